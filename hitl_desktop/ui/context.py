@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 class Navigator(Protocol):
     def show_screen(self, name: str) -> Any: ...
 
+    async def show_screen_in_steps(self, name: str) -> None: ...
+
     async def open_workspace(
         self, name: WorkspaceName, while_closed: Callable[[], Awaitable[object]] | None = None
     ) -> "Context": ...
@@ -86,6 +88,10 @@ class Context(QObject):
     def show_screen(self, name: str) -> None:
         if self.navigator:
             self.navigator.show_screen(name)
+
+    async def show_screen_in_steps(self, name: str) -> None:
+        if self.navigator:
+            await self.navigator.show_screen_in_steps(name)
 
     def open_chat(self, conversation: str | None) -> None:
         if self.navigator:

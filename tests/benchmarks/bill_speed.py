@@ -6,9 +6,7 @@ The time runs from the drop until the form is drawn, or the file is refused.
 """
 
 import asyncio
-import gc
 import io
-import itertools
 import os
 import resource
 import tempfile
@@ -16,19 +14,18 @@ import time
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.assistant.workspace import Options
 from hitl_desktop.ui.app import run_qt
-from hitl_desktop.ui.bills.actions import add_bills
-from hitl_desktop.ui.bills.form import BillForm
-from hitl_desktop.ui.kit.dialogs import MessageDialog
-from hitl_desktop.ui.shell.window import MainWindow
+from hitl_desktop.ui.shell.menus import open_data
 from tests.benchmarks import bill_files
+from tests.benchmarks.stalls import launched, watching
 from tests.support.slow_files import SLOW_FILES
 
 CASES = bill_files.load(Path(__file__).parent / "bills" / "tuning.jsonl")[:3]
+OUTCOMES = {"BillForm": "read", "MessageDialog": "refused"}
 
 
 def twelve_megapixels(case):
@@ -37,31 +34,27 @@ def twelve_megapixels(case):
     return file.getvalue()
 
 
+async def drop(window, path, name):
+    """The form is known by its class's name, so that the drop has to import it, as in real use."""
+    began, dropped = time.perf_counter(), QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(path)])
+    open_data(window, dropped)
+    while type(shown := QApplication.activeModalWidget()).__name__ not in OUTCOMES:
+        await asyncio.sleep(0.02)
+    seconds = time.perf_counter() - began
+    await asyncio.sleep(0.5)  # Its pages are drawn, and the reader is reaped.
+    peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
+    print(f"{name}: {OUTCOMES[type(shown).__name__]} in {seconds:.1f} s, {peak_mb:.0f} MB")
+    shown.reject()
+    await asyncio.sleep(0.2)
+
+
 async def measure(folder, files):
-    window = MainWindow(Options(data_dir=folder / "data", workspace="own", via="window"))
-    context = await window.open_workspace("own")
-    window.show()
-    gc.freeze()  # As a launch does.
-    await asyncio.sleep(1)
-    ticks = []
-    timer = QTimer(window, interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    timer.start()
-    for name, data in files:
-        (folder / "bill").write_bytes(data)
-        ticks[:] = [time.perf_counter()]
-        adding = asyncio.ensure_future(add_bills(context, [folder / "bill"]))
-        while not isinstance(shown := QApplication.activeModalWidget(), BillForm | MessageDialog):
-            await asyncio.sleep(0.02)
-        seconds = time.perf_counter() - ticks[0]
-        await asyncio.sleep(0.5)  # Its pages are drawn, and the reader is reaped.
-        stall_ms = max(b - a for a, b in itertools.pairwise(ticks)) * 1000
-        peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
-        outcome = "read" if isinstance(shown, BillForm) else "refused"
-        print(f"{name}: {outcome} in {seconds:.1f} s, stall {stall_ms:.0f} ms, {peak_mb:.0f} MB")
-        shown.reject()
-        await adding
-    await window.aclose()
+    async with launched(Options(data_dir=folder / "data", workspace="own", via="window")) as window:
+        for name, data in files:
+            (folder / "bill").write_bytes(data)
+            with watching(window, "it was added"):
+                await drop(window, folder / "bill", name)
     return 0
 
 

@@ -36,7 +36,7 @@ from hitl_desktop.ui.kit.dialogs import (
     confirm,
     show_error,
 )
-from hitl_desktop.ui.kit.tasks import start
+from hitl_desktop.ui.kit.tasks import give_way, start
 from hitl_desktop.ui.kit.text import Button, named
 
 _BILLS = "Bills (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.xml *.txt *.eml)"
@@ -74,7 +74,7 @@ async def _read_and_add(context: Context, files: list[tuple[str, Read]]) -> None
             problems.append(str(error))
     if drafts:
         context = await _fitting_workspace(context, drafts)
-        context.show_screen("bills")
+        await context.show_screen_in_steps("bills")
     for draft in drafts:
         if await Bills(context.workspace).added_before(draft):
             problems.append(f"{draft.file_name} is already among your bills.")
@@ -117,6 +117,14 @@ async def _open(context: Context, bill: Bill, parent: QWidget, *, may_change: bo
     )
     if not may_change:
         form.set_read_only()
+    await _fill_in(form)
+
+
+async def _fill_in(form: BillForm) -> None:
+    """Building, styling and showing it in one stretch would stall the window."""
+    await give_way()
+    form.ensurePolished()
+    await give_way()
     await accepted(form)
 
 
@@ -172,9 +180,8 @@ async def _add(context: Context, draft: Draft) -> None:
         added.append(await bills.add(draft, given, mark))
 
     mark: Mark | None = None if reading.suspected else reading.exemption or "unpaid"
-    await accepted(
-        BillForm(context.window, draft, filled, mark, action_label="Add bill", save=save)
-    )
+    form = BillForm(context.window, draft, filled, mark, action_label="Add bill", save=save)
+    await _fill_in(form)
     for bill in added:
         await _tell_of_dangers(context, bill)
 

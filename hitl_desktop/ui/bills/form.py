@@ -113,11 +113,13 @@ class BillForm(Dialog):
         self._cancel = Button("Cancel", self.reject)
         self.add_buttons(self._cancel, self._done)
         (self._fields[next(iter(filled.questions), "payee")] if mark else self._mark).setFocus()
+        size = QSize(_WIDE_PX, _TALL_PX) if self.document else self._narrow_size(inside)
+        self.resize(size.boundedTo(self.screen().availableSize() - QSize(40, 60)))
+
+    def _narrow_size(self, inside: QWidget) -> QSize:
         self.ensurePolished()
         height = max(inside.heightForWidth(_NARROW_PX - 60), inside.minimumSizeHint().height())
-        size = QSize(_NARROW_PX, height + 8 * self.fontMetrics().height())
-        room = self.screen().availableSize() - QSize(40, 60)
-        self.resize((QSize(_WIDE_PX, _TALL_PX) if self.document else size).boundedTo(room))
+        return QSize(_NARROW_PX, height + 8 * self.fontMetrics().height())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusIn and self.document:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
@@ -75,11 +75,10 @@ class BillsPage(Page):
         self.body.addWidget(self._unseen)
 
         self.tabs = named(QTabWidget(), "Bills and payments")
+        self.body.addWidget(self.tabs, 1)  # While empty: a new parent restyles all that it holds.
         self._add_bills_tab()
-        self._add_payments_tab()
         if context.workspace.name == "practice":  # Its ledger pays by itself, with no orders.
             self.tabs.tabBar().hide()
-        self.body.addWidget(self.tabs, 1)
         context.watch(self, self._reload)
 
     def _add_button(self) -> Button:
@@ -101,24 +100,28 @@ class BillsPage(Page):
         buttons = row(self._next_step, self._edit, STRETCH, self._remove)
         self.tabs.addTab(boxed(column(self.bills, self._danger, buttons, spacing=10)), "Bills")
 
-    def _add_payments_tab(self) -> None:
+    @cached_property
+    def payments(self) -> Table[PaymentOrder]:
+        """Its tab is built on first use: all of the screen at once would stall the window."""
         hint = "Each payment that you approve waits here until a statement shows it."
-        self.payments: Table[PaymentOrder] = Table(
+        table: Table[PaymentOrder] = Table(
             "Payments", _PAYMENT_COLUMNS, EmptyState("payments", "No payments yet", hint)
         )
         self._show = Button("Show payment", self._open_payment)
         self._cancel = Button("Cancel payment…", self._cancel_payment, "quiet")
         self._save_all = Button("Save SEPA file…", self._save_sepa_file, icon="export")
-        self.payments.row_selected.connect(self._payment_selected)
-        self.payments.row_activated.connect(self._open_payment)
+        table.row_selected.connect(self._payment_selected)
+        table.row_activated.connect(self._open_payment)
         buttons = row(self._show, self._save_all, STRETCH, self._cancel)
-        self.tabs.addTab(boxed(column(self.payments, buttons, spacing=10)), "Payments")
+        self.tabs.addTab(boxed(column(table, buttons, spacing=10)), "Payments")
+        return table
 
     async def _reload(self) -> None:
         workspace = self._context.workspace
-        bills, payments = await Bills(workspace).listed(), await Payments(workspace).listed()
-        self._payments = {each.id: each for each in payments}
+        bills = await Bills(workspace).listed()
         were_empty = [each for each in (self.bills, self.payments) if not each.rows.rowCount()]
+        payments = await Payments(workspace).listed()
+        self._payments = {each.id: each for each in payments}
         self.bills.set_rows(bills)
         self.payments.set_rows(payments[::-1])
         for table in were_empty:

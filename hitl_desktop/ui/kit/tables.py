@@ -153,7 +153,7 @@ class Table(QTableView, Generic[Row]):
         self.horizontalHeader().setSectionsClickable(False)
         self._size_sections()
         if empty is not None:
-            self.viewport().setLayout(column(empty))
+            self.setLayout(column(empty))  # The first call of `viewport()` takes PySide 15 ms.
             empty.hide()
         self.doubleClicked.connect(self._activate)
         self.selectionModel().selectionChanged.connect(self._announce_selection)

@@ -1,7 +1,9 @@
 """The menu bar, and what becomes of files that are dropped or pasted on the window."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -54,12 +56,10 @@ def has_files(data: QMimeData) -> bool:
 
 def open_data(window: "MainWindow", data: QMimeData) -> None:
     """What was dropped or pasted: files, a picture, or the text of a bill."""
-    from hitl_desktop.ui.bills.actions import add_pasted
-
     if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
         start(window, _open_files(window, paths))
     elif pasted := QImage(data.imageData()) if data.hasImage() else data.text().strip():
-        start(window, add_pasted(window.context, pasted))
+        start(window, _open_pasted(window, pasted))
     else:
         show_error(
             window, "Copy a picture of the bill, its file or its text first.", "Nothing to paste"
@@ -67,15 +67,30 @@ def open_data(window: "MainWindow", data: QMimeData) -> None:
 
 
 async def _open_files(window: "MainWindow", paths: list[Path]) -> None:
+    await _preload("bills")
     from hitl_desktop.assistant.bills import looks_like_bill
     from hitl_desktop.ui.bills.actions import add_bills
-    from hitl_desktop.ui.statements.actions import import_statements
 
     bills = [each for each in paths if await looks_like_bill(each)]
     if statements := [each for each in paths if each not in bills]:
+        await _preload("statements")
+        from hitl_desktop.ui.statements.actions import import_statements
+
         await import_statements(window.context, statements)
     if bills:
         await add_bills(window.context, bills)
+
+
+async def _open_pasted(window: "MainWindow", pasted: QImage | str) -> None:
+    await _preload("bills")
+    from hitl_desktop.ui.bills.actions import add_pasted
+
+    await add_pasted(window.context, pasted)
+
+
+async def _preload(subject: str) -> None:
+    """Imports a subject's Qt-free code on another thread, since that would stall the window."""
+    await asyncio.to_thread(import_module, f"hitl_desktop.assistant.{subject}")
 
 
 def _file_menu(window: "MainWindow") -> list[QAction | None]:
@@ -192,4 +207,9 @@ def _launch_demo(window: "MainWindow") -> None:
 
 def _command(window: "MainWindow", name: str) -> Callable[[], object]:
     """Runs a coroutine function of the context, which is imported only then."""
-    return lambda: start(window, resolve_name(f"hitl_desktop.ui.{name}")(window.context))
+
+    async def run() -> None:
+        await _preload(name.partition(".")[0])
+        await resolve_name(f"hitl_desktop.ui.{name}")(window.context)
+
+    return lambda: start(window, run())

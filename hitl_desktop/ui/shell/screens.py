@@ -1,5 +1,6 @@
 """The screens in the sidebar. Each is imported and built when it is first shown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -15,9 +16,9 @@ class Screen:
     title: str
     widget_class: str
 
-    def build(self, context: Context) -> QWidget:
-        widget: QWidget = resolve_name(f"hitl_desktop.ui.{self.widget_class}")(context)
-        return widget
+    def load(self) -> Callable[[Context], QWidget]:
+        build: Callable[[Context], QWidget] = resolve_name(f"hitl_desktop.ui.{self.widget_class}")
+        return build
 
 
 SCREENS = (

@@ -61,6 +61,9 @@ class MainWindow(QMainWindow):
     def show_screen(self, name: str) -> QWidget:
         return self.view.show_screen(name)
 
+    async def show_screen_in_steps(self, name: str) -> None:
+        await self.view.show_screen_in_steps(name)
+
     def switch_to(self, name: WorkspaceName) -> None:
         start(self, self.open_or_recover(name))
 

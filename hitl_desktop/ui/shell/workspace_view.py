@@ -8,10 +8,12 @@ from hitl_desktop.assistant.chats import Chats
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.ui.context import Context, Navigator
 from hitl_desktop.ui.kit.layout import column, row
-from hitl_desktop.ui.kit.tasks import start
+from hitl_desktop.ui.kit.tasks import give_way, start
 from hitl_desktop.ui.presenters import present_dialogs
 from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.shell.screens import SCREENS
+
+_SCREENS = {each.name: each for each in SCREENS}
 
 
 class WorkspaceView(QWidget):
@@ -52,9 +54,20 @@ class WorkspaceView(QWidget):
         self._mark_chat()
         return screen
 
+    async def show_screen_in_steps(self, name: str) -> None:
+        """Importing, building, styling and showing it in one stretch would stall the window."""
+        _SCREENS[name].load()
+        await give_way()
+        screen = self._screen(name)
+        await give_way()
+        screen.ensurePolished()
+        await give_way()
+        self.show_screen(name)
+        await give_way()
+
     def _screen(self, name: str) -> QWidget:
         if name not in self._built:
-            self._built[name] = next(s for s in SCREENS if s.name == name).build(self.context)
+            self._built[name] = _SCREENS[name].load()(self.context)
             self._stack.addWidget(self._built[name])
         return self._built[name]
 
