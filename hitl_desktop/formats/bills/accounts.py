@@ -53,9 +53,14 @@ def references(page: Page) -> list[Proposal]:
     belgian = (page.proposal(compact(page[at]), at) for at in page.find(_BELGIAN_REFERENCE))
     return (
         distinct([*_creditor_references(page), *belgian])
-        or distinct(_quoted(page, vocabulary.REFERENCE))
+        or _without_lead_in(distinct(_quoted(page, vocabulary.REFERENCE)))
         or distinct(_quoted(page, vocabulary.PLAIN_REFERENCE))
     )
+
+
+def _without_lead_in(found: list[Proposal]) -> list[Proposal]:
+    """A sentence may ask for "the number 17", which stands as "17" beside the account."""
+    return [a for a in found if not any(a.value.endswith(f" {b.value}") for b in found)]
 
 
 def invoice_numbers(page: Page) -> list[Proposal]:

@@ -14,6 +14,7 @@ _MAX_WORDS_TO_AMOUNT = 7
 _MAX_ROWS_IN_SUM = 10
 _MAX_ROWS_WITHOUT_AMOUNT = 2
 _MAX_TOTALS = 40
+_WORD = re.compile(r"[a-z]{4}")
 
 
 def amounts_requested(page: Page) -> list[Amount]:
@@ -83,6 +84,10 @@ def _unlabelled_due(page: Page, sums: Sums, requested: list[Amount]) -> list[Amo
     signed = [] if requested else [each for each in figures if each.sign]
     if len({each.value for each in figures}) == 1:
         return signed
+    if len(signed) == 3 and abs(signed[0].value - signed[1].value) == signed[2].value:
+        sentences = (page.sentence(each.span) for each in signed[:2])
+        if any(page.search(vocabulary.PREPAYMENT, each) for each in sentences):
+            return signed[2:]  # A letter with a price, what was paid of it, and the rest.
     doubt = "The bill does not call it its total."
     return [replace(each, doubt=doubt) for each in sorted(signed, key=lambda each: -each.value)]
 
@@ -224,7 +229,14 @@ def _row(page: Page, label: Span, place: Span) -> list[Amount]:
 
 def _heads_items(page: Page, label: Span, place: Span) -> bool:
     is_bare = vocabulary.TOTAL.fullmatch(page.folded, label.start, label.end) is not None
-    return is_bare and len(page.cells(page.line(place.start))) > 1
+    line = page.line(place.start)
+    is_item = page.search(_WORD, Span(line.start, place.start)) and _has_row_below(page, place)
+    return len(page.cells(line)) > 1 and bool(is_bare or is_item)
+
+
+def _has_row_below(page: Page, cell: Span) -> bool:
+    below = page.below(cell)
+    return bool(below and amounts_in(page, below) and len(page.cells(page.line(below.start))) > 1)
 
 
 def _is_partial(page: Page, label: Span, amount: Span) -> bool:

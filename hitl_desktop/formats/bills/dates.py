@@ -22,6 +22,7 @@ _DATE = re.compile(
     r")(?!\d)"
 )
 _ENGLISH = words("invoice|due|payable|amount|please")
+_BRITISH = re.compile(r"£|\bsort code\b|\b(?:gb|ie)\d\d ?[a-z]{4} ?\d")
 _CLAUSE_END = re.compile(r"[,;]\s|\n|\s(?:oder|or|ou|of(?= binnen))\s")
 _TOWN = re.compile(r"(?:[^\d:]{2,30}, (?:\w\w )?)?")
 _MAX_WORDS_TO_DATE = 4
@@ -132,8 +133,9 @@ class _Calendar:
             for match in _DATE.finditer(page.folded)
             if match["mark"] in ("/", "-")
         ]
-        shows_day_first = any(second <= 12 < first for first, second in pairs)
-        shows_month_first = any(first <= 12 < second for first, second in pairs)
+        is_british = _BRITISH.search(page.folded) is not None  # A sort code looks like a date.
+        shows_day_first = is_british or any(second <= 12 < first for first, second in pairs)
+        shows_month_first = not is_british and any(first <= 12 < second for first, second in pairs)
         # Only English bills ever put the month first.
         is_english = _ENGLISH.search(page.folded) is not None
         self._day_first = shows_day_first or not shows_month_first

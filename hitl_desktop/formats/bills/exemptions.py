@@ -16,6 +16,7 @@ Found = tuple[Exemption, str]
 
 _TITLE_LINES = 25
 _PAYMENT_ROWS = 6
+_BEFORE_TITLE = re.compile(r"\W*(?:TD\d\d\W+)?")  # Italy's code for a kind of document.
 _ASKS_FOR_MONEY = (vocabulary.DUE_DATE, vocabulary.PAYMENT_REQUEST)
 _NOT_YET_PAID = (
     vocabulary.AMOUNT_DUE,
@@ -33,11 +34,13 @@ def exemption_by_amount(amounts: list[Proposal]) -> Found | None:
     return "credit_note" if value else "paid", amounts[0].passage
 
 
-def stated_exemption(page: Page, due: list[Proposal]) -> Found | None:
+def stated_exemption(page: Page, due: list[Proposal], *, has_account: bool = True) -> Found | None:
     """Words that say that the amount `due` will be collected, or was paid."""
     # A bill that asks for a transfer speaks of other debits: failed ones, or those to come.
     if not amounts_requested(page):
-        for phrase in _plain_statements(page, vocabulary.DIRECT_DEBIT):
+        # With no account to pay into, the reader's own is named only because it is debited.
+        own = () if has_account else _plain_statements(page, vocabulary.DEBITED_ACCOUNT)
+        for phrase in (*_plain_statements(page, vocabulary.DIRECT_DEBIT), *own):
             return "direct_debit", page.passage(phrase)
     if _is_reminder(page):
         return None  # What it calls paid is a part, or another bill.
@@ -93,7 +96,8 @@ def suspected_exemption(page: Page, due: list[Amount]) -> Found | None:
 
 
 def _asks_for_transfer(page: Page) -> bool:
-    phrases = list(_plain_statements(page, vocabulary.BY_TRANSFER))
+    asking = (vocabulary.BY_TRANSFER, vocabulary.PAYMENT_REQUEST)
+    phrases = [each for words in asking for each in _plain_statements(page, words)]
     return bool(phrases) and not any(page.find(vocabulary.DO_NOT_PAY))
 
 
@@ -113,7 +117,9 @@ def _repeats(page: Page, due: list[Amount]) -> Iterator[Span]:
         number = page.line_number(total.span.start)
         for row in page.lines[number + 1 : number + 1 + _PAYMENT_ROWS]:
             is_same = any(abs(each.value) == total.value for each in amounts_in(page, row))
-            if is_same and not any(page.search(words, row) for words in _NOT_YET_PAID):
+            heads = Span(page.lines[max(0, page.line_number(row.start) - 2)].start, row.start)
+            is_planned = page.search(vocabulary.DUE_DATE, heads) and not dates_in(page, heads)
+            if is_same and not (is_planned or any(page.search(w, row) for w in _NOT_YET_PAID)):
                 yield row
 
 
@@ -131,7 +137,7 @@ def credit_note_title(page: Page) -> Found | None:
     """A heading, as against a line item or a mention of another document."""
     for title in page.find(vocabulary.CREDIT_NOTE):
         number = page.line_number(title.start)
-        is_heading = not any(map(str.isalnum, page[page.before(title)]))
+        is_heading = _BEFORE_TITLE.fullmatch(page[page.before(title)])
         is_priced = any(
             each.sign or not page[each.span].isdigit()
             for each in amounts_in(page, page.after(title))

@@ -25,6 +25,7 @@ _NAME_END = re.compile(
 _ENDS_IN_INITIALS = re.compile(r"\.\w\.$")
 _DOMAIN = re.compile(r"(?:@|www\.|//)([a-z\d-]+)")
 _ADDRESS = re.compile(r"\d{3}|\d ?[a-z]?$|^\d|@|www\.|:")
+_NUMBERED_NAME = re.compile(r"(?:[^\d\s@/:]+ ){2,}(?!20[23]\d)\d{1,4}(?: [^\d\s@/:]+)*")
 _HOUSE_NUMBER = re.compile(r", \d{1,4}\w?(?:,| [·•|-]|\s\s|\n)")
 
 
@@ -41,12 +42,14 @@ def name_in(page: Page, cell: Span) -> str:
     return name if any(map(str.isalpha, name)) and ":" not in name else ""
 
 
-def may_be_name(page: Page, cell: Span) -> bool:
+def may_be_name(page: Page, cell: Span, *, is_large: bool = False) -> bool:
+    """In large type it is no address, although it has a number such as a club's founding year."""
     name = name_in(page, cell)
     named = Span(cell.start, cell.start + len(name))
+    is_numbered_name = is_large and _NUMBERED_NAME.fullmatch(name)
     is_other = (
         page.search(vocabulary.NOT_A_NAME, named)
-        or _ADDRESS.search(page.folded[named.start : named.end])
+        or (_ADDRESS.search(page.folded[named.start : named.end]) and not is_numbered_name)
         or page.search(vocabulary.BUYER, cell)
         or len(name.split()) > 8
         or _HOUSE_NUMBER.match(page.text, named.end)
@@ -87,6 +90,12 @@ def has_domain(page: Page, name: str) -> bool:
     parts = long_words(name)
     domains = (page.folded[each.start : each.end] for each in page.find(_DOMAIN))
     return any(part in domain for domain in domains for part in parts)
+
+
+def words_in_domain(page: Page, name: str, area: Span) -> int:
+    """The most words of a name that one e-mail or web address in an area has."""
+    domains = _DOMAIN.findall(page.folded, area.start, area.end)
+    return max((sum(w in each for w in long_words(name)) for each in domains), default=0)
 
 
 def long_words(name: str) -> set[str]:

@@ -18,12 +18,12 @@ from hitl_desktop.formats.bills.names import (
     proposed,
     support,
 )
-from hitl_desktop.formats.bills.page import Page, words
+from hitl_desktop.formats.bills.page import Page, fold, words
 from hitl_desktop.formats.bills.reading import Proposal, Span, distinct
 from hitl_desktop.formats.bills.senders import HEAD_LINES, addressee, names_at_foot, sender_names
 
 _NEXT_CLAUSE = words(r"o\.v\.v|onder|unter|auf|by|within|at|using|quoting|bis")
-_NAME_ROW = re.compile(r" *(?:name|naam|nom) ?:")
+_NAME_ROW = re.compile(r" *(?:name|naam|nom|denominazione) ?:")
 # An account, a BIC, or the street under a name that is only drawn.
 _NO_NAME = re.compile(
     r"(?i:iban|account|sort code|[a-z]{2}\d\d)|[A-Z]{6}(?=.?\d)\w{2,5}$|\d+ \w+ \w+$|\D+ \d{1,3}$"
@@ -34,7 +34,8 @@ _WRAPPED_LINE_CHARS = 70
 
 def payee_names(page: Page) -> list[Proposal]:
     """The account holder if named, else the seller if named, else the bill's sender."""
-    customers = [*_labelled(page, vocabulary.BUYER), *addressee(page)]
+    customers = [*_labelled(page, vocabulary.BUYER, before=vocabulary.RETURN_SLIP)]
+    customers += addressee(page)
     others = partial(other_than, customers)
     holders = distinct(others(_labelled(page, vocabulary.ACCOUNT_HOLDER)))
     holders = holders or distinct(others(_recipients(page)))
@@ -42,6 +43,8 @@ def payee_names(page: Page) -> list[Proposal]:
     named = holders or distinct(_labelled(page, vocabulary.SELLER)) or senders
     if backed := [each for each in named if support(page, each.value)]:
         return named if named is senders else backed
+    if len(holders) == 1 and _stands_by_iban(page, holders[0]):
+        return holders
     if not (named and page.size(page.lines[0])):
         return named
     # On a page with columns and logos, a name that stands only once may be someone else's.
@@ -53,9 +56,19 @@ def payee_names(page: Page) -> list[Proposal]:
     return named if is_related else distinct(named + rivals)
 
 
-def _labelled(page: Page, labels: re.Pattern[str]) -> Iterator[Proposal]:
-    found = islice(page.find(labels), _MAX_LABELS)
-    return (proposal for label in found for proposal in _named_by(page, label))
+def _labelled(
+    page: Page, labels: re.Pattern[str], before: re.Pattern[str] | None = None
+) -> Iterator[Proposal]:
+    ends = [each.start for each in page.find(before)] if before else []
+    for label in islice(page.find(labels), _MAX_LABELS):
+        if not ends or label.start < ends[-1] or page.line_number(ends[-1]) < HEAD_LINES:
+            yield from _named_by(page, label)
+
+
+def _stands_by_iban(page: Page, name: Proposal) -> bool:
+    number = page.line_number(max(0, page.text.find(name.value)))
+    block = page.lines[max(0, number - 1) : number + 2]
+    return " " in name.value and "iban" in page.folded[block[0].start : block[-1].end][:2000]
 
 
 def _named_by(page: Page, label: Span) -> list[Proposal]:
@@ -92,8 +105,11 @@ def _unwrapped(page: Page, found: Proposal, cell: Span) -> Proposal:
         return found
     for following in page.lines[number + 1 : number + 2]:
         for word in page[following].split()[:MAX_WORDS]:
-            whole = (f"{name} {each}" for each in (word.rstrip(",;"), word.rstrip(".,;")))
-            if (longer := next((each for each in whole if each in page.text), None)) is None:
+            whole = (f"{name} {each}" for each in (word.rstrip(",;?"), word.rstrip(".,;?")))
+            # "H. van" ends with no name, so the next word need only stand elsewhere by itself.
+            is_cut = name.split()[-1].islower() and page.text.count(word.rstrip(".,;?")) > 1
+            fitting = (each for each in whole if is_cut or fold(each) in page.folded)
+            if (longer := next(fitting, None)) is None:
                 break
             name = longer
     is_whole = name != found.value or page.text.count(name) > 1 or LEGAL_FORM.search(name)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
+from statistics import median
 
 from hitl_desktop.core.text import name_key
 from hitl_desktop.formats.bills import vocabulary
@@ -21,6 +22,7 @@ from hitl_desktop.formats.bills.names import (
     other_than,
     proposed,
     support,
+    words_in_domain,
 )
 from hitl_desktop.formats.bills.page import Page
 from hitl_desktop.formats.bills.reading import Proposal, Span, distinct
@@ -30,6 +32,7 @@ _CONTACT = re.compile(
     r"@|www\.|https?:|(?<![a-z])(?:t|tel\w*|tlf|tfno|puh|phone|fon|fax)\W+[+(]?\d"
 )
 _ADDRESS_IN_LINE = re.compile(r"(?: [·•*/|-]|,) .*(?:\d{4}|\d[^\d·•*/|]* [·•*/|-] )")
+_REGISTRATION = re.compile(r"\d{9}")
 _NAMED_AT_TOP_LINES = 14
 _FOOT_LINES = 9
 _LARGER = 1.3
@@ -47,19 +50,26 @@ def sender_names(page: Page, customers: list[Proposal]) -> list[Proposal]:
     letterhead = sorted([*heads[:1], *beside], key=lambda each: not support(page, each.value))[:1]
     companies = others(_companies(page))
     if not letterhead:
-        return distinct(companies or others(_signatures(page)))
+        return distinct(companies or others(_by_domain(page)) or others(_signatures(page)))
     head = name_key(letterhead[0].value)
     companies = [e for e in companies if not head.endswith(key := name_key(e.value)) or key == head]
-    in_full = [each for each in companies if name_key(each.value).startswith(head)]
+    in_full = [each for each in companies if _is_longer_form(name_key(each.value), head)]
     # A company named only at the top may be the customer, when another signs at the foot.
     foot = {page.passage(line) for line in page.lines[HEAD_LINES * 2 :][-HEAD_LINES:]}
     if in_full and (len(in_full) > 1 or not any(each.passage in foot for each in companies)):
         return in_full[:1]
     signatures = [each for each in _signatures(page) if name_key(each.value) == head]
     if not (signatures or companies or customers or _is_sender(page, letterhead[0].value)):
-        return [replace(letterhead[0], doubt="It heads the bill, but so could your own name.")]
+        doubt = "It heads the bill, but so could your own name."
+        return distinct(_by_domain(page)) or [replace(letterhead[0], doubt=doubt)]
     names = letterhead if signatures else distinct((in_full or letterhead) + companies)
+    if not support(page, letterhead[0].value):
+        names = distinct([*names, *others(_rivals_in_head(page, letterhead[0].value))])
     return [each for each in names if has_domain(page, each.value)] or names
+
+
+def _is_longer_form(name: str, head: str) -> bool:
+    return name.startswith(head) or (" " in head and f" {head}" in name)
 
 
 def addressee(page: Page) -> list[Proposal]:
@@ -140,6 +150,8 @@ def names_at_foot(page: Page) -> Iterator[Proposal]:
             address = rest if page.search(_ADDRESS_IN_LINE, rest) else below
             if not (address and STREET.fullmatch(page[address]) and may_be_name(page, cell)):
                 continue
+            if _REGISTRATION.search(page[address]):
+                continue
             is_bank = any(page.search(vocabulary.BANK, each) for each in (cell, address))
             if not (
                 is_bank or amounts_in(page, line) or amounts_in(page, page.line(address.start))
@@ -165,13 +177,37 @@ def _is_sender(page: Page, name: str) -> bool:
 
 
 def _letterhead(page: Page) -> Iterator[Proposal]:
-    for line in page.lines[:HEAD_LINES]:
+    """The names at the very top. One in far larger type than those before it comes first."""
+    cells = (cell for line in page.lines[:HEAD_LINES] for cell in page.cells(line))
+    greets = partial(vocabulary.GREETING.match, page.folded)
+    head = list(takewhile(lambda each: not greets(each.start, each.end), cells))
+    usual = median(map(page.size, page.lines[:_NAMED_AT_TOP_LINES])) if head else 0
+    large = [each for each in head if page.size(each) > _LARGER * usual]
+    names = [each for each in head if may_be_name(page, each, is_large=each in large)]
+    if names and names[0] not in large:
+        names.sort(key=lambda each: each not in large or " " not in page[each])
+    for cell in names:
+        found = company_in(page, cell) or [proposed(page, name_in(page, cell), cell)]
+        yield _with_lines_below(page, found[0], cell)
+
+
+def _rivals_in_head(page: Page, name: str) -> Iterator[Proposal]:
+    """The name may be that of a kind of practice, with its owner's on the next line."""
+    start = page.text.find(name)
+    below = page.below(Span(start, start + len(name))) if start >= 0 else None
+    if below and vocabulary.PROFESSIONAL_TITLE.match(page.folded, below.start, below.end):
+        yield proposed(page, name_in(page, below), below)
+
+
+def _by_domain(page: Page) -> Iterator[Proposal]:
+    """Wherever it stands, a name that gave two of its words to an address just under it."""
+    for line in page.lines[-2 * _FOOT_LINES :]:
         for cell in page.cells(line):
-            if vocabulary.GREETING.match(page.folded, cell.start, cell.end):
-                return
-            if may_be_name(page, cell):
-                found = company_in(page, cell) or [proposed(page, name_in(page, cell), cell)]
-                yield _with_lines_below(page, found[0], cell)
+            near = page.lines[page.line_number(cell.start) + 1 :][:HEAD_LINES]
+            if near and may_be_name(page, cell):
+                name = name_in(page, cell)
+                if words_in_domain(page, name, Span(near[0].start, near[-1].end)) > 1:
+                    yield proposed(page, name, cell)
 
 
 def _with_lines_below(page: Page, found: Proposal, cell: Span) -> Proposal:

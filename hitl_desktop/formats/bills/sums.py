@@ -14,7 +14,7 @@ CENTS_ROUNDED = Decimal("0.04")
 """Tax is rounded for each item, and Swiss totals to five cents."""
 
 _PERCENT = re.compile(r"(?<![\d.,])(?:[12]?\d)(?:[.,]\d\d?)?(?= ?%)")
-_UNIT_PRICE = re.compile(r"\d\D{0,8} [×x@à] ?$")
+_UNIT_PRICE = re.compile(r"(\d{1,6}(?:[.,]\d\d?)?)\D{0,8} [×x@à] ?$")
 _MIN_TAX = Decimal("0.30")  # Below it, chance fits as well as rounding does.
 _FIGURES_AT_EACH_END = 150
 _MAX_RATES = 8
@@ -69,7 +69,14 @@ class Sums:
         # After a deduction, the total is not the largest figure, but it is the last sum.
         minus = next((each for each in priced if each.value < 0), None)
         after = [each for each in priced if minus and each.span.start > minus.span.start]
-        return next(found, None) or next(filter(self._adds_up, after[-_MAX_SUMS:][::-1]), None)
+        # Nor is it after a sum insured or a budget, which no row adds to.
+        last = self._ending_sum(priced[priced.index(largest[-1]) + 1 :]) if largest else None
+        later = filter(self._adds_up, after[-_MAX_SUMS:][::-1])
+        return next(found, None) or next(later, None) or last
+
+    def _ending_sum(self, figures: list[Amount]) -> Amount | None:
+        largest = max(figures, key=lambda each: each.value, default=None)
+        return largest if largest and self._adds_up(largest) else None
 
     def _rates(self) -> list[Decimal]:
         page = self._page
@@ -92,15 +99,16 @@ class Sums:
     def _adds_up(self, total: Amount) -> bool:
         """Whether the figures right before it make it, or the last of each row right above it."""
         page, row = self._page, self._page.line_number
-        before = [
-            each
-            for each in self.figures
-            if each.span.start < total.span.start
-            and not _UNIT_PRICE.search(page[page.before(each.span)])
-        ]
-        above = {row(each.span.start): each.value for each in before}
+        before, above = [], {}
+        for each in (each for each in self.figures if each.span.start < total.span.start):
+            if times := _UNIT_PRICE.search(page[page.before(each.span)]):
+                above[row(each.span.start)] = each.value * Decimal(times[1].replace(",", "."))
+            else:
+                before.append(each.value)
+                above[row(each.span.start)] = each.value
         above.pop(row(total.span.start), None)
-        return any(
+        is_product = list(above.values())[-1:] == [total.value] and total.value not in before
+        return is_product or any(
             total.value in list(accumulate(reversed(parts)))[1:]
-            for parts in (list(above.values()), [each.value for each in before])
+            for parts in (list(above.values()), before)
         )

@@ -27,7 +27,7 @@ def _read_letter(page: Page, source: Source) -> Reading:
     exemption, passage = (
         exemptions.credit_note_title(page)
         or exemptions.exemption_by_amount(amounts)
-        or exemptions.stated_exemption(page, amounts)
+        or exemptions.stated_exemption(page, amounts, has_account=bool(payee_accounts(page)))
         or exemptions.payment_row(page, found)
         or (None, "")
     )

@@ -51,7 +51,7 @@ PREPAYMENT = words(
     "aanbetaling|reeds (?:betaald|voldaan)|acconto|anticipo|zapłacono",
 )
 DEDUCTION = words(
-    r"less|minus|paid|received|deposit|abz\w*|[a-z]*zahlungen|anzahlung|[bg]ezahlt|acompte|déjà",
+    r"less|minus|paid|received|deposit|(?<!ohne.)abz\w*|[a-z]*zahlungen|anzahlung|[bg]ezahlt|acompte|déjà",
     "af|aanbetaling|betaald|voldaan|vergoed",
 )
 LATE_FEE = words(
@@ -62,7 +62,7 @@ REMINDER = words(
     "reminder|(?<!ohne.)mahnung|zahlungserinnerung|relance|(?:betalings)?herinnering|aanmaning"
 )
 CREDIT_BALANCE = words(
-    "(?:ihr )?guthaben|erstattungsbetrag|amount to be refunded|we owe you|in credit",
+    "(?<!unser.)(?:ihr )?guthaben|erstattungsbetrag|amount to be refunded|we owe you|in credit",
     "te ontvangen|krijgt terug|trop-perçu|en votre faveur",
 )
 _TAX = r"vat|tax(?:es|able)?|mwst|ust|\w*steuer|tva|btw|iva|moms|mva|alv|dph|gst"
@@ -85,7 +85,7 @@ EARLY_DISCOUNT = words("skonto")
 
 DUE_DATE = words(
     "due date|date due(?!.date)",
-    "(?<!amount.)(?<!total.)(?<!balance.)due(?: (?:on or before|on|by|before))?",
+    "(?<!amount.)(?<!total.)(?<!balance.)(?<!was.)due(?: (?:on or before|on|by|before))?",
     "(?:pay|payable|payment|paid) (?:by|before|until|deadline)|(?:no|not) later than",
     "fälligkeit(?:sdatum|stag)?|fällig(?: (?:am|bis|zum))*|zahlungs(?:ziel|frist|termin)",
     "zahlbar(?: (?:bis|zum|am))*|(?:bis )?spätestens(?: (?:am|zum))?",
@@ -149,7 +149,8 @@ CREDIT_NOTE = words(_CREDIT_NOTE)
 
 ACCOUNT_HOLDER = words(
     "payee(?: name)?|beneficiary(?: name)?|account (?:holder|name)|pay(?:able)? to|remit to",
-    "kontoinhaber(?:in)?|zahlungsempfänger(?:in)?|begünstigter|zugunsten(?: von)?",
+    "kontoinhaber(?:in)?(?!(?:in)?/auftraggeber)|empfängerin name/firma",
+    "zahlungsempfänger(?:in)?|begünstigter|zugunsten(?: von)?",
     "bénéficiaire|titulaire(?: du compte)?|à l'ordre de",
     r"t\.n\.v\.?|ten name van|begunstigde|rekeninghouder",
     "intestat(?:o a|ario)|intestazione|beneficiario|titular|odbiorca|betalningsmottagare",
@@ -159,19 +160,25 @@ RECIPIENT = words(
 )
 SELLER = words(
     r"(?:^|(?<=\s\s))(?:from|seller|supplier|vendor|issued by|biller|company|(?:von|van|de)(?= ?:)"
+    r"|von(?=\s+an$)|van(?=\s+aan$)"
     "|absender|rechnungs(?:er)?steller|verkäufer|lieferant|émetteur|fournisseur|vendeur"
-    r"|leverancier|fornitore|emisor|proveedor|sprzedawca)(?=\s*:|\s\s|$)"
+    r"|leverancier|fornitore|emisor|proveedor|sprzedawca|dodavatel|myyjä|säljare|fornecedor"
+    r"|cedente(?:/prestatore)?(?: \(fornitore\))?)(?=\s*:|\s\s|$)"
 )
 BUYER = words(
     r"(?:^|(?<=\s\s))(?:(?:bill(?:ed)?|invoiced?|sold|ship) to|to|customer|client|buyer|an|kunde"
     "|rechnungs(?:empfänger|adresse|anschrift)|facturé à|destinataire|aan|klant|cliente"
-    r"|nabywca)(?=\s*:|\s\s|$)|spett\.le"
+    r"|nabywca|odběratel|cessionario\S*(?: \(cliente\))?"
+    r"|(?:kontoinhaber(?:in)?/)?auftraggeber(?:in)?)(?=\s*:|\s\s|$)|spett\.le"
 )
+# On a slip that goes back with the payment, "To" names the payee.
+RETURN_SLIP = words("^ *(?:payment|remittance) (?:advice|slip)")
 BANK = words(r"\w*bank\w*|sparkasse|banque|banc[ao]|bic|swift|iban")
 GREETING = words(
     "dear|hello|hi|hallo|sehr geehrter?|liebe[rs]?|guten tag|bonjour|madame|monsieur|geachte",
     "beste|gentile|estimad[oa]|herrn?|frau|mrs?|ms",
 )
+PROFESSIONAL_TITLE = words(r"(?:dr|dra|dott|dott\.ssa|prof|avv|ing|arch|mag|dipl|lic)\.?|maître")
 FAREWELL = words(
     "(?:kind|best) regards|regards|(?:yours )?sincerely|yours faithfully",
     "^(?:(?:many )?thanks|best|cheers),$",
@@ -228,9 +235,10 @@ BY_TRANSFER = words(
 )
 ABOUT_DIRECT_DEBIT = words(
     r"direct debit|auto-?pay|\w*lastschrift\w*|\w*einzug\w*|abbuch\w+|belast\w+ (?:wir|ihr\w*)",
-    r"mandat\w*|rum|lsv|prélev\w+|\w*incass\w+|machtiging|domicili[aeë]\w+|addebit\w+|sdd|adeud\w+",
-    r"carg(?:o en|aremos)|débito dire\w+|polecen\w+ zapłaty|autogiro|avtalegiro|betalingsservice",
-    r"suora\w+|inkas\w+|nothing (?:you need|for you) to do|nichts (?:weiter )?(?:zu )?tun",
+    r"mandat\w*|rum|lsv|prélev\w+|\w*incass\w+|machtiging|domicili[aeë]\w+|addebit\w+|sdd|adeudos?",
+    r"carg(?:o en|aremos)|adeudará\w*|débito dire\w+|polecen\w+ zapłaty|autogiro",
+    r"avtalegiro|betalingsservice|suora\w+|inkas\w+",
+    r"nothing (?:you need|for you) to do|nichts (?:weiter )?(?:zu )?tun",
 )
 DEBITED_ACCOUNT = words(
     # A bill has no other cause to name the reader's own account, often with most of it hidden.
@@ -240,6 +248,7 @@ DEBITED_ACCOUNT = words(
 OFFER = words(
     r"or|also|accept\w*|oder|auch|möglich|nutzen|erteilen|ou|aussi|of(?=.via|.per|.met)|ook|o",
     "oppure|anche|también|lub|eller|tai|nebo|switch to|set up|why not|mit einem|pensez",
+    "attiva",
 )
 _LAST_TIME = r"last|previous|letzte\w*|vorig\w*|précédente?"
 LAST_TIME = words(_LAST_TIME)
@@ -247,11 +256,14 @@ EARLIER_PAYMENT = words(_LAST_TIME, "deposit|anzahlung|acompte")
 DIRECT_DEBIT = words(
     "(?:collected|taken|paid|debited|collect|take) (?:[\\w.,£€]+ ){0,8}(?:sepa )?direct debit",
     r"(?:be|is) (?:automatically )?(?:debited|charged to your)|we(?: will|'ll) (?:debit|collect)",
+    r"you(?: pay|'re paying| are paying) by direct debit",
+    r"(?:we(?: will|'ll) take|be taken) (?:[\w.,£€]+ ){0,4}from your (?:bank )?account",
     r"abgebucht|eingezogen|buchen (?:[\w.,€*-]+ ){1,20}ab|ziehen (?:[\w.,€*-]+ ){1,20}ein",
     r"(?:abbuchung|einzug) erfolgt|erfolgt (?:per|durch) (?:sepa-?)?\w*-?(?:lastschrift|einzug)",
     r"(?:method|terms|payment|zahl(?:ungs)?(?:art|weise)|zahlung|règlement|paiement|betaalwijze"
     r"|pagamento|pago)\s*:?\s+(?:par |per |by )?(?:sepa(?: |-))?(?:direct debit|(?:basis)?-?"
-    "lastschrift|bankeinzug|prélèvement|(?:automatische )?incasso|addebito|rid|sdd|domiciliación)",
+    "lastschrift|bankeinzug|prélèvement|(?:automatische )?incasso|addebito|rid|sdd"
+    "|domiciliación|domiciliad[oa])",
     "(?:ser(?:a|ont|ez)|montant) prélevée?s?",
     r"schrijven (?:[\w.,€*-]+ ){1,16}af|afgeschreven|geïncasseerd|(?:sarà|verrà) addebitat[oa]",
     "se cargará|será cargad[oa]|recibo domiciliado",
@@ -262,7 +274,8 @@ HEDGE = words(
     r"to be paid|after(?!.\d\d?\W)|those|enroll?|sign up|future|then|dann|dan|allen",
     "künftig[a-z]*|falls|wenn|sofern|sobald|sollten?|können|kann|konnten?|möchten|nicht",
     "teilweise|zum teil|(?:in|settled|paid|its) (?:part|share)|bleibt",
-    "si|pas|pu|indien|als|mocht|niet|kunt|non|qualora",
+    "returned|bounced|zurück\\w*|rejetée?|impayée?|gestorneerd|devuelto|insolut[oa]",
+    "si|pas|pu|pouvez|indien|als|mocht|niet|kunt|non|qualora",
 )
 # The same sentence may well add "do not transfer it", which is no hedge.
 DO_NOT_PAY = words(

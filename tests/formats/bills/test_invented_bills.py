@@ -10,8 +10,8 @@ from tests.support.readings import read_bill
 
 CASES = bill_files.load(Path(bill_files.__file__).parent / "bills" / "tuning.jsonl")
 ASKED_ABOUT = {
-    *(31, 32, 50, 62, 102, 107, 115, 118, 120, 129, 131, 174, 180),
-    *(188, 192, 196, 202, 239, 273),
+    *(32, 50, 102, 107, 115, 118, 120, 129, 131, 174, 180),
+    *(192, 196, 239, 273, 304, 312),
 }
 
 
