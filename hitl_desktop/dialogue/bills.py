@@ -21,7 +21,7 @@ _NOT_A_NAME = pattern(
 _LATE = pattern(r"overdue|past due|\blate\b")
 PRONOUN = pattern(r"(?:them|those|these|it|both|that)(?: all| one)?|all(?: of them)?|everything")
 _ALSO_CALLED = (
-    {"electricity", "electric", "power", "energy", "strom", "light"},
+    {"electricity", "electric", "power", "energy", "strom", "light", "lights"},
     {"internet", "broadband", "fiber", "fibre", "wifi"},
     {"phone", "mobile", "wireless", "cell", "telecom"},
     {"dentist", "dental", "zahnarzt", "zahnarztpraxis"},
@@ -54,11 +54,11 @@ def pay(which: str, source: str | None, said: str | None = None) -> Script:
     named = _named(bills, words)
     if source and not words and (from_payee := _named(bills, _words(source))):
         named, words, source = from_payee, _words(source), None  # "The bill from Acme."
-    if said and named and not _pointed_to(named, said):
+    wants_one = bool(re.search(r"(?i)(?<!every )(?<!each )\b(?:bill|invoice|it|one)\b", which))
+    if said and wants_one and (named or not words) and not _pointed_to(named, said):
         late = [each for each in bills if each["status"] == "overdue" and _LATE.search(said)]
         named = _pointed_to(bills, said) or late
-    wants_one = bool(re.search(r"(?i)(?<!every )(?<!each )\b(?:bill|invoice|it|one)\b", which))
-    chosen = named if words else bills
+    chosen = named if words or named else bills
     if not chosen or (len(chosen) > 1 and wants_one):
         chosen = yield from _choose(chosen or bills)
     if not chosen:

@@ -12,7 +12,16 @@ _NAMED_GROUPS = 3
 
 
 def answer(tool: str, arguments: Result) -> Script:
-    return worded(tool, arguments, (yield from use(tool, **arguments)))
+    return (yield from reply_to(tool, arguments, (yield from use(tool, **arguments))))
+
+
+def reply_to(tool: str, arguments: Result, result: Result) -> Script:
+    """People name cards and banks that the app has no account for. Then it looks at them all."""
+    if result.get("code") != "unknown_account" or not arguments.get("account"):
+        return worded(tool, arguments, result)
+    reply = yield from answer(tool, arguments | {"account": None})
+    name = plain(arguments["account"])
+    return f"I know no account called “{name}”, so I looked at all of yours.\n\n{reply}"
 
 
 def in_against_out(arguments: Result) -> Script:

@@ -62,7 +62,10 @@ _ORDER = pattern(
 _WISH = pattern(
     r"\b(?:mak|do|start|initiat|set|perform|need|want|like|help|assist|interest|request|complet"
     r"|arrang|process|conduct|execut|about|for|with)\w* (?:\S+ ){0,4}?transfer(?:ring)?\b"
-    r"|^an? (?:\w+ )?transfer\b|\bget (?:some )?(?:money|funds|¤) (?:over )?(?:in)?to "
+    r"|\b(?:an?|another|one) (?:\w+ )?transfer\b|^transferring\b"
+    r"|\b(?:shar|pass|send|giv)\w* some(?:thing)?\b.*@|@ (?:is to|must|should) (?:receive|get) ¤"
+    r"|¤ (?:\S+ ){0,2}(?:go to @|be (?:moved|taken|sent))|^credit @"
+    r"|\bget (?:some )?(?:money|funds|¤) (?:over )?(?:in)?to "
     r"|\b(?:transfer|send|wir|mov|pay|giv)(?:e|ing|ring)? (?:out |over )?"
     r"(?:(?:some|my|the|that|a|of|little|bit) )*(?:money|funds?|cash|¤|@|to @|from my"
     r"|(?<=pay )(?:him|her|them)|\w+ (?:\w+ )?(?:money|funds|¤)"
@@ -116,7 +119,7 @@ def read_message(message: str, names: Names, skipping: Sequence[Clause] = ()) ->
     leading = [each for each in read if each.mood is not _Mood.REMARK]
     if not leading or (len(read) > 1 and leading[0].mood is _Mood.SHORTHAND):
         return Reading()
-    reading = _with_remarks(_of_leading(leading), read)
+    reading = _with_own_accounts(_with_remarks(_of_leading(leading), read))
     objection = reading.objection or _objection(text, leading, reading, names)
     return replace(reading, wants_asking=wants_asking, objection=objection)
 
@@ -144,7 +147,7 @@ def read_answer(reading: Reading, asked: Missing, answer: str, names: Names) -> 
     doubt = reading.doubt if change == Order() else None
     if not is_firm or len(answer) > MAX_MESSAGE_CHARS:
         doubt = f"I did not understand all of “{text}”"
-    return replace(reading, orders=tuple(orders), doubt=doubt)
+    return _with_own_accounts(replace(reading, orders=tuple(orders), doubt=doubt))
 
 
 def read_change(text: str, names: Names, asked: Missing | None = None) -> tuple[Order, bool]:
@@ -296,10 +299,21 @@ def _with_remarks(reading: Reading, read: list[_Read]) -> Reading:
         elif not hedges.is_beside_the_point(each.clause.text) or remark.source:
             doubt = f"I did not understand “{each.clause.text}”"
             # What was said before the order began, such as a balance, is seldom its amount.
-            offered = remark if has_begun else replace(remark, amount=None, unplaced_account=None)
+            is_meant = has_begun or (remark.recipient and not last.amount and not last.recipient)
+            offered = remark if is_meant else replace(remark, amount=None)
             orders[-1] = offered.merged(last)
     remarks = tuple(each.clause for each in read if each.mood is _Mood.REMARK)
     return replace(reading, orders=tuple(orders), doubt=doubt, objection=objection, remarks=remarks)
+
+
+def _with_own_accounts(reading: Reading) -> Reading:
+    """Beside a payee, "my savings" can only be the paying account. That is confirmed."""
+    orders, doubt = list(reading.orders), reading.doubt
+    for index, order in enumerate(orders):
+        if order.says_mine and order.kind is Kind.PAYEE and not order.source:
+            orders[index] = order.changed(Order(source=order.unplaced_account))
+            doubt = doubt or f"I took it that {order.unplaced_account} is to pay"
+    return replace(reading, orders=tuple(orders), doubt=doubt)
 
 
 def _sharing_source(orders: list[Order]) -> list[Order]:

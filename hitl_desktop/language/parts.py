@@ -33,6 +33,8 @@ class Order:
     kind: Kind | None = None
     unplaced_account: str | None = None
     """An own account that was named, but not clearly as the payer or the recipient."""
+    says_mine: bool = False
+    """That account was called "my", so it is not the payee's."""
 
     @property
     def is_to_account(self) -> bool:
@@ -50,6 +52,7 @@ class Order:
             change.memo or self.memo,
             named.kind,
             None if change.source else change.unplaced_account or self.unplaced_account,
+            not change.source and (change if change.unplaced_account else self).says_mine,
         )
 
     def merged(self, more: "Order") -> "Order":
@@ -97,19 +100,23 @@ _VERB = pattern(PAY_VERB)
 _JOINERS = ("and", ",", "then", "plus", "&")
 
 # These match the shape of the tokens before or after one token.
-_DETERMINERS = r"(?: (?:my|our|the|own|personal|primary|main|a))*"
+_DETERMINERS = r"(?: (?:my|our|the|own|personal|primary|main|a|this|that))*"
 _FROM = pattern(rf"(?:^| )(?:from|out of|off){_DETERMINERS}$")
+_FROM_ACCOUNT = pattern(rf"(?:from|out of){_DETERMINERS} #")
 _USING = pattern(
-    r"(?:^| )(?:use|using|with|via|through|select|choose|pick|debit|charge"
+    r"(?:^| )(?:use|using|with|via|through|select|choose|pick|debit|charge|draw\w* on|dip into"
     r"|(?:it|that|money|funds) (?:is|'s|are) in)"
     rf"{_DETERMINERS}$"
 )
-_TO = pattern(rf"(?:^| )(?:to|into|in|onto|on|towards?|up|for|->|→){_DETERMINERS}(?: payee)?$")
+_TO = pattern(rf"(?:^| )(?:to|into|onto|towards?|->|→){_DETERMINERS}(?: payee)?$")
+_TO_AFTER_VERB = pattern(rf"(?:^| )(?:in|on|up|for){_DETERMINERS}$")
 _TO_NAME = pattern(r"(?:^| )(?:(?:to|into|onto|towards?|->|→)(?: (?:my|our|the))?|(?:on|in) my)$")
 _SOMEONE_ELSES = pattern(
     r"(?:^| )(?:their|his|her|an?|any|some|another|other|(?<!it )'s?|' s|to @)(?: [a-z]+)??$"
 )
-_OF_PAYEE = pattern(r"(?:account )?(?:of|for|belonging to|owned by) (?:my \w+ )?@")
+_OF_PAYEE = pattern(
+    r"(?:account )?(?:of|for|belonging to|owned by) (?:(?:my \w+ )?@|him|her\b|them)"
+)
 _VAGUE_AMOUNT = pattern(
     r"(?:^| )(?:(?:half|third|quarter|fifth|tenth|percent|%|part|most|rest) of|about|around"
     r"|roughly|approximately|up to|at least|at most|than|double|twice|half|~)$"
@@ -214,9 +221,10 @@ class _Piece:
                 continue
             first = start + marker[0].count(" ")
             rest = shape(tokens[first:])
-            has_recipient = bool(re.search(r"@|#|\bto \w|^\w+ ¤", head))
+            has_recipient = bool(re.search(r"@|#|\bto \w|^\w+ ¤", _FROM_ACCOUNT.sub("", head)))
             gives_amount = AMOUNT not in head and _NO_MEMO.match(rest)
             gives_payee = not has_recipient and re.match(r"(?:my \w+ )?@(?! ')", rest)
+            gives_payee = gives_payee or (head.endswith(ACCOUNT) and rest in ("him", "her", "them"))
             if (marker["for"] and (gives_amount or gives_payee)) or not (head or marker[0]):
                 continue
             end = self._memo_end(first, AMOUNT in head, has_recipient) if marker["for"] else None
@@ -248,11 +256,12 @@ class _Piece:
             self._parts.is_ambiguous |= bool(re.search(r"\bfrom \S+(?: 's?)?$", before))
             return Order()
         is_object = self._after_verb and re.match(r"(?:by |with )?¤", self._after(index))
-        if _TO.search(before) or is_object:
+        has_verb = self._after_verb or re.search(rf"¤|\b{PAY_VERB}\b", before)
+        if _TO.search(before) or is_object or (has_verb and _TO_AFTER_VERB.search(before)):
             return Order(recipient=name, kind=Kind.MY_ACCOUNT if is_mine else Kind.ACCOUNT)
         if re.match(r"(?:account )?(?:to|into) ", self._after(index)):
             return Order(source=name)
-        return Order(unplaced_account=name)
+        return Order(unplaced_account=name, says_mine=is_mine)
 
     def _recipients(self) -> Iterator[Order]:
         has_payee = any(token.symbol == PAYEE for token in self._tokens)

@@ -23,6 +23,11 @@ _SPELLINGS = [
         ("sned|sedn|snd", "send"),
         ("ball?[ae]nce|balnce|blance|balace|balanse|bal", "balance"),
         ("acct", "account"),
+        (
+            r"trans(?:ation|acton|action|actoin|cation|ction|aciton)(?P<many>s?)",
+            r"transaction\g<many>",
+        ),
+        ("th(?:ere|ier|ey'?re)(?= (?:savings|checking|account))", "their"),
         ("doll?[aeo]rs|dollards|dolalrs", "dollars"),
         ("in the amount of", "of"),
         ("pl[sz]|plea?se?|pleaes", "please"),

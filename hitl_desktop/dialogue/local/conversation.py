@@ -235,7 +235,7 @@ class Conversation:
                 source = self._words.source(each.get("from_account") or "", None)
                 is_said = each.get("from_account") or not find_amounts(" ".join(self.said))
                 text = " ".join([*(run.message for run in self.earlier[-1:]), *self.said])
-                hint = text if ENGLISH.search(text) and name == each["bill_id"] else None
+                hint = text if ENGLISH.search(text) and name in ("", each["bill_id"]) else None
                 replies.append((yield from bills.pay(which, source if is_said else None, hint)))
             return replies
         found = yield tuple(call(function.tool, **each) for each in asked)
@@ -243,7 +243,7 @@ class Conversation:
             return [results.compared_flows(asked, found)]
         for planned, arguments, result in zip(group, asked, found, strict=True):
             if function.is_built_in:
-                replies.append(results.worded(function.tool, arguments, result))
+                replies.append((yield from results.reply_to(function.tool, arguments, result)))
             elif succeeded(result) and _gist(result) != "{}":
                 unread.append((planned, result))
             else:

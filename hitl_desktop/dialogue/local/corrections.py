@@ -9,12 +9,11 @@ from decimal import Decimal
 from hitl_desktop.core.amounts import find_amounts
 from hitl_desktop.core.iban import compact
 from hitl_desktop.dialogue.local.grounding import Words
-from hitl_desktop.dialogue.local.lookups import RECURS, held_to_the_message
+from hitl_desktop.dialogue.local.lookups import COMPARES, RECURS, followed_up, held_to_the_message
 from hitl_desktop.dialogue.local.plan import Plan, Planned, Sum
 from hitl_desktop.dialogue.local.signatures import Function
 from hitl_desktop.dialogue.rules import spending
 from hitl_desktop.dialogue.rules.lookups import is_about_bills
-from hitl_desktop.dialogue.rules.topics import read_topic
 from hitl_desktop.dialogue.script import Result, Step
 from hitl_desktop.language.wording import PAY_VERB, clauses, pattern, tidy
 
@@ -32,12 +31,14 @@ _THEN_TELL = pattern(
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _PAYDAY = pattern(r"pay ?(?:day|che)|salar|zahltag|gehalt|lohn|paie|paye|salaire|sueldo|n[oó]mina")
+_SAME = pattern(r"(?:^|[.,;!] )(?:the )?same(?: amount)? again\W*$")
 _ORDERS = pattern(rf"\b{PAY_VERB}\b")
-_MAX_FOLLOW_UP_WORDS = 6
+_ODD = pattern(r"unusual|odd|weird|strange|fish|twice|double|duplic|fraud|suspic|wrong|recogni")
 
 
 def corrected(plan: Plan, words: Words, functions: Sequence[Function]) -> Plan:
-    text, offered, calls = tidy(words.said[0]), {f.tool: f for f in functions}, plan.calls
+    text, offered = tidy(words.said[0]), {each.tool: each for each in functions}
+    calls = _as_comparison(plan.calls, text)
     says_pay = any(_SAYS_PAY.match(each.text) for each in clauses(text))
     others = tuple(each for each in calls if each.function.tool != "pay_bill")
     if plan.kind == "question" and others and not says_pay:
@@ -83,20 +84,31 @@ def with_debts_as_transfers(plan: Plan, words: Words, functions: Sequence[Functi
 def with_billers_paid_by_bill(
     plan: Plan, words: Words, functions: Sequence[Function], *, was_bill: bool
 ) -> Plan:
-    """A first transfer with no amount of its own, to a firm that is no payee but has a bill."""
+    """A transfer with no amount of its own, to a firm that is no payee but has a bill."""
     pay = next((each for each in functions if each.tool == "pay_bill"), None)
-    if not (pay and plan.calls and plan.calls[0].function.tool == "transfer_money"):
-        return plan
-    arguments, name = plan.calls[0].arguments, str(plan.calls[0].arguments["to_account"])
-    is_billed = was_bill or any(each.startswith(f"{name} (") for each in words.names.bills)
-    if (
-        not is_billed
-        or name in words.names.payees
-        or isinstance(arguments["amount"], Decimal | Sum)
-    ):
-        return plan
-    first = Planned(pay, {"bill_id": name, "from_account": arguments.get("from_account")})
-    return replace(plan, calls=(first, *plan.calls[1:]))
+    calls, names = list(plan.calls), words.names
+    for index, (function, arguments) in enumerate((e.function, e.arguments) for e in plan.calls):
+        name = arguments.get("to_account")
+        if not (pay and function.tool == "transfer_money" and name):
+            continue
+        # A bill that this run has paid is no longer open, so a replay goes by what it did first.
+        follows_bill = calls[0].function is pay if index else was_bill
+        is_billed = follows_bill or any(each.startswith(f"{name} (") for each in names.bills)
+        is_known = str(name).casefold() in map(str.casefold, (*names.payees, *names.accounts))
+        if is_billed and not is_known and not isinstance(arguments["amount"], Decimal | Sum):
+            source = {"from_account": arguments.get("from_account")}
+            calls[index] = Planned(pay, {"bill_id": name} | source)
+    return replace(plan, calls=tuple(calls))
+
+
+def _as_comparison(calls: tuple[Planned, ...], text: str) -> tuple[Planned, ...]:
+    """Two totals that differ only in their period, which the model was asked to compare."""
+    if [each.function.tool for each in calls] != ["summarize_spending"] * 2:
+        return calls
+    first, second = (each.arguments for each in calls)
+    if not COMPARES.search(text) or first | {"period": None} != second | {"period": None}:
+        return calls
+    return (replace(calls[0], arguments=first | {"compare_with": second.get("period")}),)
 
 
 def _corrected(call: Planned, text: str, words: Words, before: Step | None) -> tuple[str, Result]:
@@ -110,6 +122,10 @@ def _corrected(call: Planned, text: str, words: Words, before: Step | None) -> t
     if "account_number" in arguments and not words.holds_value(arguments["account_number"] or "\0"):
         typed = {compact(each) for each in _IBAN.findall(" ".join(words.said))}
         return tool, arguments | {"account_number": typed.pop()} if len(typed) == 1 else arguments
+    if tool == "transfer_money" and before and before.tool == tool and _SAME.search(text):
+        return tool, arguments | {"amount": Decimal(str(before.arguments["amount"]))}
+    if tool == "find_unusual_charges" and RECURS.search(text) and not _ODD.search(text):
+        return "summarize_spending", {"recurring": True}
     if tool == "transfer_money" and isinstance(amount := arguments["amount"], Sum):
         return tool, arguments | {"amount": _topping_up(amount, arguments["to_account"], words)}
     if tool == "get_forecast" and _PAYDAY.search(str(arguments.get("until"))):
@@ -120,11 +136,8 @@ def _corrected(call: Planned, text: str, words: Words, before: Step | None) -> t
         arguments.get("recurring") and RECURS.search(text)
     ):  # What is owed, not what was spent.
         return "list_bills", {}
-    if before and before.tool in SELECTS and _changes_only_period(text, arguments, words, before):
-        kept = {name: each for name, each in before.arguments.items() if name != "compare_with"}
-        return before.tool, kept | {"period": arguments["period"]}
-    if before and before.tool in SELECTS and _changes_only_merchant(text, arguments, words):
-        return before.tool, before.arguments | {"merchant": arguments["merchant"], "category": None}
+    if before and before.tool in SELECTS and (kept := followed_up(before, arguments, words)):
+        return before.tool, kept
     return _look_up(tool, arguments, text, words)
 
 
@@ -132,13 +145,6 @@ def _means_a_bill(arguments: Result, before: Step | None) -> bool:
     """As in "What do I owe the plumber?" "Pay him."."""
     listed = [each["payee"] for each in before.result.get("bills", ())] if before else []
     return arguments["to_account"] in listed and not isinstance(arguments["amount"], Decimal)
-
-
-def _changes_only_merchant(text: str, arguments: Result, words: Words) -> bool:
-    asks_anew = spending.TOTAL.search(text) or spending.HISTORY.search(text)
-    is_short = len(text.split()) <= _MAX_FOLLOW_UP_WORDS
-    is_named = words.says(arguments.get("merchant") or "")
-    return is_named and is_short and not (asks_anew or read_topic(text).periods)
 
 
 def _look_up(tool: str, arguments: Result, text: str, words: Words) -> tuple[str, Result]:
@@ -160,14 +166,3 @@ def _topping_up(amount: Sum, recipient: object, words: Words) -> Sum:
     if is_gap and is_balance and recipient in words.names.accounts and isinstance(balance, Planned):
         return replace(amount, right=replace(balance, arguments={"account": recipient}))
     return amount
-
-
-def _changes_only_period(text: str, arguments: Result, words: Words, before: Step) -> bool:
-    """As "now do November" does, where the model forgets the rest of the question."""
-    is_new = arguments.get("period") not in (None, before.arguments.get("period"))
-    names_more = "category" in read_topic(text).filters or words.says(
-        arguments.get("merchant") or ""
-    )
-    asks_anew = spending.TOTAL.search(text) or spending.HISTORY.search(text)
-    is_short = len(text.split()) <= _MAX_FOLLOW_UP_WORDS
-    return is_new and is_short and not (names_more or asks_anew or arguments.get("compare_with"))

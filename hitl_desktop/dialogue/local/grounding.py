@@ -32,6 +32,10 @@ _ALL_OF_IT = pattern(r"\b(?:all|every|whole|entire|empty|drain|balance|left|ganz
 _FOR_ALL = pattern(r"\b(?:both|all|each|everything)(?: of (?:them|it|those))? (?:from|out of)\b")
 _ORDERS_LATER = pattern(rf"\b{PAY_VERB} (?:him|her|them)\b")
 _LATE = pattern(r"overdue|late\b|behind|past|miss|f[aä]llig|verzug|retard|vencid|atras")
+_SEVERAL_BILLS = pattern(
+    r"\b(?:all|every|each|both|what|them|th[oe]se|lot|bills|invoices|beide|rechnungen|tou[st]"
+    r"|factur[ae]s|tod[oa]|recibos)"
+)
 _PAY_THAT = pattern(r"pay (?:it|th(?:at|is)(?: one| bill)?)")
 _ABOUT_PAYING = pattern(rf"\b{PAY_VERB}\b|\d")
 
@@ -107,7 +111,7 @@ class Words:
         listed = [bill for step in steps for bill in step.result.get("bills", ())]
         points = any(map(_PAY_THAT.fullmatch, self._clauses)) and len(self._text.split()) <= 6
         if not (points and listed):
-            return name
+            return "" if name == "all" and not _SEVERAL_BILLS.search(self._text) else name
         return listed[0]["payee"] or "" if len(listed) == 1 else ""
 
     def currency(self) -> str | None:

@@ -4,17 +4,19 @@ import re
 
 from hitl_desktop.bank.spending.categories import fold
 from hitl_desktop.dialogue.local.grounding import Words
-from hitl_desktop.dialogue.rules.topics import category_named, read_topic
-from hitl_desktop.dialogue.script import Result
+from hitl_desktop.dialogue.rules import spending
+from hitl_desktop.dialogue.rules.topics import category_in, category_named, read_topic
+from hitl_desktop.dialogue.script import Result, Step
 from hitl_desktop.language.wording import pattern, tidy
 
 _SUBSCRIPTIONS = pattern(r"subscr|\babos?\b|abonne|suscrip")
 RECURS = pattern(
     rf"{_SUBSCRIPTIONS.pattern}|rec?curr|récurr|regul|régul|regelm|wiederk|laufend|fix|fij|member"
-    r"|repeat|auto|standing|direct deb|monthly|monatl|mensu|(?:every|each|a|per) month|ongoing"
-    r"|again and|over and over|signed up|keeps? (?:\w+ )?(?:charg|bill|tak|pay|com|hitt)|prélèv"
+    r"|repeat|auto|standing|direct deb|monthly|monatl|mensu|(?:every|each|a|per) (?:\w+ )?month"
+    r"|ongoing|again and|over and over|signed up|keeps? (?:\w+ )?(?:charg|bill|tak|pay|com|hitt)"
+    r"|prélèv"
 )
-_COMPARES = pattern(
+COMPARES = pattern(
     r"\b(?:compar|vs|versus|than|against|more|less|up|down|differ|chang|or\b|vergl|gegen|mehr"
     r"|weniger|plus|moins|rapport|m[aá]s|menos|frente)"
 )
@@ -25,6 +27,7 @@ _LARGEST = pattern(
 )
 _WHY = pattern(r"\b(?:why|how come|warum|wieso|weshalb|pourquoi|por qu[eé])\b")
 _MIN_NAME_LETTERS = 5
+_MAX_FOLLOW_UP_WORDS = 7
 
 
 def held_to_the_message(tool: str, arguments: Result, words: Words) -> tuple[str, Result]:
@@ -34,7 +37,7 @@ def held_to_the_message(tool: str, arguments: Result, words: Words) -> tuple[str
         kept.pop("recurring", None)
     elif kept.get("period") and _SUBSCRIPTIONS.search(text) and _names_a_period(text, kept):
         kept = {"period": kept["period"], "category": "subscriptions"}
-    if not (_COMPARES.search(chat) or len(read_topic(tidy(chat)).periods) > 1):
+    if not (COMPARES.search(chat) or len(read_topic(tidy(chat)).periods) > 1):
         kept.pop("compare_with", None)
     if kept.get("category") == "transfer" and not _OWN_MONEY.search(chat):
         del kept["category"]
@@ -49,6 +52,29 @@ def held_to_the_message(tool: str, arguments: Result, words: Words) -> tuple[str
     if tool == "summarize_spending" and kept.keys() <= {"period"} and _WHY.search(text):
         return "explain_spending", kept  # A bare total does not say why.
     return tool, kept
+
+
+def followed_up(before: Step, arguments: Result, words: Words) -> Result | None:
+    """A short message changes only what it names. The model forgets the rest of the question."""
+    text = tidy(words.said[0])
+    asks_anew = any(each.search(COMPARES.sub("", text)) for each in spending.QUESTIONS)
+    if asks_anew or len(text.split()) > _MAX_FOLLOW_UP_WORDS:
+        return None
+    kept = {name: each for name, each in before.arguments.items() if name != "compare_with"}
+    periods, merchant = read_topic(text).periods, arguments.get("merchant") or ""
+    if len(periods) == 1 and COMPARES.search(text) and before.tool == "summarize_spending":
+        return kept | {"compare_with": periods[0]}
+    if arguments.get("compare_with") or arguments.get("group_by"):
+        return None
+    if words.says(merchant) and not category_named(merchant):
+        kept |= {"merchant": merchant, "category": None}
+    elif category := category_in(text):
+        kept |= {"merchant": None, "category": category}
+    elif arguments.get("period") in (None, kept.get("period")):
+        return None
+    else:
+        return kept | {"period": arguments["period"]}
+    return kept | ({"period": periods[0]} if periods else {})
 
 
 def _names_a_period(text: str, arguments: Result) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from hitl_desktop.dialogue.rules import accounts, bills, payees, spending
+from hitl_desktop.dialogue.rules.guess import guess_look_up, weights
 from hitl_desktop.dialogue.script import Script
 from hitl_desktop.language.wording import pattern
 
@@ -16,6 +17,7 @@ _NOT_A_LOOK_UP = pattern(
     r"|password|(?:change|update|cancel|reset|link) my |shopping list"
     r"|how (?:do i|to) (?!\w+ (?:out|when)))"
 )
+_BALANCE = pattern(r"balance|afford|enough|sufficient|to spend|iban|number|worth")
 _CUES: list[tuple[Callable[[str], Script], str]] = [
     (payees.listed, r"\b(?:payee|recipient|contact|beneficiar(?:y|ie))s?\b|\baddress book\b"),
     (payees.listed, r"\bwho(?:m)? can i (?:pay|send)|\btrusted\b|\w's (?:iban|number|details)"),
@@ -70,9 +72,17 @@ _COMPILED = [(script, pattern(cue)) for script, cue in _CUES]
 
 
 def read_look_up(clause: str) -> Script | None:
-    if _NOT_A_LOOK_UP.search(clause):
+    script = next((script for script, cue in _COMPILED if cue.search(clause)), None)
+    if script is None or _NOT_A_LOOK_UP.search(clause):
         return None
-    return next((script(clause) for script, cue in _COMPILED if cue.search(clause)), None)
+    # An account is named in questions of every kind.
+    weighed = weights(clause)
+    is_outweighed = max(weighed.values()) > weighed["balances"] and not _BALANCE.search(clause)
+    return None if script is accounts.balances and is_outweighed else script(clause)
+
+
+def read_guess(text: str) -> Script | None:
+    return None if _NOT_A_LOOK_UP.search(text) else guess_look_up(text)
 
 
 def is_about_bills(clause: str) -> bool:

@@ -7,7 +7,7 @@ from hitl_desktop.dialogue import bills as paying
 from hitl_desktop.dialogue import transfers
 from hitl_desktop.dialogue.replies import plain
 from hitl_desktop.dialogue.rules import bills, payees, spending
-from hitl_desktop.dialogue.rules.lookups import is_about_bills, read_look_up
+from hitl_desktop.dialogue.rules.lookups import is_about_bills, read_guess, read_look_up
 from hitl_desktop.dialogue.rules.outlook import read_outlook
 from hitl_desktop.dialogue.rules.small_talk import lost, read_job_without_tool, small_talk
 from hitl_desktop.dialogue.script import EarlierRun, Script, Step, say
@@ -23,7 +23,7 @@ from hitl_desktop.language.orders import (
 from hitl_desktop.language.parts import Order
 from hitl_desktop.language.wording import PAY_VERB, Clause, clauses, pattern, tidy
 
-_ABOUT_PAYING = pattern(rf"\b(?:{PAY_VERB}|sending|paying|moving|transferring|split|empty)\b")
+_ABOUT_PAYING = pattern(rf"\b(?:{PAY_VERB}|sending|paying|moving|moved|transferring|split|empty)\b")
 _AGAIN = pattern(
     r"(?:(?:send|pay|transfer|do) )?(?:(?:the )?same(?: (?:amount|thing))?(?: again)?"
     r"|(?:it|that) again|again|repeat (?:it|that))(?: (?P<change>(?:to|from) .+))?"
@@ -137,4 +137,6 @@ def _fallback(message: str, names: Names) -> Script:
         return say(objection(text) or UNSURE)
     if reply := small_talk(message, names):
         return say(reply)
-    return spending.read_bare_topic(text) or say((about_paying and objection(text)) or lost(names))
+    if about_paying and (refusal := objection(text)):
+        return spending.read_bare_topic(text) or say(refusal)
+    return spending.read_bare_topic(text) or read_guess(text) or say(lost(names))

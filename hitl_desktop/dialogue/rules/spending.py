@@ -8,7 +8,13 @@ from hitl_desktop.bank.spending.periods import period_before, read_period
 from hitl_desktop.core.amounts import find_amounts
 from hitl_desktop.dialogue.replies import outcome
 from hitl_desktop.dialogue.results import answer, in_against_out
-from hitl_desktop.dialogue.rules.topics import ANY_CATEGORY, Topic, category_named, read_topic
+from hitl_desktop.dialogue.rules.topics import (
+    ANY_CATEGORY,
+    Topic,
+    category_named,
+    read_topic,
+    whole_number,
+)
 from hitl_desktop.dialogue.script import Result, Script, Step, ask, say, use
 from hitl_desktop.language.names import Names
 from hitl_desktop.language.wording import PAY_VERB, bare_name, pattern
@@ -17,6 +23,7 @@ from hitl_desktop.tools.spending.selection import Selection
 _LISTED_ROWS = 10
 _MAX_ROWS = 50
 _MAX_CATEGORIES = 5
+_MAX_STEPS_BACK = 60
 
 RECURRING = pattern(
     r"\b(?:subscriptions?|subscribed|memberships|(?:recurring|regular|repeating|monthly|fixed)"
@@ -40,6 +47,7 @@ HISTORY = pattern(
     r"|\beverything (?:from|at) |\bwhat i bought\b|\b(?:each one|one by one|dates and amounts)\b"
     r"|^(?:did|has) \w+ (?:pay|paid|sen[dt]) me\b|^(?:did|has) my \w+ (?:arrived?|come)\b"
 )
+QUESTIONS = (TOTAL, HISTORY)
 _ONE_BY_ONE = pattern(
     r"\b(?:biggest|largest|highest|top \w+) (?:\w+ )?"
     r"(?:transaction|purchase|payment|charge|transfer|expense\b)"
@@ -47,15 +55,20 @@ _ONE_BY_ONE = pattern(
     r"|priciest|costliest|most expensive(?! (?:month|categor)))\b"
 )
 _MONEY_IN = pattern(
-    r"\b(?:income|earn\w*|receive[d]?|(?:came|come|coming|money) in|(?:get|got|been) paid|deposits"
-    r"|(?:pay|paid|sen[dt]) me|(?:i|we) ma[kd]e)\b"
+    r"\b(?:income|earn\w*|receive[d]?|(?:came|come|coming|money|took) in|(?:get|got|been) paid"
+    r"|deposits|(?:pay|paid|sen[dt]) me|(?:i|we) ma[kd]e)\b"
 )
+_ONLY_MONEY_IN = pattern(rf"^(?!.*\b(?:spen[dt]|out\b|than|tax|insur)).*(?:{_MONEY_IN.pattern})")
+_WHEN = pattern(r"\b(?:when|wh(?:at|ich) da(?:y|te)) (?:did|was) i\b")
 _MONEY_OUT = pattern(
     r"\b(?:purchases?|buy|bought|pay|paid|payments?|charges?|expenses?|sen[dt])\b"
     r"|\b(?:went|came|gone) out\b"
 )
 _RELATIVE = pattern(r"\b(?:before|after|until|since|today|may i)\b|\w's\b")
-_GROUPED = pattern(r"\b(?:(?:by|per|each|which) (month|category|merchant|account)|on average)\b")
+_GROUPED = pattern(
+    r"\b(?:(?:by|per|each|which) (month|category|merchant|store|shop|account)s?|on average"
+    r"|monthly (?:totals|breakdown|figures))\b"
+)
 _GROUPS = [
     (
         pattern(
@@ -78,7 +91,7 @@ _THEIR_TOTAL = pattern(
 )
 _BEFORE = pattern(
     r"(?:(?:what|how) about )?(?:in |for )?"
-    r"the (?P<unit>day|week|month|quarter|year) before(?: that)?"
+    r"(?:the|(?P<count>\w+)) (?P<unit>day|week|month|quarter|year)s? (?:before(?: that)?|earlier)"
 )
 _OTHER_TOPIC = pattern(r"\b(?:balances?|bills? (?:are|is)|due|payees|my bills)\b")
 _PAYS = pattern(rf"{PAY_VERB}\b")
@@ -144,7 +157,10 @@ def refined(text: str, tool: str, arguments: Result, *, wants_rows: bool) -> tup
     is_relative = arguments.get("compare_with") or (not is_range and _RELATIVE.search(text))
     if len(topic.periods) == 1 and not is_relative:
         arguments = arguments | {"period": topic.periods[0]}
-    wants_rows |= bool(HISTORY.search(text) and not (TOTAL.search(text) or RECURRING.search(text)))
+    if tool == "summarize_spending" and _ONLY_MONEY_IN.search(text):
+        arguments = arguments | {"direction": "in"}
+    is_summary = TOTAL.search(text) or RECURRING.search(text) or arguments.get("recurring")
+    wants_rows |= bool((HISTORY.search(text) or _WHEN.search(text)) and not is_summary)
     if topic.bounds or _ONE_BY_ONE.search(text) or (wants_rows and tool != "list_transactions"):
         own = _list_arguments(text, topic)
         kept = {name: arguments[name] for name in arguments.keys() & Selection.model_fields.keys()}
@@ -158,7 +174,7 @@ def refined(text: str, tool: str, arguments: Result, *, wants_rows: bool) -> tup
         return "list_transactions", {name: each for name, each in kept.items() if each is not None}
     grouped = _GROUPED.search(text)
     if tool == "summarize_spending" and grouped and not arguments.get("recurring"):
-        group = (grouped[1] or "month").lower()
+        group = _group(grouped[0]) or "month"
         # To group by category is not to pick one.
         picked = ("category", "merchant") if group == "category" else (group,)
         kept = {k: v for k, v in arguments.items() if k not in picked or _is_said(v, text)}
@@ -194,8 +210,10 @@ def read_follow_up(clause: str, previous: Step) -> Script | None:
     if _THEIR_TOTAL.fullmatch(clause):
         return _summarize(shared)
     if before := _BEFORE.fullmatch(clause):
-        period = _period_before(previous.result.get("period"), before["unit"].lower())
-        if period is None:
+        period, steps = previous.result.get("period"), whole_number(before["count"] or "") or 1
+        for _ in range(min(steps, _MAX_STEPS_BACK)):
+            period = _period_before(period, before["unit"].lower())
+        if period is None or steps > _MAX_STEPS_BACK:
             return say(f"I cannot tell which {before['unit']} you mean. Name it, as in “March”.")
         kept.pop("compare_with", None)
         return answer(previous.tool, kept | {"period": period})

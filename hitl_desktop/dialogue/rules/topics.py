@@ -46,7 +46,8 @@ _PERIOD = pattern(
     rf"|since {_DATE}|{_DATE}|year to date|ytd|all time|ever)\b(?:'s)?"
 )
 _ACCOUNT = pattern(
-    r"(?:\b(?:from|in|on|for|of|out of|with) (?:my |the )?(?P<named>[\w-]+(?: [\w-]+)??) account"
+    r"(?:\b(?:from|in|on|for|of|out of|with) (?:my |the )?"
+    r"(?!(?:my|the|our) |bank account)(?P<named>[\w-]+(?: [\w-]+)??) account"
     r"|(?:\b(?:from|in|on|for|of|out of|to|into) )?(?:my )?\b(?P<plain>checking|savings)"
     r"(?: account)?"
     r"|\b(?:on|with|from|using) my (?P<card>(?:[\w-]+ ){1,2}?card|visa|mastercard|amex))\b"
@@ -74,7 +75,8 @@ _ASKING = pattern(
     r"|deposits?|history|activity|statement|category|categories|merchants?|shops?|stores?|month"
     r"|months|monthly|accounts?|already|yet|through|happened|trend|over|chart|graph|saved?|arrived?"
     r"|still|charged|pull|bring|everything|new|too|just|kind|stuff|items?|things|review|like|would"
-    r"|telling|put|purchased|buying|amount|be|if|whether)(?![\w'&-])|[,:?]"
+    r"|telling|put|purchased|buying|amount|be|if|whether"
+    r"|(?:billing |current )?(?:period|cycle)|current|debits|place|taken|took)(?![\w'&-])|[,:?]"
 )
 
 
@@ -93,6 +95,11 @@ def category_named(text: str) -> str | None:
     return match.lastgroup if match else None
 
 
+def category_in(text: str) -> str | None:
+    named = re.search(rf"(?i)\b(?:{ANY_CATEGORY})\b", text)
+    return category_named(named[0]) if named else None
+
+
 def _subject_filter(subject: str) -> Result:
     if category := category_named(subject):
         return {"category": category}
@@ -109,7 +116,7 @@ def read_topic(clause: str) -> Topic:
         text = text.replace(account[0], " ")
     number = None
     for counted in _COUNTED.finditer(text):
-        if (number := _whole_number(counted[1])) is not None:
+        if (number := whole_number(counted[1])) is not None:
             text = text[: counted.start(1)] + text[counted.end(1) :]
             break
     for amount in reversed(find_amounts(text)):
@@ -135,11 +142,11 @@ def _period(match: re.Match[str]) -> str:
     count = match["count"] or match["back"]
     if count is None:
         return match["period"].lower()
-    number = {"a": 1, "couple": 2, "few": 3}.get(count.lower()) or _whole_number(count)
+    number = {"a": 1, "couple": 2, "few": 3}.get(count.lower()) or whole_number(count)
     return match["period"].lower().replace(count.lower(), str(number or count), 1)
 
 
-def _whole_number(word: str) -> int | None:
+def whole_number(word: str) -> int | None:
     amounts = find_amounts(word)
     return int(amounts[0].value) if amounts else None
 

@@ -15,6 +15,8 @@ from hitl_desktop.tools.names import all_names
 from hitl_desktop.tools.python_tools import with_built_in_tools
 from tests.support.harness import open_app
 
+RECURRING = {"recurring": True}
+
 
 class Note(BaseModel):
     title: str
@@ -164,15 +166,57 @@ async def test_a_bill_that_the_words_do_not_point_to_is_not_proposed(app, messag
     assert summary in (await app.ask(message)).pending[0].summary
 
 
-async def test_a_follow_up_that_changes_the_period_keeps_the_rest(app):
-    first = 'question transactions(period="May", merchant="Juniper")'
-    with_replies(app, first, 'question spending(period="June", category="dining")')
-    run = await app.ask("now do June", (await app.ask("list Juniper in May")).conversation)
-    (made,) = run.calls
-    assert (made.tool, made.arguments) == (
-        "list_transactions",
-        {"period": "June", "merchant": "Juniper"},
-    )
+@pytest.mark.parametrize(
+    ("message", "reply", "arguments"),
+    [
+        (
+            "now do June",
+            'period="June", category="dining"',
+            {"period": "June", "merchant": "Juniper"},
+        ),
+        ("k what about travel", 'period="this year"', {"period": "may", "category": "travel"}),
+        ("and Ridgeway?", 'merchant="Ridgeway"', {"period": "may", "merchant": "Ridgeway"}),
+        (
+            "hows that vs april",
+            'period="April", compare_with="May"',
+            {"period": "may", "merchant": "Juniper", "compare_with": "april"},
+        ),
+    ],
+)
+async def test_a_follow_up_changes_only_what_it_names(app, message, reply, arguments):
+    first = 'question spending(period="May", merchant="Juniper")'
+    with_replies(app, first, f"question spending({reply})")
+    run = await app.ask(message, (await app.ask("Juniper in May?")).conversation)
+    assert [(each.tool, each.arguments) for each in run.calls] == [
+        ("summarize_spending", arguments)
+    ]
+
+
+async def test_the_same_again_is_the_same_amount(app):
+    with_replies(app, 'order transfer(18, "Bob")', 'order transfer(18 * 2, "Bob")')
+    first = await app.ask("send Bob 18")
+    run = await app.ask("he had two pizzas. same again", first.conversation)
+    assert run.pending[0].summary == "Send $18.00 to Bob"
+
+
+async def test_a_second_biller_is_paid_by_bill_too(app):
+    with_replies(app, 'order pay_bill("Brightline Energy"); transfer(None, "Hillside Plumbing")')
+    first = await app.ask("Pay the electricity and the plumber")
+    second = await app.approve_first(first)
+    assert second.pending[0].summary == "Pay $240.00 to Hillside Plumbing"
+    assert (await app.approve_first(second)).reply == "Done."
+
+
+async def test_one_bill_is_not_all_of_them(app):
+    with_replies(app, 'order pay_bill("all")')
+    assert (await app.ask("get a bill paid")).pending[0].summary == "Which bill should I pay?"
+
+
+async def test_an_account_that_the_app_lacks_is_named_and_all_are_shown(app):
+    with_replies(app, 'question balance(account="Chase")')
+    reply = (await app.ask("what is in my Chase account")).reply
+    assert reply.startswith("I know no account called “Chase”")
+    assert "Savings has $3,000.00" in reply
 
 
 async def test_a_payee_who_has_a_bill_is_paid_by_that_bill(app):
@@ -289,6 +333,25 @@ async def test_a_reply_outside_the_grammar_fails_the_run_and_calls_nothing(app, 
             'forecast(until="next salary")',
             "get_forecast",
             {"until": "payday"},
+        ),
+        (
+            "was May worse than April for fees",
+            'spending(period="May", category="fees"); spending(period="April", category="fees")',
+            "summarize_spending",
+            {"period": "May", "category": "fees", "compare_with": "April"},
+        ),
+        (
+            "the total that came in during May",
+            'spending(period="May")',
+            "summarize_spending",
+            {"period": "may", "direction": "in"},
+        ),
+        ("what keeps auto-charging me", "find_unusual_charges()", "summarize_spending", RECURRING),
+        (
+            "charges that come every single month",
+            "spending(recurring=True)",
+            "summarize_spending",
+            RECURRING,
         ),
         ("¿Por qué gasto tanto?", "spending()", "explain_spending", {}),
         (

@@ -51,6 +51,7 @@ LISTS = {
     "search for coffee": {"merchant": "coffee"},
     "did my salary arrive": {"category": "income"},
     "statement": {},
+    "transations on my account for this billing period": {},
     "who paid me": {"direction": "in"},
     "what went out yesterday": {"period": "yesterday", "direction": "out"},
     "Show me everything from Amazon": {"merchant": "Amazon"},
@@ -142,6 +143,39 @@ def test_a_question_about_payees_lists_them(text):
 def test_a_job_that_no_tool_does_gets_a_hint_and_no_search(text, hint):
     chat = said(text)
     assert (chat.calls, hint in chat.reply) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "call"),
+    [
+        ("do i still have 2000 in savings", "balances", ("get_balance", {})),
+        ("the payment date for my auto loan", "bills", ("list_bills", {"status": "unpaid"})),
+        (
+            "what's been going on with my checking account this week",
+            "transactions",
+            ("list_transactions", {"period": "this week"}),
+        ),
+        (
+            "how much of my money has gone toward clothes this month",
+            "transactions",
+            ("summarize_spending", {"period": "this month", "category": "shopping"}),
+        ),
+    ],
+)
+def test_a_guessed_look_up_says_that_it_is_one(text, subject, call):
+    chat = said(text)
+    assert chat.calls == [call]
+    assert chat.reply.startswith(
+        f"I did not understand all of that. If it was about your {subject}"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["what day is my dentist appointment", "I lost my card", "what is my credit limit on my visa"],
+)
+def test_nothing_is_guessed_from_a_stray_word(text):
+    assert said(text).calls == []
 
 
 def test_a_question_about_overdue_bills_lists_only_those():

@@ -57,7 +57,7 @@ async def test_a_correction_leaves_the_ledger_and_its_log_in_order(practice):
         ("how much did I earn in May", "You received $2,000.00 in May 2026, in 1 transaction."),
         ("how much did I spend today", "no spending on 15 Jun 2026. Your latest transaction is"),
         ("when did I last pay bob?", "$15.00 to Bob on 2026-06-02"),
-        ("spending on my gold account", "There is no account 'gold'"),
+        ("spending on my gold account", "no account called “gold”, so I looked at all of yours"),
     ],
 )
 async def test_questions_about_the_person_s_own_accounts(data_dir, question, answer):
