@@ -39,7 +39,7 @@ from hitl_desktop.language import hedges
 from hitl_desktop.language.names import Names
 from hitl_desktop.language.orders import NOTHING_SENT, Reading, read_answer, read_message
 from hitl_desktop.language.parts import Order
-from hitl_desktop.language.wording import tidy
+from hitl_desktop.language.wording import pattern, tidy
 from hitl_desktop.models.local.runner import Line, Query
 
 MAX_MESSAGE_CHARS = 2_000
@@ -47,6 +47,7 @@ _MAX_RESULT_CHARS = 1_000
 _MAX_ROUNDS = 3
 _PAYS = ("transfer_money", "pay_bill")
 _CHANGES_PAYEE = ("add_payee", "update_payee", "delete_payee")
+_EVERY_BILL = pattern(r"\b(?:all|every|both)\b(?: \w+){0,3} (?:bills?|invoices?|them)\b")
 _WHO = "I am a small language model that runs on this computer."
 _NO_TOOL = "I have no tool for that, so I have done nothing."
 _ANSWER_IT = (
@@ -235,7 +236,8 @@ class Conversation:
                 source = self._words.source(each.get("from_account") or "", None)
                 is_said = each.get("from_account") or not find_amounts(" ".join(self.said))
                 text = " ".join([*(run.message for run in self.earlier[-1:]), *self.said])
-                hint = text if ENGLISH.search(text) and name in ("", each["bill_id"]) else None
+                is_guess = name in ("", each["bill_id"]) and not _EVERY_BILL.search(self.said[-1])
+                hint = text if is_guess and ENGLISH.search(text) else None
                 replies.append((yield from bills.pay(which, source if is_said else None, hint)))
             return replies
         found = yield tuple(call(function.tool, **each) for each in asked)

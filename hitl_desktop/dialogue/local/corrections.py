@@ -10,11 +10,12 @@ from hitl_desktop.core.amounts import find_amounts
 from hitl_desktop.core.iban import compact
 from hitl_desktop.dialogue.local.grounding import Words
 from hitl_desktop.dialogue.local.lookups import COMPARES, RECURS, followed_up, held_to_the_message
-from hitl_desktop.dialogue.local.plan import Plan, Planned, Sum
+from hitl_desktop.dialogue.local.plan import Plan, Planned, Sum, terms_of
 from hitl_desktop.dialogue.local.signatures import Function
 from hitl_desktop.dialogue.rules import spending
 from hitl_desktop.dialogue.rules.lookups import is_about_bills
 from hitl_desktop.dialogue.script import Result, Step
+from hitl_desktop.language.tokens import AMOUNT, PAYEE, shape, tokenize
 from hitl_desktop.language.wording import PAY_VERB, clauses, pattern, tidy
 
 SELECTS = ("list_transactions", "summarize_spending")
@@ -38,7 +39,7 @@ _ODD = pattern(r"unusual|odd|weird|strange|fish|twice|double|duplic|fraud|suspic
 
 def corrected(plan: Plan, words: Words, functions: Sequence[Function]) -> Plan:
     text, offered = tidy(words.said[0]), {each.tool: each for each in functions}
-    calls = _as_comparison(plan.calls, text)
+    calls = _to_each_their_own(_as_comparison(plan.calls, text), words)
     says_pay = any(_SAYS_PAY.match(each.text) for each in clauses(text))
     others = tuple(each for each in calls if each.function.tool != "pay_bill")
     if plan.kind == "question" and others and not says_pay:
@@ -109,6 +110,22 @@ def _as_comparison(calls: tuple[Planned, ...], text: str) -> tuple[Planned, ...]
     if not COMPARES.search(text) or first | {"period": None} != second | {"period": None}:
         return calls
     return (replace(calls[0], arguments=first | {"compare_with": second.get("period")}),)
+
+
+def _to_each_their_own(calls: tuple[Planned, ...], words: Words) -> tuple[Planned, ...]:
+    """Given "Dave 65, Bob 20", the model may send the sum to the first of them."""
+    amount = calls[0].arguments.get("amount") if len(calls) == 1 else None
+    if not (isinstance(amount, Sum) and calls[0].function.tool == "transfer_money"):
+        return calls
+    named = [t for t in tokenize(words.said[0], words.names) if t.symbol in (PAYEE, AMOUNT)]
+    payees, amounts = [t.text for t in named if not t.amount], [t.amount for t in named if t.amount]
+    is_list = re.fullmatch(r"(?:@ ¤ ){2,}|(?:¤ @ ){2,}", f"{shape(named)} ")
+    if not is_list or list(terms_of(amount)) != [each.value for each in amounts]:
+        return calls
+    return tuple(
+        replace(calls[0], arguments=calls[0].arguments | {"amount": each.value, "to_account": name})
+        for name, each in zip(payees, amounts, strict=True)
+    )
 
 
 def _corrected(call: Planned, text: str, words: Words, before: Step | None) -> tuple[str, Result]:

@@ -25,6 +25,21 @@ _LARGEST = pattern(
     r"(?:(\d+) )?(?:teuerst|größt|groesst|höchst|(?:\w+ )?(?:les )?plus (?:gros|ch[eè]r|grand|élev)"
     r"|(?:\w+ )?m[aá]s (?:car[oa]|grande|alt[oa])|mayores)"
 )
+_FOREIGN_CATEGORIES = {
+    name: pattern(rf"\b(?:{words})")
+    for name, words in {
+        "groceries": r"lebensmittel|supermar[ck](?!et)|courses\b|alimentaci|comestibles",
+        "dining": r"essen ?(?:zu )?gehen|auswärts|restos?\b|restaurantes?\b|(?:comer|cenar) fuera",
+        "transport": r"tanken|benzin|sprit\b|essence\b|carburant|gasolina|transportes?\b",
+        "housing": r"miete\b|loyer\b|alquiler",
+        "utilities": r"nebenkosten|suministros",
+        "shopping": r"kleidung|klamotten|vêtements|ropa\b",
+        "health": r"gesundheit|apotheke|santé|pharmacie|salud\b|farmacia",
+        "entertainment": r"unterhaltung|freizeit|loisirs|divertissement|ocio\b|entretenimiento",
+        "travel": r"reisen?\b|urlaub|voyages?\b|vacances|viajes?\b",
+        "insurance": r"versicherung|assurances?\b|seguros\b",
+    }.items()
+}
 _WHY = pattern(r"\b(?:why|how come|warum|wieso|weshalb|pourquoi|por qu[eé])\b")
 _MIN_NAME_LETTERS = 5
 _MAX_FOLLOW_UP_WORDS = 7
@@ -43,10 +58,14 @@ def held_to_the_message(tool: str, arguments: Result, words: Words) -> tuple[str
         del kept["category"]
     if not words.holds_value(kept.get("merchant") or "\0") and (named := _merchant_in(text, words)):
         kept |= {"merchant": named, "category": None}
+    if kept.get("category") and len(foreign := _foreign_categories(text)) == 1:
+        kept["category"] = foreign[0]
     if own := next(filter(words.says, words.names.categories), None):  # The model knows none.
         kept |= {"category": own, "merchant": None}
     if (largest := _LARGEST.search(text)) and not re.search(r"(?i)[kc]at[eé]gor", text):
         filters = {k: kept[k] for k in ("period", "category", "merchant", "account") if k in kept}
+        if not (_foreign_categories(text) or category_in(text)):
+            filters.pop("category", None)
         limit = {"limit": int(largest[1])} if largest[1] else {}
         return "list_transactions", filters | {"direction": "out", "order": "largest"} | limit
     if tool == "summarize_spending" and kept.keys() <= {"period"} and _WHY.search(text):
@@ -75,6 +94,10 @@ def followed_up(before: Step, arguments: Result, words: Words) -> Result | None:
     else:
         return kept | {"period": arguments["period"]}
     return kept | ({"period": periods[0]} if periods else {})
+
+
+def _foreign_categories(text: str) -> list[str]:
+    return [name for name, words in _FOREIGN_CATEGORIES.items() if words.search(text)]
 
 
 def _names_a_period(text: str, arguments: Result) -> bool:

@@ -19,7 +19,7 @@ from hitl_desktop.models.protocol import ModelError
 
 Chat = list[dict[str, str]]
 
-CONTEXT_TOKENS = 4_096
+CONTEXT_TOKENS = 5_120
 _MAX_THREADS = 8  # More only wait for memory.
 _OPEN_TURN = {"role": "user", "content": ""}
 

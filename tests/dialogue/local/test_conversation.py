@@ -207,6 +207,13 @@ async def test_a_second_biller_is_paid_by_bill_too(app):
     assert (await app.approve_first(second)).reply == "Done."
 
 
+async def test_a_list_of_payees_and_amounts_is_not_added_up(app):
+    with_replies(app, 'order transfer(65 + 20, "Dave")')
+    run = await app.ask("poker went badly. dave 65, bob 20. pay em")
+    paid = [(each.arguments["to_account"], each.arguments["amount"]) for each in run.calls]
+    assert paid == [("dave", "65"), ("bob", "20")]
+
+
 async def test_one_bill_is_not_all_of_them(app):
     with_replies(app, 'order pay_bill("all")')
     assert (await app.ask("get a bill paid")).pending[0].summary == "Which bill should I pay?"
@@ -352,6 +359,12 @@ async def test_a_reply_outside_the_grammar_fails_the_run_and_calls_nothing(app, 
             "spending(recurring=True)",
             "summarize_spending",
             RECURRING,
+        ),
+        (
+            "Was kostete das Essengehen?",
+            'spending(category="groceries")',
+            "summarize_spending",
+            {"category": "dining"},
         ),
         ("¿Por qué gasto tanto?", "spending()", "explain_spending", {}),
         (
