@@ -16,6 +16,7 @@ from hitl_desktop.language.wording import PAY_VERB, clauses, pattern, tidy
 from hitl_desktop.models.protocol import ToolCall
 
 _ORDERS = pattern(
+    rf"(?!\W*give me\b)"
     rf"(?:\W*(?:{PAY_VERB}|[üu]e?berweis\w*|zahle?|bezahle?|env[ií]a|paga|transfiere|vire|paie))\b"
 )
 _LOOKS_UP = pattern(

@@ -33,6 +33,7 @@ _THEN_TELL = pattern(
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _PAYDAY = pattern(r"pay ?(?:day|che)|salar|zahltag|gehalt|lohn|paie|paye|salaire|sueldo|n[oó]mina")
 _SAME = pattern(r"(?:^|[.,;!] )(?:the )?same(?: amount)? again\W*$")
+_GOES_ON = pattern(r"(?:\w+,? )?(?:and|und|et|y) ")
 _ORDERS = pattern(rf"\b{PAY_VERB}\b")
 _ODD = pattern(r"unusual|odd|weird|strange|fish|twice|double|duplic|fraud|suspic|wrong|recogni")
 
@@ -155,6 +156,8 @@ def _corrected(call: Planned, text: str, words: Words, before: Step | None) -> t
         return "list_bills", {}
     if before and before.tool in SELECTS and (kept := followed_up(before, arguments, words)):
         return before.tool, kept
+    if before and before.tool in SELECTS and _GOES_ON.match(text) and not arguments.get("period"):
+        arguments = arguments | {"period": before.arguments.get("period")}
     return _look_up(tool, arguments, text, words)
 
 

@@ -58,13 +58,14 @@ def held_to_the_message(tool: str, arguments: Result, words: Words) -> tuple[str
         del kept["category"]
     if not words.holds_value(kept.get("merchant") or "\0") and (named := _merchant_in(text, words)):
         kept |= {"merchant": named, "category": None}
-    if kept.get("category") and len(foreign := _foreign_categories(text)) == 1:
-        kept["category"] = foreign[0]
+    is_picked = kept.get("merchant") or kept.get("recurring") or kept.get("direction") == "in"
+    if not is_picked and len(said := _categories(text)) == 1:
+        kept["category"] = said[0]
     if own := next(filter(words.says, words.names.categories), None):  # The model knows none.
         kept |= {"category": own, "merchant": None}
     if (largest := _LARGEST.search(text)) and not re.search(r"(?i)[kc]at[eé]gor", text):
         filters = {k: kept[k] for k in ("period", "category", "merchant", "account") if k in kept}
-        if not (_foreign_categories(text) or category_in(text)):
+        if not (_categories(text) or category_in(text)):
             filters.pop("category", None)
         limit = {"limit": int(largest[1])} if largest[1] else {}
         return "list_transactions", filters | {"direction": "out", "order": "largest"} | limit
@@ -96,8 +97,10 @@ def followed_up(before: Step, arguments: Result, words: Words) -> Result | None:
     return kept | ({"period": periods[0]} if periods else {})
 
 
-def _foreign_categories(text: str) -> list[str]:
-    return [name for name, words in _FOREIGN_CATEGORIES.items() if words.search(text)]
+def _categories(text: str) -> list[str]:
+    """Those that the message calls by their own name, or by a usual foreign one."""
+    own = [name for name in _FOREIGN_CATEGORIES if name == category_in(text) and name in text]
+    return own or [name for name, words in _FOREIGN_CATEGORIES.items() if words.search(text)]
 
 
 def _names_a_period(text: str, arguments: Result) -> bool:

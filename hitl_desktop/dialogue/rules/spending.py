@@ -105,7 +105,7 @@ _RECATEGORIZE = pattern(
 )
 _BELONGS = pattern(
     r"(?!(?:what|which|how|where|who|this|that|it|there|he|she|they|my|i|we|you)\b)"
-    r"(?P<merchant>.+?) "
+    r"(?!.* is a transfer$)(?P<merchant>.+?) "
     r"(?:is|are|should be|belongs?|counts?|goes)(?: (?:actually|really|always))?"
     r"(?: (?:in|under|as|to|an?))? "
     rf"(?P<category>{'|'.join(CATEGORIES)}|subscription)"

@@ -175,6 +175,7 @@ async def test_a_bill_that_the_words_do_not_point_to_is_not_proposed(app, messag
             {"period": "June", "merchant": "Juniper"},
         ),
         ("k what about travel", 'period="this year"', {"period": "may", "category": "travel"}),
+        ("Okay, and how much came in?", "", {"period": "may", "direction": "in"}),
         ("and Ridgeway?", 'merchant="Ridgeway"', {"period": "may", "merchant": "Ridgeway"}),
         (
             "hows that vs april",
@@ -366,6 +367,7 @@ async def test_a_reply_outside_the_grammar_fails_the_run_and_calls_nothing(app, 
             "summarize_spending",
             {"category": "dining"},
         ),
+        ("Give me monthly totals", "spending()", "summarize_spending", {"group_by": "month"}),
         ("¿Por qué gasto tanto?", "spending()", "explain_spending", {}),
         (
             "Pourquoi tant de restaurants en mai ?",

@@ -224,6 +224,7 @@ def test_anything_but_a_firm_order_for_now_changes_nothing_and_gets_a_reply(text
         ("send him 20", ["to bob please"], "20 to bob"),
         ("withdraw 50 from savings", ["Checking"], "50 to Checking from savings"),
         ("I want to make a transfer", ["bob", "$5"], "5 USD to bob"),
+        ("Next thing is a transfer", ["Bob", "5"], "5 to Bob"),
         ("Get a transfer ready for Bob", ["5"], "5 to Bob"),
         ("send 20", ["From the savings, for Bob"], "20 to Bob from savings"),
         ("send 20", ["Please draw on my savings account", "Bob"], "20 to Bob from savings"),
