@@ -223,8 +223,10 @@ class _Piece:
             rest = shape(tokens[first:])
             has_recipient = bool(re.search(r"@|#|\bto \w|^\w+ ¤", _FROM_ACCOUNT.sub("", head)))
             gives_amount = AMOUNT not in head and _NO_MEMO.match(rest)
-            gives_payee = not has_recipient and re.match(r"(?:my \w+ )?@(?! ')", rest)
-            gives_payee = gives_payee or (head.endswith(ACCOUNT) and rest in ("him", "her", "them"))
+            is_theirs = head.endswith(ACCOUNT) and rest in ("him", "her", "them")
+            gives_payee = is_theirs or (
+                not has_recipient and re.match(r"(?:my \w+ )?@(?! ')", rest)
+            )
             if (marker["for"] and (gives_amount or gives_payee)) or not (head or marker[0]):
                 continue
             end = self._memo_end(first, AMOUNT in head, has_recipient) if marker["for"] else None

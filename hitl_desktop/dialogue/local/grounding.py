@@ -185,6 +185,9 @@ class Words:
         sources = [each.source for each in self._parts if _is_among(each.source or "", accounts)]
         if not self.says(name):
             was_meant = _is_among(name, (each.source for each in self._earlier_orders))
+            if self.earlier and not self._earlier_orders:  # The order may span two messages.
+                said_before, _ = read_change(tidy(self.earlier[-1].message), self.names)
+                was_meant = _is_among(name, [said_before.source])
             name = name if was_meant or (_AN_ACCOUNT.search(self._text) and not sources) else ""
         elif _is_among(name, accounts):  # "To Bob's savings" names no paying account.
             placed = (each.source or each.unplaced_account for each in self._parts)

@@ -9,7 +9,7 @@ from hitl_desktop.dialogue.script import EarlierRun
 from hitl_desktop.language.hedges import take_wish_to_be_asked
 from hitl_desktop.language.names import Names
 from hitl_desktop.language.orders import Reading
-from hitl_desktop.language.parts import Kind
+from hitl_desktop.language.parts import Kind, Order
 from hitl_desktop.language.tokens import shape, tokenize
 from hitl_desktop.language.wording import clauses, pattern, tidy
 
@@ -46,9 +46,10 @@ def is_plain_order(message: str, reading: Reading, *, is_first: bool) -> bool:
     has_all = all(each.amount and each.recipient for each in reading.orders)
     asks_nothing_else = bool(parts) and set(parts) == {*reading.clauses, *reading.remarks}
     may_be_bill = not has_all and any(each.text.lower().startswith("pay") for each in parts)
-    return (
-        asks_nothing_else and is_understood(reading) and (has_all or is_first) and not may_be_bill
-    )
+    # However it is worded, a bare wish for a transfer can only lead to a question.
+    is_opening = reading.orders == (Order(),) and "a transfer" in message and not reading.objection
+    is_clear = is_opening or is_understood(reading)
+    return asks_nothing_else and is_clear and (has_all or is_first) and not may_be_bill
 
 
 def is_understood(reading: Reading) -> bool:

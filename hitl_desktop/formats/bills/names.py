@@ -9,22 +9,26 @@ from hitl_desktop.formats.bills.page import Page, fold
 from hitl_desktop.formats.bills.reading import Proposal, Span
 
 LEGAL_FORM = re.compile(
-    r"(?<=\S)(?:,? (?:(?i:g?gmbh|mbh|ltd\.?|limited|llc|llp|plc|inc\.?|corp\.?|sarl|sasu|eurl|bvba"
-    r"|s\.?r\.?l\.?|s\.p\.a\.?|s\.a\.s\.?|sp\. z o\. ?o\.|s\.r\.o\.|lda\.?|v\.o\.f\.|& co\.?"
-    r"|s\.[àa] ?r\.l\.?|s\.n\.c\.?)"
-    r"|AG|KG|OH?G|CLG|GbR|UG|\(haftungsbeschränkt\)|SE|eG|e\. ?[VK]\.|S\.?A\.?|SAS|SpA"
+    r"(?<=\S)(?:,? (?:(?i:g?gmbh|(?:ges)?mbh|ltd\.?|limited|llc|llp|plc|inc\.?|corp\.?|sarl|sasu"
+    r"|eurl|bvba|s\.?r\.?l\.?|s\.p\.a\.?|s\.a\.s\.?|sp\. z o\. ?o\.|s\.r\.o\.|lda\.?"
+    r"|v\.o\.f\.|& co\.?|s\.[àa] ?r\.l\.?|s\.n\.c\.?)"
+    r"|AG|KG|OH?G|CLG|GbR|UG|\(haftungsbeschränkt\)|SE|eG|[eE]\. ?[VK]\.|S\.?A\.?|SAS|SpA"
     r"|S\.?L\.?[UP]?\.?|[BN]\.?V\.?|AB|AS|A/S|ApS|Oyj?|DAC)(?![\w.])"
     r"(?<!\b\d{4} [A-Z]{2})(?<!\d\. OG))+"  # A Dutch postcode, and a German floor.
+)
+_FORM_BEFORE_NAME = re.compile(
+    r"(?:sarl|sas|eurl|sci|scp|selarl|association|stichting|a\.s\.d\.|condominio|comunidad de"
+    r"|(?:markt)?gemeinde|gemeente) \w"
 )
 STREET = re.compile(r"(?=.*[^\W\d]{3})(?=.*\d)(?!.*\b20[23]\d\b|.*\d[.,]\d\d)[^:@€£%]{6,70}")
 MAX_WORDS = 12
 _NAME_END = re.compile(
-    r" [·•*/-] |[·•;<(]|\.? (?:iban|bic)\b"
+    r" [·•*/-] |[*-] (?=\d)| [*-](?=\d)|[·•;<(]|\.? (?:iban|bic)\b"
     r"|,(?! (?:inc|llc|ltd|s\.?[al]|lda)\b| (?:[a-z]{1,4}\. ?){2,4}(?:$|[,·•|-]))"
 )
 _ENDS_IN_INITIALS = re.compile(r"\.\w\.$")
 _DOMAIN = re.compile(r"(?:@|www\.|//)([a-z\d-]+)")
-_ADDRESS = re.compile(r"\d{3}|\d ?[a-z]?$|^\d|@|www\.|:")
+_ADDRESS = re.compile(r"\d{3}|\d ?[a-z]?$|^\d|@|www\.|:|\d[a-z]? \d[a-z]{2}$")
 _NUMBERED_NAME = re.compile(r"(?:[^\d\s@/:]+ ){2,}(?!20[23]\d)\d{1,4}(?: [^\d\s@/:]+)*")
 _HOUSE_NUMBER = re.compile(r", \d{1,4}\w?(?:,| [·•|-]|\s\s|\n)")
 
@@ -82,7 +86,8 @@ def support(page: Page, name: str) -> int:
     """How many things speak for a name, apart from where it was found."""
     text, key = (page.folded, fold(name)) if " " in name else (page.text, name)
     is_repeated = " ".join(text.split()).count(key) > 1
-    return bool(LEGAL_FORM.search(name)) + is_repeated + has_domain(page, name)
+    has_form = LEGAL_FORM.search(name) or _FORM_BEFORE_NAME.match(fold(name))
+    return bool(has_form) + is_repeated + has_domain(page, name)
 
 
 def has_domain(page: Page, name: str) -> bool:

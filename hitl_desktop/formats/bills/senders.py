@@ -32,6 +32,8 @@ _CONTACT = re.compile(
     r"@|www\.|https?:|(?<![a-z])(?:t|tel\w*|tlf|tfno|puh|phone|fon|fax)\W+[+(]?\d"
 )
 _ADDRESS_IN_LINE = re.compile(r"(?: [·•*/|-]|,) .*(?:\d{4}|\d[^\d·•*/|]* [·•*/|-] )")
+_STREET_OR_TOWN = re.compile(r"\b\d{4,5} [A-Z]|^\D{6,} \d{1,3}$|^\d{1,3} \D{6,}$")
+_OWN_DOMAIN = re.compile(r"@|www\.")
 _REGISTRATION = re.compile(r"\d{9}")
 _NAMED_AT_TOP_LINES = 14
 _FOOT_LINES = 9
@@ -59,7 +61,8 @@ def sender_names(page: Page, customers: list[Proposal]) -> list[Proposal]:
     if in_full and (len(in_full) > 1 or not any(each.passage in foot for each in companies)):
         return in_full[:1]
     signatures = [each for each in _signatures(page) if name_key(each.value) == head]
-    if not (signatures or companies or customers or _is_sender(page, letterhead[0].value)):
+    is_placed = companies or customers or _is_sender(page, letterhead[0].value)
+    if not (signatures or (is_placed and _stands_out(page, letterhead[0].value))):
         doubt = "It heads the bill, but so could your own name."
         return distinct(_by_domain(page)) or [replace(letterhead[0], doubt=doubt)]
     names = letterhead if signatures else distinct((in_full or letterhead) + companies)
@@ -101,6 +104,9 @@ def checked_against_repeats(page: Page, name: Proposal) -> Proposal:
     others = [each for each in read if key not in each and each not in key]
     if any(read[each] >= read[key] for each in get_close_matches(key, others, cutoff=0.88)):
         return replace(name, doubt=name.doubt or "It is hard to read in the picture.")
+    # Sizes in a picture are too rough to tell a name's second line from a job title.
+    if name.value not in page.text and not support(page, name.value):
+        return replace(name, doubt=name.doubt or "It spans two lines.")
     return name
 
 
@@ -159,6 +165,27 @@ def names_at_foot(page: Page) -> Iterator[Proposal]:
                 yield proposed(page, name, cell)
 
 
+def _stands_out(page: Page, name: str) -> bool:
+    """Under a logo that is a picture, the first words in print are a slogan or the customer."""
+    start = max(0, page.text.find(name.split()[0]))
+    if has_domain(page, name) or not (size := page.size(Span(start, start + 1))):
+        return True
+    above, usual = page.lines[: page.line_number(start)], _usual_size(page)
+    if size <= _LARGER * usual and any(_is_address(page, each) for each in above):
+        return False
+    head = Span(0, page.lines[:_NAMED_AT_TOP_LINES][-1].end)
+    has_other_domain = page.search(_OWN_DOMAIN, head) and size <= _LARGER * usual
+    return bool(support(page, name)) or (size > _SAME_TYPE * usual and not has_other_domain)
+
+
+def _is_address(page: Page, line: Span) -> bool:
+    return len(page.cells(line)) == 1 and _STREET_OR_TOWN.search(page[line]) is not None
+
+
+def _usual_size(page: Page) -> float:
+    return median(map(page.size, page.lines[:_NAMED_AT_TOP_LINES]))
+
+
 def _is_sender(page: Page, name: str) -> bool:
     """Under a logo, the first name in print is the customer's.
 
@@ -181,7 +208,7 @@ def _letterhead(page: Page) -> Iterator[Proposal]:
     cells = (cell for line in page.lines[:HEAD_LINES] for cell in page.cells(line))
     greets = partial(vocabulary.GREETING.match, page.folded)
     head = list(takewhile(lambda each: not greets(each.start, each.end), cells))
-    usual = median(map(page.size, page.lines[:_NAMED_AT_TOP_LINES])) if head else 0
+    usual = _usual_size(page) if head else 0
     large = [each for each in head if page.size(each) > _LARGER * usual]
     names = [each for each in head if may_be_name(page, each, is_large=each in large)]
     if names and names[0] not in large:

@@ -188,6 +188,7 @@ FAREWELL = words(
 NOT_A_NAME = words(
     f"{_INVOICE}|{_CREDIT_NOTE}|{_NUMBER}|rechnungs\\w+|\\w+rechnung|page|seite|date|datum|copy",
     "kopie|original|reminder|mahnung|\\w*erinner\\w+|statement|receipt|quittung|total|paid",
+    "fee note|fecha|montant|importe|importo|bedrag|betrag",
 )
 _PAYERS_ACCOUNT = (
     "your (?:iban|(?:bank )?account)|ihre[mrs]? (?:iban|kontos?|bankverbindung)|ihr konto"

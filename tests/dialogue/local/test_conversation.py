@@ -215,6 +215,19 @@ async def test_a_list_of_payees_and_amounts_is_not_added_up(app):
     assert paid == [("dave", "65"), ("bob", "20")]
 
 
+async def test_a_paying_account_from_the_message_before_is_kept(app):
+    with_replies(app, "other", 'order transfer(1730, "Alice", from_account="Savings")')
+    first = await app.ask("Send the money to Alice and use my savings account")
+    run = await app.ask("1730 dollars", first.conversation)
+    assert run.pending[0].details["from_name"] == "Savings"
+
+
+async def test_a_bare_wish_for_a_transfer_needs_no_model(app):
+    with_replies(app, rules_first=True)
+    run = await app.ask("Busy day, I should make a transfer, will you help me?")
+    assert run.pending[0].summary == "Who should get the money?"
+
+
 async def test_one_bill_is_not_all_of_them(app):
     with_replies(app, 'order pay_bill("all")')
     assert (await app.ask("get a bill paid")).pending[0].summary == "Which bill should I pay?"

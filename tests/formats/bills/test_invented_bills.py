@@ -10,8 +10,8 @@ from tests.support.readings import read_bill
 
 CASES = bill_files.load(Path(bill_files.__file__).parent / "bills" / "tuning.jsonl")
 ASKED_ABOUT = {
-    *(32, 50, 102, 107, 115, 118, 120, 129, 131, 174, 180),
-    *(192, 196, 239, 273, 304, 312),
+    *(32, 50, 102, 107, 115, 118, 120, 129, 131, 174, 179, 180),
+    *(192, 196, 211, 239, 253, 273, 287, 304, 312),
 }
 
 
@@ -26,3 +26,14 @@ def test_an_invented_bill_is_read_right_or_asked_about(case):
     assert not wrong
     assert bool(asked) == (int(case["id"].removeprefix("tuning-")) in ASKED_ABOUT), asked
     assert due_date != "wrong" or case["expected"]["status"] != "due"
+
+
+@pytest.mark.parametrize("number", [214, 254, 260, 326])
+def test_under_a_logo_that_is_a_picture_a_job_title_or_a_street_is_not_taken_as_the_payee(number):
+    case = CASES[number - 1]
+    name = next(each for each in case["draw"] if each[-1] in case["expected"]["payee"])
+    rest = [each for each in case["draw"] if each is not name]
+    wrong, asked, _ = judge(
+        read_bill(bill_files.pdf(case | {"draw": rest, "font": "Helvetica"})), case["expected"]
+    )
+    assert (wrong, bool(asked)) == ([], True)

@@ -50,3 +50,8 @@ def test_a_name_that_was_recognised_in_two_ways_is_a_question():
     page = Page(f"{TEXT}\nBrightIine Energy GmbH".replace("Brightline", "Payee: Brightline"))
     assert read_page(page, "scan")[0].value("payee") is None
     assert read_page(Page(f"{TEXT}\n{TEXT}"), "scan")[0].value("payee") == "Brightline Energy GmbH"
+
+
+def test_a_dot_that_was_recognised_as_a_dash_still_ends_the_name():
+    page = Page(TEXT.replace("Brightline Energy GmbH", "Payee: Corrib Clinic- 8 Abbey Street"))
+    assert read_page(page, "scan")[0].value("payee") == "Corrib Clinic"
