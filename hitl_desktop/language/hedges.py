@@ -21,7 +21,8 @@ _NEGATED = pattern(
 _TENTATIVE = pattern(
     r"\b(?:if|unless|whether|suppose|supposing|imagine|pretend|hypothetically|maybe|perhaps|might"
     r"|provided|assuming|as long as|in case|thinking|wondering|considering|for example"
-    r"|said|says|wrote|told me|or)\b|\w\W+(?:i meant?|actually|sorry|oops|make (?:it|that))\b"
+    r"|was (?:about|going) to|said|says|wrote|told me|or)\b"
+    r"|\w\W+(?:i meant?|actually|sorry|oops|make (?:it|that))\b"
     r"|\b(?:minus|less) [$€£]?\d|\bplus (?:an? )?(?:[$€£]?\d\S* )?(?:tip|tax|interest)\b"
 )
 _LATER = pattern(

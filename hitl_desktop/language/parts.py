@@ -119,7 +119,7 @@ _OF_PAYEE = pattern(
 )
 _VAGUE_AMOUNT = pattern(
     r"(?:^| )(?:(?:half|third|quarter|fifth|tenth|percent|%|part|most|rest) of|about|around"
-    r"|roughly|approximately|up to|at least|at most|than|double|twice|half|~)$"
+    r"|roughly|approximately|up to|at least|at most|than|all|double|twice|half|~)$"
 )
 _MEMO = pattern(
     r"(?:\( )?(?:(?:with|and) (?:the |a )?)?(?:(?:memo|note|reference|ref|message|description)"
@@ -232,6 +232,8 @@ class _Piece:
             end = self._memo_end(first, AMOUNT in head, has_recipient) if marker["for"] else None
             memo = tokens[first:end]
             self._tokens = tokens[:start] + tokens[first + len(memo) :]
+            # In "22 for the cab and 37 for dinner", the memo would swallow a second amount.
+            self._parts.is_ambiguous |= bool(marker["for"]) and "and ¤ for" in shape(memo)
             typed = self._text[memo[0].start : memo[-1].end] if memo else ""
             return typed.strip(EDGE + "\"'()") or None
         return None

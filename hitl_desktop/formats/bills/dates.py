@@ -23,6 +23,7 @@ _DATE = re.compile(
 )
 _ENGLISH = words("invoice|due|payable|amount|please")
 _BRITISH = re.compile(r"£|\bsort code\b|\b(?:gb|ie)\d\d ?[a-z]{4} ?\d")
+_ENDS_IN_YEAR = re.compile(r"\d[./]20\d\d $")
 _CLAUSE_END = re.compile(r"[,;]\s|\n|\s(?:oder|or|ou|of(?= binnen))\s")
 _TOWN = re.compile(r"(?:[^\d:]{2,30}, (?:\w\w )?)?")
 _MAX_WORDS_TO_DATE = 4
@@ -38,11 +39,13 @@ def due_dates(page: Page, issued: date | None = None) -> list[Proposal]:
         for label, day, at in calendar.labelled(vocabulary.DUE_DATE)
         if not _earns_discount(page, label)
         and not page.search(vocabulary.LATER_BILL, page.before(label))
-    ] or [
+    ]
+    asked_by = [
         page.proposal(day.isoformat(), at, label)
         for label, day, at in calendar.labelled(vocabulary.UNTIL, max_words=0)
         if page.search(vocabulary.ABOUT_PAYING, page.sentence(label))
         and not _earns_discount(page, label)
+        and not page.search(_ENDS_IN_YEAR, page.before(label))  # The end of a period.
     ]
     starts = {issued} if issued else issue_dates(page)
     starts = starts or {day for _, day, _ in calendar.labelled(vocabulary.SENT)}
@@ -57,9 +60,10 @@ def due_dates(page: Page, issued: date | None = None) -> list[Proposal]:
         for start in sorted(starts)
     )
     # A reminder also names the date that was missed.
-    if calendar.is_certain and any(page.find(vocabulary.REMINDER)) and (stated or counted):
-        return sorted(stated + counted, key=lambda each: each.value)[-1:]
-    return distinct(stated) or counted or _only_day_ahead(page, starts)
+    named = stated + asked_by + counted
+    if calendar.is_certain and any(page.find(vocabulary.REMINDER)) and named:
+        return sorted(named, key=lambda each: each.value)[-1:]
+    return distinct(stated or asked_by) or counted or _only_day_ahead(page, starts)
 
 
 def _dateline(page: Page) -> set[date]:

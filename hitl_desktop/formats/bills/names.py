@@ -50,7 +50,9 @@ def may_be_name(page: Page, cell: Span, *, is_large: bool = False) -> bool:
     """In large type it is no address, although it has a number such as a club's founding year."""
     name = name_in(page, cell)
     named = Span(cell.start, cell.start + len(name))
-    is_numbered_name = is_large and _NUMBERED_NAME.fullmatch(name)
+    is_numbered_name = (
+        is_large or _FORM_BEFORE_NAME.match(fold(name))
+    ) and _NUMBERED_NAME.fullmatch(name)
     is_other = (
         page.search(vocabulary.NOT_A_NAME, named)
         or (_ADDRESS.search(page.folded[named.start : named.end]) and not is_numbered_name)

@@ -28,6 +28,7 @@ _NAME_ROW = re.compile(r" *(?:name|naam|nom|denominazione) ?:")
 _NO_NAME = re.compile(
     r"(?i:iban|account|sort code|[a-z]{2}\d\d)|[A-Z]{6}(?=.?\d)\w{2,5}$|\d+ \w+ \w+$|\D+ \d{1,3}$"
 )
+_PARTICLE = re.compile(r" (?:[a-z]+|De|Van|Het|La|Le|The)$")
 _MAX_LABELS = 30
 _WRAPPED_LINE_CHARS = 70
 
@@ -107,7 +108,7 @@ def _unwrapped(page: Page, found: Proposal, cell: Span) -> Proposal:
         for word in page[following].split()[:MAX_WORDS]:
             whole = (f"{name} {each}" for each in (word.rstrip(",;?"), word.rstrip(".,;?")))
             # "H. van" ends with no name, so the next word need only stand elsewhere by itself.
-            is_cut = name.split()[-1].islower() and page.text.count(word.rstrip(".,;?")) > 1
+            is_cut = _PARTICLE.search(name) and page.text.count(word.rstrip(".,;?")) > 1
             fitting = (each for each in whole if is_cut or fold(each) in page.folded)
             if (longer := next(fitting, None)) is None:
                 break

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -34,6 +34,11 @@ _CONTACT = re.compile(
 _ADDRESS_IN_LINE = re.compile(r"(?: [·•*/|-]|,) .*(?:\d{4}|\d[^\d·•*/|]* [·•*/|-] )")
 _STREET_OR_TOWN = re.compile(r"\b\d{4,5} [A-Z]|^\D{6,} \d{1,3}$|^\d{1,3} \D{6,}$")
 _OWN_DOMAIN = re.compile(r"@|www\.")
+# A customer as letters address them, or a logo's initials.
+_IS_NO_SENDER = re.compile(
+    r"(?:D|Dña|Sra?|M|Sig(?:\.ra)?|Dhr|Mevr|Fam)\. \w+ \w|(?:Mme|Familie|Mevrouw|De heer) "
+    r"|[A-Z]{2}$"
+)
 _REGISTRATION = re.compile(r"\d{9}")
 _NAMED_AT_TOP_LINES = 14
 _FOOT_LINES = 9
@@ -42,7 +47,9 @@ _SAME_TYPE = 1.12
 
 
 def sender_names(page: Page, customers: list[Proposal]) -> list[Proposal]:
-    others = partial(other_than, customers)
+    def others(found: Iterable[Proposal]) -> list[Proposal]:
+        return [e for e in other_than(customers, found) if not _IS_NO_SENDER.match(e.value)]
+
     if len(imprints := distinct(others(_imprints(page)))) == 1:
         same = (e for e in _letterhead(page) if name_key(e.value) == name_key(imprints[0].value))
         return [next(same, imprints[0])]  # Its type is larger there.
@@ -52,7 +59,8 @@ def sender_names(page: Page, customers: list[Proposal]) -> list[Proposal]:
     letterhead = sorted([*heads[:1], *beside], key=lambda each: not support(page, each.value))[:1]
     companies = others(_companies(page))
     if not letterhead:
-        return distinct(companies or others(_by_domain(page)) or others(_signatures(page)))
+        signers = [_if_backed(page, each) for each in others(_signatures(page))]
+        return distinct(companies or others(_by_domain(page)) or signers)
     head = name_key(letterhead[0].value)
     companies = [e for e in companies if not head.endswith(key := name_key(e.value)) or key == head]
     in_full = [each for each in companies if _is_longer_form(name_key(each.value), head)]
@@ -69,6 +77,12 @@ def sender_names(page: Page, customers: list[Proposal]) -> list[Proposal]:
     if not support(page, letterhead[0].value):
         names = distinct([*names, *others(_rivals_in_head(page, letterhead[0].value))])
     return [each for each in names if has_domain(page, each.value)] or names
+
+
+def _if_backed(page: Page, signer: Proposal) -> Proposal:
+    """An e-mail is signed by who is owed, but a printed letter often by a clerk."""
+    is_sure = support(page, signer.value) or not page.size(page.lines[0])
+    return signer if is_sure else replace(signer, doubt="It only signs the bill.")
 
 
 def _is_longer_form(name: str, head: str) -> bool:
@@ -204,15 +218,15 @@ def _is_sender(page: Page, name: str) -> bool:
 
 
 def _letterhead(page: Page) -> Iterator[Proposal]:
-    """The names at the very top. One in far larger type than those before it comes first."""
+    """The names at the very top. One in large type goes before a first one that nothing backs."""
     cells = (cell for line in page.lines[:HEAD_LINES] for cell in page.cells(line))
     greets = partial(vocabulary.GREETING.match, page.folded)
     head = list(takewhile(lambda each: not greets(each.start, each.end), cells))
     usual = _usual_size(page) if head else 0
     large = [each for each in head if page.size(each) > _LARGER * usual]
     names = [each for each in head if may_be_name(page, each, is_large=each in large)]
-    if names and names[0] not in large:
-        names.sort(key=lambda each: each not in large or " " not in page[each])
+    if names and names[0] not in large and not support(page, name_in(page, names[0])):
+        names.sort(key=lambda each: each not in large or not support(page, name_in(page, each)))
     for cell in names:
         found = company_in(page, cell) or [proposed(page, name_in(page, cell), cell)]
         yield _with_lines_below(page, found[0], cell)

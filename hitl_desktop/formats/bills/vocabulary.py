@@ -86,7 +86,7 @@ EARLY_DISCOUNT = words("skonto")
 DUE_DATE = words(
     "due date|date due(?!.date)",
     "(?<!amount.)(?<!total.)(?<!balance.)(?<!was.)due(?: (?:on or before|on|by|before))?",
-    "(?:pay|payable|payment|paid) (?:by|before|until|deadline)|(?:no|not) later than",
+    "(?:pay|payable|payment|be paid) (?:by|before|until|deadline)|(?:no|not) later than",
     "fälligkeit(?:sdatum|stag)?|fällig(?: (?:am|bis|zum))*|zahlungs(?:ziel|frist|termin)",
     "zahlbar(?: (?:bis|zum|am))*|(?:bis )?spätestens(?: (?:am|zum))?",
     "(?:date d')?échéance|date limite(?: de (?:paiement|règlement))?|avant le|au plus tard le",
@@ -149,7 +149,8 @@ CREDIT_NOTE = words(_CREDIT_NOTE)
 
 ACCOUNT_HOLDER = words(
     "payee(?: name)?|beneficiary(?: name)?|account (?:holder|name)|pay(?:able)? to|remit to",
-    "kontoinhaber(?:in)?(?!(?:in)?/auftraggeber)|empfängerin name/firma",
+    "(?<!zum.)kontoinhaber(?:in)?(?!(?:in)?/(?:auftraggeber|zahler))|empfängerin name/firma",
+    "zahlungsempfänger: name, vorname/firma",
     "zahlungsempfänger(?:in)?|begünstigter|zugunsten(?: von)?",
     "bénéficiaire|titulaire(?: du compte)?|à l'ordre de",
     r"t\.n\.v\.?|ten name van|begunstigde|rekeninghouder",
@@ -169,7 +170,8 @@ BUYER = words(
     r"(?:^|(?<=\s\s))(?:(?:bill(?:ed)?|invoiced?|sold|ship) to|to|customer|client|buyer|an|kunde"
     "|rechnungs(?:empfänger|adresse|anschrift)|facturé à|destinataire|aan|klant|cliente"
     r"|nabywca|odběratel|cessionario\S*(?: \(cliente\))?"
-    r"|(?:kontoinhaber(?:in)?/)?auftraggeber(?:in)?)(?=\s*:|\s\s|$)|spett\.le"
+    r"|(?:kontoinhaber(?:in)?/)?auftraggeber(?:in)?"
+    r"|angaben zum kontoinhaber(?:/zahler)?)(?=\s*:|\s\s|$)|spett\.le"
 )
 # On a slip that goes back with the payment, "To" names the payee.
 RETURN_SLIP = words("^ *(?:payment|remittance) (?:advice|slip)")
@@ -188,7 +190,7 @@ FAREWELL = words(
 NOT_A_NAME = words(
     f"{_INVOICE}|{_CREDIT_NOTE}|{_NUMBER}|rechnungs\\w+|\\w+rechnung|page|seite|date|datum|copy",
     "kopie|original|reminder|mahnung|\\w*erinner\\w+|statement|receipt|quittung|total|paid",
-    "fee note|fecha|montant|importe|importo|bedrag|betrag",
+    "avis d'échéance|aviso de pago|fee note|fecha|montant|importe|importo|bedrag|betrag",
 )
 _PAYERS_ACCOUNT = (
     "your (?:iban|(?:bank )?account)|ihre[mrs]? (?:iban|kontos?|bankverbindung)|ihr konto"

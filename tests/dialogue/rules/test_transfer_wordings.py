@@ -113,6 +113,8 @@ ORDERS = {
 }
 
 NOT_ORDERS = [
+    "I was about to have you transfer 55 to Bob, but I handed him cash",
+    "I owe Bob 22 for the cab and 37.50 for dinner. Send it to him as one payment.",
     "don't send 20 to bob",
     "Do not pay Bob $20",
     "never send bob 20",

@@ -11,7 +11,7 @@ from tests.support.readings import read_bill
 CASES = bill_files.load(Path(bill_files.__file__).parent / "bills" / "tuning.jsonl")
 ASKED_ABOUT = {
     *(32, 50, 102, 107, 115, 118, 120, 129, 131, 174, 179, 180),
-    *(192, 196, 211, 239, 253, 273, 287, 304, 312),
+    *(192, 196, 211, 239, 253, 273, 287, 304, 312, 324, 337, 338),
 }
 
 
