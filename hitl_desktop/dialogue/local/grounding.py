@@ -29,6 +29,9 @@ _AN_ACCOUNT = pattern(
     r"|[ée]pargne|cuenta|ahorr"
 )
 _ALL_OF_IT = pattern(r"\b(?:all|every|whole|entire|empty|drain|balance|left|ganz|tout|tod[oa])")
+_COMBINES = pattern(
+    r"\b(?:diff|minus|less|plus|sum|total|combined|together|both|spen|cost|ausg|d[ée]pens|gast)"
+)
 _FOR_ALL = pattern(r"\b(?:both|all|each|everything)(?: of (?:them|it|those))? (?:from|out of)\b")
 _ORDERS_LATER = pattern(rf"\b{PAY_VERB} (?:him|her|them)\b")
 _LATE = pattern(r"overdue|late\b|behind|past|miss|f[aä]llig|verzug|retard|vencid|atras")
@@ -64,8 +67,14 @@ class Words:
         """Given no amount, the model would sooner take a whole balance than write None."""
         if isinstance(figure, Planned):
             return figure.function.tool != "get_balance" or bool(_ALL_OF_IT.search(self._text))
-        terms = terms_of(figure) if isinstance(figure, Sum) else ()
-        return any(isinstance(each, Planned) or self._amount(each) for each in terms)
+        terms = list(terms_of(figure)) if isinstance(figure, Sum) else []
+        looked_up = [each for each in terms if isinstance(each, Planned)]
+        accounts = {each.arguments.get("account") for each in looked_up} - {None}
+        if not all(_is_among(str(each), self.names.accounts) for each in accounts):
+            return False
+        if len(looked_up) > 1:
+            return bool(_COMBINES.search(self._text))
+        return bool(looked_up) or any(map(self._amount, terms))
 
     def selection(self, arguments: Result, today: date) -> Result:
         """A look-up of spending, without the filters that the model adds of its own accord."""

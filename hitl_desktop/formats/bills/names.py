@@ -23,7 +23,7 @@ _FORM_BEFORE_NAME = re.compile(
 STREET = re.compile(r"(?=.*[^\W\d]{3})(?=.*\d)(?!.*\b20[23]\d\b|.*\d[.,]\d\d)[^:@€£%]{6,70}")
 MAX_WORDS = 12
 _NAME_END = re.compile(
-    r" [·•*/-] |[*-] (?=\d)| [*-](?=\d)|[·•;<(]|\.? (?:iban|bic)\b"
+    r" [·•*/-] |[*-] (?=\d)| [*-](?=\d)|[·•;<(]|[?!] |\.? (?:iban|bic)\b"
     r"|,(?! (?:inc|llc|ltd|s\.?[al]|lda)\b| (?:[a-z]{1,4}\. ?){2,4}(?:$|[,·•|-]))"
 )
 _ENDS_IN_INITIALS = re.compile(r"\.\w\.$")

@@ -29,11 +29,23 @@ _NO_NAME = re.compile(
     r"(?i:iban|account|sort code|[a-z]{2}\d\d)|[A-Z]{6}(?=.?\d)\w{2,5}$|\d+ \w+ \w+$|\D+ \d{1,3}$"
 )
 _PARTICLE = re.compile(r" (?:[a-z]+|De|Van|Het|La|Le|The)$")
+# A stray letter, a sentence, a long number, or a street with its number.
+_ODD_NAME = re.compile(r"^.{1,2}$|[?!] |\d{5}|\S+(?: \S+){8}|\D \d{1,3} \w+ \w")
 _MAX_LABELS = 30
 _WRAPPED_LINE_CHARS = 70
 
 
 def payee_names(page: Page) -> list[Proposal]:
+    """Wherever it was found, what does not look like a name is left to the person."""
+    return [
+        replace(each, doubt=each.doubt or "It does not look like a name.")
+        if _ODD_NAME.search(each.value)
+        else each
+        for each in _candidates(page)
+    ]
+
+
+def _candidates(page: Page) -> list[Proposal]:
     """The account holder if named, else the seller if named, else the bill's sender."""
     customers = [*_labelled(page, vocabulary.BUYER, before=vocabulary.RETURN_SLIP)]
     customers += addressee(page)

@@ -24,7 +24,7 @@ from hitl_desktop.formats.bills.names import (
     support,
     words_in_domain,
 )
-from hitl_desktop.formats.bills.page import Page
+from hitl_desktop.formats.bills.page import Page, fold
 from hitl_desktop.formats.bills.reading import Proposal, Span, distinct
 
 HEAD_LINES = 4
@@ -37,8 +37,9 @@ _OWN_DOMAIN = re.compile(r"@|www\.")
 # A customer as letters address them, or a logo's initials.
 _IS_NO_SENDER = re.compile(
     r"(?:D|Dña|Sra?|M|Sig(?:\.ra)?|Dhr|Mevr|Fam)\. \w+ \w|(?:Mme|Familie|Mevrouw|De heer) "
-    r"|[A-Z]{2}$"
+    r"|[A-Z]{1,2}$"
 )
+_SMALL_L_FOR_CAPITAL_I = re.compile(r"\bl[b-df-hj-np-tv-xz]|\b[A-Z]+l$")
 _REGISTRATION = re.compile(r"\d{9}")
 _NAMED_AT_TOP_LINES = 14
 _FOOT_LINES = 9
@@ -111,12 +112,15 @@ def addressee(page: Page) -> list[Proposal]:
 def checked_against_repeats(page: Page, name: Proposal) -> Proposal:
     """Where a picture shows a name twice and it was read in two ways, either may be misread."""
     lines = [*page.lines[:_NAMED_AT_TOP_LINES], *page.lines[-2 * _FOOT_LINES :]]
-    read = Counter(
-        name_key(name_in(page, cell)).rstrip(".") for line in lines for cell in page.cells(line)
-    )
-    key = name_key(name.value).rstrip(".")
+    names = [name_in(page, cell) for line in lines for cell in page.cells(line)]
+    # Recognition loses accents, and seldom adds one.
+    accented = (each for each in names if not each.isascii() and fold(each) == fold(name.value))
+    name = replace(name, value=next(accented, name.value) if name.value.isascii() else name.value)
+    read = Counter(fold(name_key(each)).rstrip(".") for each in names)
+    key = fold(name_key(name.value)).rstrip(".")
     others = [each for each in read if key not in each and each not in key]
-    if any(read[each] >= read[key] for each in get_close_matches(key, others, cutoff=0.88)):
+    has_rival = any(read[each] >= read[key] for each in get_close_matches(key, others, cutoff=0.88))
+    if has_rival or _SMALL_L_FOR_CAPITAL_I.search(name.value):
         return replace(name, doubt=name.doubt or "It is hard to read in the picture.")
     # Sizes in a picture are too rough to tell a name's second line from a job title.
     if name.value not in page.text and not support(page, name.value):

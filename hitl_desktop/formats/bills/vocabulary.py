@@ -174,7 +174,7 @@ BUYER = words(
     r"|angaben zum kontoinhaber(?:/zahler)?)(?=\s*:|\s\s|$)|spett\.le"
 )
 # On a slip that goes back with the payment, "To" names the payee.
-RETURN_SLIP = words("^ *(?:payment|remittance) (?:advice|slip)")
+RETURN_SLIP = words("^ *(?:payment|remittance|credit) (?:advice|slip)")
 BANK = words(r"\w*bank\w*|sparkasse|banque|banc[ao]|bic|swift|iban")
 GREETING = words(
     "dear|hello|hi|hallo|sehr geehrter?|liebe[rs]?|guten tag|bonjour|madame|monsieur|geachte",

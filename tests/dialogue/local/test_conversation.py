@@ -79,6 +79,16 @@ async def test_a_transfer_over_two_messages_survives_restarts_with_one_query_eac
             'transfer(balance(account="Checking"), "Dave")',
             "How much should I send to Dave?",
         ),
+        (
+            "square up with Dave for the flat",
+            'transfer(balance(account="Savings") - balance(account="Maple Court"), "Dave")',
+            "How much should I send to Dave?",
+        ),
+        (
+            "pay Dave back",
+            'transfer(balance(account="Checking") - spending(period="May"), "Dave")',
+            "How much should I send to Dave?",
+        ),
         ("add Zoe", 'add_payee("Zoe", "DE89370400440532013000")', "What is the IBAN?"),
         ("read my note", "read_note(title=None)", "What is the title?"),
         ("square up with Dave", 'pay_bill("Dave")', "How much should I send to Dave?"),

@@ -52,6 +52,18 @@ def test_a_name_that_was_recognised_in_two_ways_is_a_question():
     assert read_page(Page(f"{TEXT}\n{TEXT}"), "scan")[0].value("payee") == "Brightline Energy GmbH"
 
 
+@pytest.mark.parametrize("name", ["Dott.ssa llaria Monti", "Anouk Kerbourhis El"])
+def test_a_name_with_a_small_l_in_the_place_of_a_capital_i_is_a_question(name):
+    page = Page(TEXT.replace("Brightline Energy GmbH", f"Payee: {name}"))
+    assert read_page(page)[0].value("payee") == name
+    assert read_page(page, "scan")[0].value("payee") is None
+
+
+def test_an_accent_that_was_recognised_only_once_is_kept():
+    page = Page("Clínica Sol\n" + TEXT.replace("Brightline Energy GmbH", "Payee: Clinica Sol"))
+    assert read_page(page, "scan")[0].value("payee") == "Clínica Sol"
+
+
 def test_a_dot_that_was_recognised_as_a_dash_still_ends_the_name():
     page = Page(TEXT.replace("Brightline Energy GmbH", "Payee: Corrib Clinic- 8 Abbey Street"))
     assert read_page(page, "scan")[0].value("payee") == "Corrib Clinic"
