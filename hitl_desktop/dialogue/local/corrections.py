@@ -121,7 +121,10 @@ def _to_each_their_own(calls: tuple[Planned, ...], words: Words) -> tuple[Planne
     named = [t for t in tokenize(words.said[0], words.names) if t.symbol in (PAYEE, AMOUNT)]
     payees, amounts = [t.text for t in named if not t.amount], [t.amount for t in named if t.amount]
     is_list = re.fullmatch(r"(?:@ ¤ ){2,}|(?:¤ @ ){2,}", f"{shape(named)} ")
-    if not is_list or list(terms_of(amount)) != [each.value for each in amounts]:
+    is_to_first = (
+        payees and payees[0].casefold() == str(calls[0].arguments["to_account"]).casefold()
+    )
+    if not (is_list and is_to_first) or list(terms_of(amount)) != [each.value for each in amounts]:
         return calls
     return tuple(
         replace(calls[0], arguments=calls[0].arguments | {"amount": each.value, "to_account": name})

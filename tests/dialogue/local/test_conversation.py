@@ -411,6 +411,7 @@ async def test_a_look_up_is_held_to_what_was_asked(app, message, reply, tool, ar
     ("message", "reply", "paid"),
     [
         ("bob 14, alice 6, both out of savings", 'transfer(14, "Bob"); transfer(6, "Alice")', 2980),
+        ("bob gave me 14, alice 6. put it in savings", 'transfer(14 + 6, "Savings")', 3020),
         ("get savings up to 4000", 'transfer(4000 - balance(account="Checking"), "Savings")', 4000),
     ],
 )
