@@ -91,8 +91,8 @@ class _Reader:
         function = self.functions[node.func.id]
         names = {each.word: each.name for each in function.parameters}
         given = {function.parameters[index].name: each for index, each in enumerate(node.args)}
-        # The model's first value is its best: it repeats an argument only when it rambles.
-        given |= {names[each.arg or ""]: each.value for each in reversed(node.keywords)}
+        for keyword in node.keywords:  # It repeats an argument only when it rambles.
+            given.setdefault(names[keyword.arg or ""], keyword.value)
         arguments: Result = {each.name: None for each in function.parameters if each.is_required}
         for name, value in given.items():
             is_sum = function.is_built_in and name == "amount" and not _is_none(value)
