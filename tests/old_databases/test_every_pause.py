@@ -1,0 +1,121 @@
+"""Workspaces that the release of format 0002 wrote, with a run paused in every way that it could.
+
+Each line of `waiting.jsonl` names a request, the answers to give, and the receipts and effects
+that the release itself produced from them. Models' turns were scripted.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hitl_desktop.assistant.backups import kept_backups, restore
+from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.core.settings import Settings
+from hitl_desktop.tools.python_tools import with_built_in_tools
+from tests.dialogue.local.test_conversation import with_replies
+from tests.old_databases.make import SAVED_AT_MS
+from tests.old_databases.own_tools import own_tools
+from tests.support.harness import ScriptedModel, open_app, sql
+from tests.support.servers import PAY, FakeServer
+
+KEPT = Path(__file__).parent / "format-0002-paused"
+CASES = list(map(json.loads, (KEPT / "waiting.jsonl").read_text(encoding="utf-8").splitlines()))
+
+
+@pytest.fixture(autouse=True)
+def _copied(data_dir):
+    shutil.copytree(KEPT, data_dir)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    server = FakeServer(tmp_path / "server")
+    server.offer(PAY, PAY | {"name": "tip"})
+    monkeypatch.setenv("TEST_PYTHON", server.entry["command"])
+    monkeypatch.setenv("TEST_SERVER", server.entry["args"][1])
+    monkeypatch.setenv("TEST_FOLDER", str(server.folder))
+    return server
+
+
+def open_kept(data_dir, workspace, model=None, ran=None):
+    tools, now_ms = with_built_in_tools(own_tools(ran)), SAVED_AT_MS + DAY_MS
+    return open_app(
+        data_dir, model, workspace=workspace, via="window", tools=tools, clock=lambda: now_ms
+    )
+
+
+def rows_of(path):
+    """How many each table has, and the whole log."""
+    with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as file:
+        names = [name for (name,) in file.execute("SELECT name FROM sqlite_master WHERE rootpage")]
+        tables = [name for name in names if file.execute(f"PRAGMA table_info({name})").fetchone()]
+        counts = {name: file.execute(f"SELECT count(*) FROM {name}").fetchone() for name in tables}
+        return counts, file.execute("SELECT * FROM audit_event").fetchall()
+
+
+def assert_holds_all_of(kept, path):
+    (counts, log), (counts_now, log_now) = rows_of(kept), rows_of(path)
+    assert [name for name in counts if counts_now[name] < counts[name]] == []
+    assert log_now[: len(log)] == log
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+async def test_a_yes_ends_as_it_did_in_the_release(data_dir, server, case):
+    name, workspace, answers, ran = (
+        case["name"],
+        case["workspace"],
+        iter(case.get("answers", ())),
+        [],
+    )
+    asked = "SELECT conversation_id FROM request WHERE id = ?"
+    ((chat,),) = sql(data_dir, asked, case["request"], workspace=workspace)
+    model = ScriptedModel() if name.startswith("model") else None
+    async with open_kept(data_dir, workspace, model, ran) as app:
+        if name.startswith("local"):
+            with_replies(app, *case.get("replies", ()), rules_first="rules" in name)
+        pending = [each for each in await app.pending() if each.conversation == chat]
+        while pending:
+            (request,) = pending
+            if request.kind == "question":
+                run = await app.answer(request.id, next(answers))
+            else:
+                run = await app.approve(request.id, request.fingerprint)
+            pending = run.pending
+
+    assert run.status == "done"
+    assert [f"{each.tool} {each.status}" for each in run.receipts] == case.get("receipts", [])
+    assert ran + [each["arguments"] for each in server.calls] == case.get("ran", [])
+
+
+@pytest.mark.parametrize(("workspace", "waiting"), [("practice", 56), ("own", 11)])
+async def test_it_opens_whole_and_a_no_ends_every_request(data_dir, server, workspace, waiting):
+    ran = []
+    async with open_kept(data_dir, workspace, ScriptedModel(), ran) as app:
+        requests, balances = await app.pending(), await app.banking.accounts()
+        assert len(requests) == waiting  # With the MCP call that was under way at the quit.
+        for each in requests:
+            await (
+                app.cancel(each.conversation) if each.kind == "question" else app.decline(each.id)
+            )
+        assert {each.id for each in await app.pending()}.isdisjoint(each.id for each in requests)
+        assert (ran, server.calls, await app.banking.accounts()) == ([], [], balances)
+        assert (await app.audit.verify()).problem is None
+    assert_holds_all_of(KEPT / f"{workspace}.sqlite3", data_dir / f"{workspace}.sqlite3")
+
+
+def test_the_settings_keep_their_values(data_dir):
+    kept = json.loads((KEPT / "settings.json").read_text(encoding="utf-8"))
+    assert kept.items() <= Settings.load(data_dir).model_dump().items()
+
+
+@pytest.mark.parametrize("kept", sorted(KEPT.glob("backups/*")), ids=lambda path: path.stem[:10])
+async def test_a_backup_is_offered_and_restores_whole(data_dir, kept):
+    options = Options(data_dir=data_dir, workspace="own", via="window")
+    (offered,) = (each for each in kept_backups(options) if each.path.name == kept.name)
+    await restore(options, offered.path)
+    assert_holds_all_of(kept, data_dir / "own.sqlite3")
