@@ -10,7 +10,7 @@ from hitl_desktop.agent.calls import Next, Rest
 from hitl_desktop.agent.clearance import ApprovalVoid, plan
 from hitl_desktop.agent.journal import Journal, Transaction
 from hitl_desktop.agent.outcomes import Ask, Result
-from hitl_desktop.agent.outside_agents import WINDOW, is_window_only
+from hitl_desktop.agent.outside_agents import WINDOW, Access, is_window_only
 from hitl_desktop.agent.reviews import review_request
 from hitl_desktop.agent.runs import checked_text
 from hitl_desktop.agent.tables import CallRow
@@ -66,7 +66,8 @@ def decide(transaction: Transaction, request_id: str, decision: Decision, by: De
 
     journal = transaction.journal(request.run_id)
     if by.via != WINDOW:
-        _refuse_if_window_only(journal, request, decision)
+        if not isinstance(decision, Decline):
+            _require_the_person(journal, request, by)
         update(journal.session, journal.run, via=by.via)
     call, *later_calls = journal.unfinished_calls()
     if call.id != request.call_id or call.tool != request.tool:
@@ -77,16 +78,22 @@ def decide(transaction: Transaction, request_id: str, decision: Decision, by: De
     return stop or (calls.advance(journal) if later_calls else calls.after_calls(journal))
 
 
-def _refuse_if_window_only(journal: Journal, request: RequestRow, decision: Decision) -> None:
-    if may_only_decline(journal, request) and not isinstance(decision, Decline):
+def _require_the_person(journal: Journal, request: RequestRow, by: Decider) -> None:
+    """An edit counts as approving, and so does saying how an outside effect ended."""
+    if may_only_decline(journal, request):
         raise Refusal("window_only", "Only the window may approve this request. It still waits.")
+    if not _is_plain_question(request):
+        Access.load(journal.session).require(by, "approve this request, which still waits")
+
+
+def _is_plain_question(request: RequestRow) -> bool:
+    return request.kind == "question" and not outside.is_about_unknown_outcome(request)
 
 
 def may_only_decline(transaction: Transaction, request: RequestRow) -> bool:
     """Outside the window. A model's question may be answered, since what follows will pause."""
     run = transaction.journal(request.run_id).run
-    is_plain_question = request.kind == "question" and not outside.is_about_unknown_outcome(request)
-    is_harmless = is_plain_question and run.origin == "model"
+    is_harmless = _is_plain_question(request) and run.origin == "model"
     return not is_harmless and is_window_only(transaction.session, run)
 
 

@@ -1,10 +1,13 @@
 """What holds for an outside agent, and for the front ends that one with a shell can use."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from pydantic import model_validator
 from sqlmodel import Session
 
 from hitl_desktop.agent.tables import RunRow
+from hitl_desktop.approvals.requests import Decider
+from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Reason
 from hitl_desktop.storage.settings import StoredSetting
 
@@ -25,6 +28,29 @@ class Access(StoredSetting):
     agents_allowed: bool = False
     """In My money. The practice bank is always open to them."""
     window_only: bool = False
+    chosen_with_agents: bool = False
+    """Whether `window_only` was saved after agents were let in, and so may be off."""
+    scripts_allowed: bool = False
+    """In My money. In the practice bank, a script stands in for the person."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _agents_have_a_shell(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """And it may have a terminal, so it would pass for the person."""
+        if values.get("agents_allowed") and not values.get("chosen_with_agents"):
+            return values | {"window_only": True}
+        return values
+
+    def require(self, by: Decider, deed: str) -> None:
+        """Refuse unless `by` may do what is the person's to do, such as "approve this"."""
+        if self.window_only and by.via != WINDOW:
+            raise Refusal("window_only", f"Only the window may {deed}.")
+        if by.is_script and not self.scripts_allowed:
+            raise Refusal(
+                "scripts_not_allowed",
+                f"In My money, a script may not {deed}. Do it in the window or with a command at "
+                "a terminal, or allow scripts in the window's Settings, under Outside agents.",
+            )
 
 
 def agent_of(origin: str) -> str | None:

@@ -35,6 +35,7 @@ class Decider:
 
     name: str
     via: str
+    is_script: bool = False
 
 
 THE_APP = Decider(audit.APP, audit.APP)

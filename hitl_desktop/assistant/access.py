@@ -1,19 +1,22 @@
-"""Who may use a workspace besides the window. Only the window changes that."""
+"""Who may use a workspace besides the window. Once it is in use, only the window changes that."""
+
+from sqlmodel import select
 
 from hitl_desktop.agent import recovery
 from hitl_desktop.agent.journal import Transaction
 from hitl_desktop.agent.outside_agents import WINDOW, Access, agent_of
 from hitl_desktop.approvals import audit, requests
 from hitl_desktop.approvals.requests import Decider
-from hitl_desktop.approvals.tables import RequestRow
+from hitl_desktop.approvals.tables import AuditRow, RequestRow
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.core.errors import Refusal
 
-__all__ = ["Access", "access_of", "set_access"]
+__all__ = ["Access", "access_of", "allow_scripts_from_the_start", "set_access"]
 
 _EVENTS = {
     "agents_allowed": ("agents_revoked", "agents_allowed"),
     "window_only": ("window_only_off", "window_only_on"),
+    "scripts_allowed": ("scripts_revoked", "scripts_allowed"),
 }
 
 
@@ -27,13 +30,38 @@ async def set_access(workspace: Workspace, **changes: bool) -> None:
     await workspace.write(lambda t: change_access(t, workspace.person, **changes))
 
 
+async def allow_scripts_from_the_start(workspace: Workspace) -> None:
+    def allow(transaction: Transaction) -> None:
+        if transaction.session.exec(select(AuditRow.sequence).limit(1)).first():
+            raise Refusal(
+                "exists",
+                "My money is not new, so only the window's Settings can allow scripts.",
+            )
+        change_access(transaction, workspace.person, scripts_allowed=True)
+
+    await workspace.write(allow)
+
+
+def keep_the_stricter(transaction: Transaction, by: Decider, replaced: Access) -> None:
+    """After a restore. Neither a backup nor what it replaces brings a consent or lifts a rule."""
+    restored = Access.load(transaction.session)
+    change_access(
+        transaction,
+        by,
+        agents_allowed=restored.agents_allowed and replaced.agents_allowed,
+        window_only=restored.window_only or replaced.window_only,
+        scripts_allowed=restored.scripts_allowed and replaced.scripts_allowed,
+    )
+
+
 def change_access(transaction: Transaction, by: Decider, **changes: bool) -> None:
     session = transaction.session
     before = Access.load(session)
-    before.model_copy(update=changes).save(session)
-    for name, value in changes.items():
-        if value != getattr(before, name):
-            event = _EVENTS[name][value]
+    after = Access(**before.model_dump() | changes | {"chosen_with_agents": before.agents_allowed})
+    after.save(session)
+    for name, events in _EVENTS.items():
+        if (value := getattr(after, name)) != getattr(before, name):
+            event = events[value]
             audit.record(session, transaction.now_ms, by.name, event, {"via": by.via})
             if event == "agents_revoked":
                 for request in waiting_for_agents(transaction):

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from hitl_desktop.agent.journal import Transaction
+from hitl_desktop.agent.outside_agents import Access
 from hitl_desktop.assistant.views import View
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.core.errors import Refusal
@@ -127,6 +128,9 @@ class OutsideTools:
         def permit(transaction: Transaction) -> None:
             tool = transaction.session.get(ServerToolRow, (shown.server, shown.name))
             lowers = permission not in ("ask", "off")
+            if lowers:  # It approves calls in advance.
+                access = Access.load(transaction.session)
+                access.require(self._workspace.person, "let a tool run without asking")
             if tool is None or (lowers and registry.definition(tool) != shown.definition):
                 raise Refusal("tool_changed", f"{shown.name} has just changed. Look at it again.")
             registry.permit(transaction, tool, permission, self._workspace.person)

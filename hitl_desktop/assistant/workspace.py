@@ -56,6 +56,8 @@ class Options:
     model: str | Model | None = None
     api_base: str | None = None
     via: FrontEnd = "python"
+    at_terminal: bool = False
+    """Whether a command's standard input is a terminal, where a person is taken to sit."""
     tools: Iterable[Tool[Any]] = BUILT_IN_TOOLS
     uses_servers: bool = True
     """Whether the tools of the workspace's MCP servers join `tools`."""
@@ -65,13 +67,21 @@ class Options:
     lock_wait_s: float = 5
     clock: Clock = system_clock
 
+    @property
+    def person(self) -> Decider:
+        """In the practice bank, a script stands in for the person. In My money it does not."""
+        is_script = self.workspace == "own" and self.via != "window" and not self.at_terminal
+        return Decider(
+            f"{'script' if is_script else 'person'}:{_login_name()}", self.via, is_script
+        )
+
 
 class Workspace:
     def __init__(self, options: Options, database: Database) -> None:
         self.options = options
         self.name = options.workspace
         self.database = database
-        self.person = Decider(f"person:{_login_name()}", options.via)
+        self.person = options.person
         self.events = Events()
         self.toolbox = Toolbox(options.tools)
         self.models = ModelPool(options.data_dir, options.model, options.api_base)

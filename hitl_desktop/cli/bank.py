@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from hitl_desktop.assistant.access import allow_scripts_from_the_start
 from hitl_desktop.assistant.audit_log import AuditLog
 from hitl_desktop.assistant.banking import Account, Banking, EntryFilter
 from hitl_desktop.assistant.workspace import PracticeSetup, Workspace
@@ -21,10 +22,13 @@ from hitl_desktop.core.iban import grouped
 
 
 def register(subcommands: Subcommands) -> None:
-    parser = add_command(subcommands, "init", "set up a new practice bank", init)
+    parser = add_command(subcommands, "init", "set up a new workspace", init)
     parser.add_argument("--balance", type=amount, metavar="N", help="in Checking (12000)")
     parser.add_argument("--threshold", type=amount, metavar="N", help="ask above this (1000)")
     parser.add_argument("--daily-limit", type=amount, metavar="N", help="(the threshold)")
+    parser.add_argument(
+        "--allow-scripts", action="store_true", help="let scripts approve in a new My money"
+    )
 
     group = add_command(subcommands, "accounts", "list, change and delete accounts", accounts)
     actions = group.add_subparsers(title="actions", metavar="ACTION")
@@ -47,8 +51,15 @@ def register(subcommands: Subcommands) -> None:
 async def init(arguments: Namespace) -> int:
     setup = PracticeSetup(arguments.balance, arguments.threshold, arguments.daily_limit)
     options = options_from(arguments, new_bank=setup)
+    if options.workspace == "practice" and arguments.allow_scripts:
+        raise HitlError("--allow-scripts is for My money: add --workspace own.")
     if options.workspace != "practice":
-        raise HitlError("Only the practice bank is set up. Import a statement to fill your own.")
+        if setup != PracticeSetup() or not arguments.allow_scripts:
+            raise HitlError(
+                "Only the practice bank is set up. Import a statement to fill your own. "
+                "For a new one, init takes just --allow-scripts."
+            )
+        return await _init_own(arguments)
     async with Workspace.open(options) as workspace:
         opened, limits = await Banking(workspace).accounts(), await Banking(workspace).limits()
     lines = [
@@ -56,6 +67,15 @@ async def init(arguments: Namespace) -> int:
         f"Threshold {limits.threshold:,}, daily limit {limits.daily_limit:,}",
     ]
     report(arguments, workspace.name, {"accounts": opened, **limits.model_dump()}, lines)
+    return 0
+
+
+async def _init_own(arguments: Namespace) -> int:
+    async with Workspace.open(options_from(arguments)) as workspace:
+        await allow_scripts_from_the_start(workspace)
+        limits = await Banking(workspace).limits()
+    value = {"accounts": [], **limits.model_dump(), "allow_scripts": True}
+    report(arguments, workspace.name, value, ["Scripts may approve and restore in My money."])
     return 0
 
 

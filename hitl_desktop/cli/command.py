@@ -55,6 +55,18 @@ def option(arguments: argparse.Namespace, name: str) -> str | None:
     return getattr(arguments, name, None) or os.environ.get(f"HITL_{name.upper()}") or None
 
 
+def at_terminal() -> bool:
+    if sys.stdin is None or not sys.stdin.isatty():
+        return False
+    if sys.platform == "win32":  # There NUL passes for a terminal, but has no console mode.
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
+
+
 def options_from(arguments: argparse.Namespace, **overrides: Any) -> Options:
     data_dir = option(arguments, "data_dir")
     workspace = (option(arguments, "workspace") or "practice").lower()
@@ -66,6 +78,7 @@ def options_from(arguments: argparse.Namespace, **overrides: Any) -> Options:
         "model": option(arguments, "model"),
         "api_base": option(arguments, "api_base"),
         "via": "command",
+        "at_terminal": at_terminal(),
     }
     return Options(**given | overrides)
 

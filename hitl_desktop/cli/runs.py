@@ -10,7 +10,14 @@ from hitl_desktop.assistant.inbox import Inbox
 from hitl_desktop.assistant.left_out import left_out_tools
 from hitl_desktop.assistant.views import Request, Run
 from hitl_desktop.assistant.workspace import Workspace, WorkspaceBusy
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say
+from hitl_desktop.cli.command import (
+    Subcommands,
+    add_command,
+    at_terminal,
+    options_from,
+    report,
+    say,
+)
 from hitl_desktop.cli.run_text import (
     invocation,
     pending_lines,
@@ -63,7 +70,7 @@ def approve(arguments: Namespace) -> int:
     """The question is asked outside the event loop, which would hold back Ctrl+C."""
     fingerprint = arguments.fingerprint
     if fingerprint is None:
-        if not sys.stdin.isatty():
+        if not at_terminal():
             arguments.usage_error("--fingerprint is needed when no terminal can ask you")
         fingerprint = _ask_at_terminal(arguments)
     return asyncio.run(_decide(arguments, lambda it: it.approve(arguments.id, fingerprint)))

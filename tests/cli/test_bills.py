@@ -26,6 +26,7 @@ def command(data_dir, capsys):
         assert exit_status == status, command.errors
         return json.loads(output) if output else None
 
+    command("init", "--allow-scripts")
     return command
 
 

@@ -208,7 +208,11 @@ async def test_my_money_needs_a_consent_which_is_logged_and_can_be_revoked(data_
         await set_access(app.workspace, agents_allowed=False)
         assert ((await waiting)["code"], await app.pending()) == ("not_allowed", [])
         events = [each.event for each in await app.audit.entries()]
-        assert events[events.index("refused") :][:3] == ["refused", "agents_allowed", "read"]
+        assert events[events.index("refused") :][1:4] == [
+            "agents_allowed",
+            "window_only_on",
+            "read",
+        ]
         assert "agents_revoked" in events
     await restore(options, tmp_path / "allowed.backup")
     async with open_app(data_dir, workspace="own") as app:

@@ -5,9 +5,10 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, contextmanager
 from datetime import datetime
 from decimal import Decimal
+from unittest import SkipTest
 
 from hitl_desktop.agent import runs
 from hitl_desktop.assistant.assistant import Assistant, drive
@@ -93,6 +94,8 @@ class App(Assistant):
 
 @asynccontextmanager
 async def open_app(data_dir, model="offline", **options):
+    """The test is the person at a terminal. With `at_terminal=False` it is a script."""
+    options.setdefault("at_terminal", True)
     async with Workspace.open(Options(data_dir=data_dir, model=model, **options)) as workspace:
         yield App(workspace)
 
@@ -107,11 +110,21 @@ def command_line(data_dir, *arguments):
     return [sys.executable, "-m", "hitl_desktop", "--data-dir", str(data_dir), *map(str, arguments)]
 
 
-def run_command(data_dir, *arguments, env=None):
+@contextmanager
+def terminal():
+    """A real one, for a command's standard input."""
+    if os.name == "nt":
+        raise SkipTest("needs a pseudo-terminal")
+    keyboard, device = os.openpty()
+    with os.fdopen(keyboard, "wb"), os.fdopen(device) as stdin:
+        yield stdin
+
+
+def run_command(data_dir, *arguments, env=None, stdin=subprocess.DEVNULL):
     """Run `hitl-desktop` as a process of its own."""
     return subprocess.run(
         command_line(data_dir, *arguments),
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         capture_output=True,
         text=True,
         env=os.environ | (env or {}),

@@ -30,6 +30,7 @@ def who(actor: str, via: str | None = None) -> str:
     kind, _, name = actor.partition(":")
     named = {
         "person": name,
+        "script": f"Script ({name})",
         "model": f"Model ({name})",
         "agent": f"Agent ({name})",
         "app": "The app",
@@ -71,7 +72,7 @@ def outcome(request: Request) -> str:
         return f"Expired on {format_time(request.expires_at)} with no decision. {left}."
     if request.status == "void":
         return "Something changed while this request waited, so it is void. It did nothing."
-    name = (request.decided_by or "").removeprefix("person:")
+    name = who(request.decided_by or "")
     when = format_time(request.decided_at) if request.decided_at else ""
     said = f" “{shortened(request.answer, 200)}”" if request.answer else ""
     parts = (request.status.capitalize(), "by", name, _PLACES.get(request.decided_via or ""), "on")

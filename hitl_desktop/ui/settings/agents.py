@@ -24,7 +24,12 @@ _WHAT_IT_SEES = (
 _ANY_PROGRAM = "This holds for any program that runs as you, since the app cannot tell them apart."
 _WINDOW_ONLY = (
     "The command line, Python and HTTP then cannot approve or restore, and every payment that "
-    "they ask for pauses. Turn this on if an agent can run commands on this computer."
+    "they ask for pauses. Keep this on if an agent can run commands on this computer."
+)
+_TURNS_WINDOW_ONLY_ON = "Only the window will then approve, since an agent may also run commands."
+_SCRIPTS = (
+    "Python programs, and commands that no terminal runs, can then approve real payments and "
+    "restore backups. Otherwise they can only look, ask and decline."
 )
 
 
@@ -34,17 +39,17 @@ class AgentsPage(QWidget):
         self._workspace = workspace = context.workspace
         self._allowed = _switch("Let outside agents use My money")
         self._window_only = _switch("Only the window may approve")
+        self._scripts = _switch("Let scripts approve in My money")
+        self._scripts.clicked.connect(lambda on: self._apply(self._allow_scripts(on)))
         self._allowed.clicked.connect(lambda on: self._apply(self._allow(on)))
         self._window_only.clicked.connect(lambda on: self._apply(self._restrict(on)))
         consent = column(self._allowed, _meaning(_WHAT_IT_SEES), spacing=2)
         if workspace.name == "practice":
             consent = column(Label("The practice bank is always open to outside agents.", "strong"))
-        rules = Card(
-            consent,
-            divider(),
-            column(self._window_only, _meaning(_WINDOW_ONLY), spacing=2),
-            spacing=12,
-        )
+        approvers = [column(self._window_only, _meaning(_WINDOW_ONLY), spacing=2)]
+        if workspace.name == "own":
+            approvers.append(column(self._scripts, _meaning(_SCRIPTS), spacing=2))
+        rules = Card(consent, divider(), *approvers, spacing=12)
         self.setLayout(column(_meaning(_INTRODUCTION), rules, _Setup(context), STRETCH, spacing=12))
         self._reload = context.watch(self, self._load)
 
@@ -52,14 +57,22 @@ class AgentsPage(QWidget):
         access = await access_of(self._workspace)
         self._allowed.setChecked(access.agents_allowed)
         self._window_only.setChecked(access.window_only)
+        self._scripts.setChecked(access.scripts_allowed)
+        self._scripts.setEnabled(access.scripts_allowed or not access.window_only)
 
     def _apply(self, change: Coroutine[Any, Any, None]) -> None:
         start(self, change).add_done_callback(lambda task: task.cancelled() or self._reload())
 
     async def _allow(self, on: bool) -> None:
-        title, text = "Let outside agents read My money?", f"{_WHAT_IT_SEES}\n\n{_ANY_PROGRAM}"
+        title = "Let outside agents read My money?"
+        text = f"{_WHAT_IT_SEES}\n\n{_ANY_PROGRAM} {_TURNS_WINDOW_ONLY_ON}"
         if not on or await confirm(self, title, text, "Allow agents"):
             await set_access(self._workspace, agents_allowed=on)
+
+    async def _allow_scripts(self, on: bool) -> None:
+        title, text = "Let scripts approve real payments?", f"{_SCRIPTS}\n\n{_ANY_PROGRAM}"
+        if not on or await confirm(self, title, text, "Allow scripts"):
+            await set_access(self._workspace, scripts_allowed=on)
 
     async def _restrict(self, on: bool) -> None:
         title = "Let the command line approve?"

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
 from hitl_desktop.assistant.audit_log import AuditLog
 from hitl_desktop.assistant.banking import Banking
@@ -127,3 +127,18 @@ def test_a_limit_is_read_as_people_type_it(locale, typed, amount):
 def test_an_unclear_limit_is_refused(typed):
     with pytest.raises(Refusal):
         read_limit(typed)
+
+
+def test_allowing_scripts_asks_first_and_is_logged(open_window):
+    window = open_window(workspace="own")
+    page = window.show_screen("settings")
+    page.tabs.setCurrentIndex(page.tabs.count() - 1)
+    box = control(page, "Let scripts approve", QCheckBox)
+    box.click()
+    click(dialog(MessageDialog), "Cancel")
+    until(lambda: not box.isChecked())
+    assert logged(window, "scripts_allowed") == []
+
+    box.click()
+    click(dialog(MessageDialog), "Allow scripts")
+    until(lambda: logged(window, "scripts_allowed") == [{"via": "window"}])
