@@ -3,8 +3,9 @@
 import asyncio
 import sqlite3
 import tempfile
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hitl_desktop.agent import recovery
@@ -17,43 +18,23 @@ from hitl_desktop.bank.payments.history import Restored
 from hitl_desktop.bank.payments.restore import handed_over, record_restore
 from hitl_desktop.bank.payments.schedules import suspend_all
 from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.files import put_in_place
 from hitl_desktop.core.paths import WorkspaceName, database_path
 from hitl_desktop.core.text import storable
-from hitl_desktop.storage import backups, lock, schema
+from hitl_desktop.storage import backups, lock, schema, series
 from hitl_desktop.storage.database import Database
-from hitl_desktop.storage.engine import connect
-from hitl_desktop.storage.errors import Damaged, explained
+from hitl_desktop.storage.errors import explained
 
 _HOLDER = "the restoring of a backup"
-_WHY = {"daily": "Daily", "before": "Before a restore", "format": "Before an upgrade"}
-
-
-@dataclass(frozen=True, slots=True)
-class KeptBackup:
-    path: Path
-    time_ms: int
-    why: str
-
-
-def kept_backups(options: Options) -> list[KeptBackup]:
-    """Those that the app made by itself, newest first."""
-    folder = backups.folder_of(_path(options))
-    found = (
-        KeptBackup(each, each.stat().st_mtime_ns // 1_000_000, why)
-        for word, why in _WHY.items()
-        for each in folder.glob(f"{options.workspace}-{word}-*.backup")
-    )
-    return sorted(found, key=lambda each: each.time_ms, reverse=True)
 
 
 async def back_up(options: Options, target: Path) -> None:
     """It only reads, so it works while a window or a command has the workspace open."""
-    if not (path := _path(options)).exists():
-        async with Workspace.open_to_read(options):
+    path = _path(options)
+    if not path.exists() or not path.stat().st_size:
+        async with Workspace.open_to_read(options):  # Makes a new one, or says what is wrong.
             pass
-    if not path.stat().st_size:
-        schema.stored_revision(path)  # Says that it is empty.
-    await asyncio.to_thread(backups.back_up, path, target)
+    await asyncio.to_thread(series.back_up, path, target)
 
 
 async def restore(options: Options, backup: Path) -> Path | None:
@@ -63,33 +44,49 @@ async def restore(options: Options, backup: Path) -> Path | None:
     """
     path = _path(options)
     await asyncio.to_thread(_check, backup, options.workspace)
-    with ExitStack() as held:
-        await asyncio.to_thread(held.enter_context, lock.own(path, _HOLDER, options.lock_wait_s))
+    async with _staging(options) as staged:
         with explained(path):
-            staging = tempfile.TemporaryDirectory(dir=path.parent, prefix=f".restore-{path.stem}-")
-            folder = Path(held.enter_context(staging))
-            await asyncio.to_thread(backups.copy_database, backup, folder / path.name)
-        replaced, access = await _handed_over(path, folder / "replaced" / path.name)
-        if access.window_only and options.via != WINDOW:
-            raise Refusal("window_only", "Only the window may restore this workspace.")
-        staged = replace(options, data_dir=folder, new_bank=None, keeps_backups=False)
+            await asyncio.to_thread(backups.copy_database, backup, _path(staged))
+        replaced, access = await _handed_over(path, staged.data_dir / "replaced" / path.name)
+        _require_allowed(options, access)
         async with Workspace.open(staged) as workspace:
             await _record_restore(workspace, backup, replaced, access)
-        return await asyncio.to_thread(_swap, folder / path.name, path)
+        return await asyncio.to_thread(_swap, _path(staged), options)
 
 
 async def start_afresh(options: Options) -> Path | None:
-    """For a workspace that will not open. Returns where its file was kept."""
+    """For a workspace that is damaged or missing. Returns where its file was kept."""
+    path = _path(options)
+    async with _staging(options) as staged:
+        if path.exists() and not await asyncio.to_thread(backups.damage_in, path):
+            raise Refusal("not_damaged", f"{path} is sound, so it was left as it is.")
+        _, access = await _handed_over(path, staged.data_dir / "replaced" / path.name)
+        _require_allowed(options, access)
+        async with Workspace.open(staged):
+            pass
+        return await asyncio.to_thread(_swap, _path(staged), options)
 
-    def set_aside() -> Path | None:
-        with lock.own(_path(options), _HOLDER, options.lock_wait_s):
-            return _swap(None, _path(options))
 
-    return await asyncio.to_thread(set_aside)
+def _require_allowed(options: Options, access: Access) -> None:
+    """Who may replace a workspace. `access` is that of the one to be replaced."""
+    if access.window_only and options.via != WINDOW:
+        raise Refusal("window_only", "Only the window may restore this workspace.")
 
 
 def _path(options: Options) -> Path:
     return database_path(options.data_dir, options.workspace)
+
+
+@asynccontextmanager
+async def _staging(options: Options) -> AsyncIterator[Options]:
+    """Own the workspace, so that no backup is pruned, and give a place to prepare its successor."""
+    path = _path(options)
+    with ExitStack() as held:
+        await asyncio.to_thread(held.enter_context, lock.own(path, _HOLDER, options.lock_wait_s))
+        with explained(path):
+            staging = tempfile.TemporaryDirectory(dir=path.parent, prefix=f".restore-{path.stem}-")
+        folder = Path(held.enter_context(staging))
+        yield replace(options, data_dir=folder, new_bank=None, keeps_backups=False)
 
 
 def _check(backup: Path, workspace: WorkspaceName) -> None:
@@ -98,17 +95,11 @@ def _check(backup: Path, workspace: WorkspaceName) -> None:
         raise Refusal("bad_backup", f"There is no file {backup}.")
     if not backup.stat().st_size:
         raise Refusal("bad_backup", f"{backup} is empty.")
-    damage, practice = backups.damage_in(backup), None
-    if not damage:
-        with explained(backup), closing(connect(backup, read_only=True)) as copy:
-            try:
-                schema.stored_revision(backup)
-                practice = copy.execute("SELECT 1 FROM account WHERE kind = 'practice'").fetchone()
-            except (Damaged, sqlite3.OperationalError):
-                damage = "it holds no workspace"
-    if damage:
+    if (damage := backups.damage_in(backup)) or not (holds := backups.contents_of(backup)):
         raise Refusal("bad_backup", f"{backup} is no backup, or is damaged ({damage}).")
-    if (found := "practice" if practice else "own") != workspace:
+    with explained(backup):
+        schema.stored_revision(backup)  # Refuses a newer format.
+    if (found := holds.workspace) != workspace:
         raise Refusal(
             "wrong_workspace", f"{backup} is a backup of the {found} workspace, not of {workspace}."
         )
@@ -155,13 +146,8 @@ async def _record_restore(
     await workspace.write(record)
 
 
-def _swap(staged: Path | None, path: Path) -> Path | None:
-    with explained(path):
-        kept = backups.keep_aside(path, "before-restore") if path.exists() else None
-        for suffix in backups.SIDE_FILES:
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-        if staged:
-            staged.replace(path)
-        else:
-            path.unlink(missing_ok=True)
+def _swap(staged: Path, options: Options) -> Path | None:
+    with explained(path := _path(options)):
+        kept = series.make_way(path, options.clock())
+        put_in_place(staged, path)
     return kept

@@ -130,6 +130,7 @@ class Banking:
 
     async def delete_account(self, name: str) -> int:
         """Returns how many transactions went with it."""
+        await self._workspace.backups.make()
         person = self._workspace.person
         return await self._workspace.write(
             lambda t: delete_account(t.session, name, person, t.now_ms)

@@ -7,11 +7,13 @@ import stat
 import subprocess
 import tempfile
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from hitl_desktop.assistant import built_in_model
 from hitl_desktop.assistant.audit_log import AuditLog
+from hitl_desktop.assistant.kept_backups import backup_status
 from hitl_desktop.assistant.model_pool import ModelPool
 from hitl_desktop.assistant.workspace import Options, Workspace
 from hitl_desktop.core.errors import HitlError
@@ -22,13 +24,13 @@ from hitl_desktop.models.client import LiteLLMModel
 from hitl_desktop.models.keys import keyring_name
 from hitl_desktop.models.probe import probe
 from hitl_desktop.storage import schema
-from hitl_desktop.storage.backups import damage_in
+from hitl_desktop.storage.backups import contents_of, damage_in
 from hitl_desktop.storage.database import Database
-from hitl_desktop.storage.errors import explained
+from hitl_desktop.storage.errors import Damaged, explained
 
 _QT_START_S = 60
 _LOW_SPACE_BYTES = 100_000_000
-_RESTORE = "Keep a copy of the file. Then restore a backup, or move it away to start afresh."
+_RESTORE = "Restore a backup, or start afresh: see `backups`, `restore` and `start-afresh`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,7 @@ async def examine(options: Options) -> list[Diagnosis]:
         await asyncio.to_thread(_qt),
         _data_folder(options.data_dir),
         *[await _database(replace(options, workspace=name)) for name in WORKSPACE_NAMES],
+        *await asyncio.to_thread(_backups, options.data_dir),
         await asyncio.to_thread(_keyring),
         await _model(options),
     ]
@@ -108,6 +111,8 @@ async def _database(options: Options) -> Diagnosis:
                 return Diagnosis(check, "ok", "It will be backed up and upgraded when next opened.")
         async with Database.open(path, holder=None, wait_s=0) as database:
             audit = await AuditLog(Workspace(options, database)).verify()
+    except Damaged as error:
+        return Diagnosis(check, "failed", error.fault, _RESTORE)
     except HitlError as error:
         return Diagnosis(
             check, "failed", str(error), "Keep a copy of the file before you change it."
@@ -117,6 +122,31 @@ async def _database(options: Options) -> Diagnosis:
             check, "failed", f"The audit log does not verify. {audit.problem}", _RESTORE
         )
     return Diagnosis(check, "ok", f"{path} is sound, and its audit log verifies.")
+
+
+def _backups(data_dir: Path) -> list[Diagnosis]:
+    """Nothing, until My money has been used."""
+    try:
+        status = backup_status(data_dir)
+    except HitlError:
+        return []  # The check of the data folder reports damaged settings.
+    holds = contents_of(database_path(data_dir, "own"))
+    if not (status.last_good or status.problem or (holds and holds.was_used)):
+        return []
+    fix = "Mend any cause named here. Then press Back up now, in Settings › Backups of My money."
+
+    def diagnosis(check: str, lead: str, time: datetime | None, problem: str | None) -> Diagnosis:
+        detail = f"{lead} {time.astimezone():%F %H:%M}." if time else "There is no backup yet."
+        if problem:
+            return Diagnosis(check, "warning", f"{detail} The last try failed. {problem}", fix)
+        return Diagnosis(check, "ok", detail) if time else Diagnosis(check, "warning", detail, fix)
+
+    lead = "The last good backup of My money was made on"
+    found = [diagnosis("backups", lead, status.last_good, status.problem)]
+    if status.second_folder:
+        lead = f"{status.second_folder} was last written on"
+        found.append(diagnosis("second folder", lead, status.second_written, status.second_problem))
+    return found
 
 
 def _keyring() -> Diagnosis:

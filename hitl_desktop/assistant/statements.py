@@ -233,6 +233,7 @@ class Statements:
         return await self._workspace.read(read)
 
     async def undo(self, import_id: str) -> Undone:
+        await self._workspace.backups.make()
         person = self._workspace.person
         return await self._workspace.write(
             lambda t: importing.undo_import(t.session, import_id, person, t.now_ms)

@@ -9,23 +9,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from hitl_desktop.agent import recovery
 from hitl_desktop.agent.journal import Transaction
 from hitl_desktop.agent.loop import Loop
 from hitl_desktop.agent.tools import Tool, Toolbox
 from hitl_desktop.approvals.requests import Decider
-from hitl_desktop.approvals.tables import AuditRow
+from hitl_desktop.assistant.automatic_backups import AutomaticBackups
 from hitl_desktop.assistant.events import Events
 from hitl_desktop.assistant.model_pool import ModelPool
 from hitl_desktop.bank.practice_setup import PracticeSetup, is_open
-from hitl_desktop.core.clock import Clock, local_date, system_clock
-from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.clock import Clock, system_clock
+from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.paths import WORKSPACE_NAMES, WorkspaceName, database_path, resource_path
 from hitl_desktop.mcp_client import has_servers
 from hitl_desktop.models.protocol import Model
-from hitl_desktop.storage import backups, schema
+from hitl_desktop.storage import schema
 from hitl_desktop.storage.database import Database
 from hitl_desktop.storage.errors import Damaged, explained
 from hitl_desktop.storage.lock import WorkspaceBusy
@@ -93,6 +93,8 @@ class Workspace:
             model_for=lambda run: self.models.model_for(run, self.read),
             watcher=self.events,
         )
+        keeps_backups = options.keeps_backups and self.name == "own" and database.is_owned
+        self.backups = AutomaticBackups(database.path, options.clock, is_on=keeps_backups)
         self.undoing: set[str] = set()
         """The calls whose outside undo is under way."""
         self._servers: Servers | None = None
@@ -120,7 +122,7 @@ class Workspace:
                 yield workspace
             finally:
                 await workspace.loop.aclose()
-                await workspace.back_up_daily(renew=options.via == "window")
+                await workspace.backups.make(unless_recent=options.via != "window")
                 if workspace._servers:
                     await workspace._servers.aclose()
                 await workspace.models.aclose()
@@ -153,19 +155,6 @@ class Workspace:
         result = await self.loop.write(work)
         self.events.changed(conversation)
         return result
-
-    async def back_up_daily(self, *, renew: bool = False) -> None:
-        """Of My money, once it holds anything. A failure is logged, and keeps the older ones."""
-        if self.name != "own" or not self.options.keeps_backups:
-            return
-        try:
-            if await self.read(
-                lambda t: t.session.exec(select(AuditRow.sequence).limit(1)).first()
-            ):
-                path, today = self.database.path, local_date(self.options.clock())
-                await asyncio.to_thread(backups.back_up_daily, path, today, renew=renew)
-        except HitlError as error:
-            _log.warning("No daily backup was made. %s", error)
 
     def is_built_in(self, tool: str) -> bool:
         """Any other tool acts on the real world, even from the practice workspace."""

@@ -43,6 +43,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         return arguments
 
     from hitl_desktop.cli import (
+        backups,
         bank,
         bills,
         demo,
@@ -59,7 +60,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
     parser.add_argument("-h", "--help", action="help", help="show this help and exit")
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    about_money = (runs, bank, statements, bills, payments, schedules)
+    about_money = (runs, bank, statements, backups, bills, payments, schedules)
     for module in (*about_money, model, servers, serve, mcp, demo, doctor):
         module.register(subcommands)
     return parser.parse_args(argv)

@@ -1,4 +1,4 @@
-"""The subcommands that bring statements in, and take transactions and backups out."""
+"""The subcommands that bring statements in, and take transactions out."""
 
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hitl_desktop.assistant import backups
 from hitl_desktop.assistant.banking import EntryFilter
 from hitl_desktop.assistant.statements import Job, Preview, Statements
 from hitl_desktop.assistant.workspace import Workspace
@@ -60,12 +59,6 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("file", type=_path, metavar="FILE")
     parser.add_argument("--account", metavar="NAME")
 
-    parser = add_command(subcommands, "backup", "copy the workspace to one file", back_up)
-    parser.add_argument("file", type=_path, metavar="FILE")
-
-    parser = add_command(subcommands, "restore", "replace the workspace with a backup", restore)
-    parser.add_argument("file", type=_path, metavar="FILE")
-
 
 async def run(arguments: Namespace) -> int:
     answers = {key: answer for key, answer in arguments.answers or () if answer}
@@ -117,21 +110,6 @@ async def export(arguments: Namespace) -> int:
         count = await Statements(workspace).export(arguments.file, matching)
     value = {"file": str(arguments.file), "transactions": count}
     report(arguments, workspace.name, value, [f"Wrote {arguments.file}. Transactions: {count:,}."])
-    return 0
-
-
-async def back_up(arguments: Namespace) -> int:
-    options = options_from(arguments)
-    await backups.back_up(options, arguments.file)
-    report(arguments, options.workspace, {"file": str(arguments.file)}, [f"Wrote {arguments.file}"])
-    return 0
-
-
-async def restore(arguments: Namespace) -> int:
-    options = options_from(arguments)
-    kept = await backups.restore(options, arguments.file)
-    lines = [f"Restored {arguments.file}", *([f"What it replaced is in {kept}"] if kept else [])]
-    report(arguments, options.workspace, {"replaced": str(kept) if kept else None}, lines)
     return 0
 
 

@@ -26,6 +26,7 @@ class Settings(BaseModel):
     window_geometry: str = ""
     offers_local_model: bool = True
     shows_exact_call: bool = False
+    second_backup_folder: str | None = None
 
     @classmethod
     def load(cls, data_dir: Path) -> "Settings":

@@ -1,98 +1,97 @@
-"""Copies of a workspace's file: verified, and a few of them made every day by themselves."""
+"""One copy of a workspace's file: making it, checking it, and telling what it holds."""
 
-import shutil
 import sqlite3
 from contextlib import closing
-from datetime import UTC, date, datetime
+from dataclasses import dataclass
 from pathlib import Path
 
-from hitl_desktop.core.files import replacing
 from hitl_desktop.storage.engine import connect, open_file
-from hitl_desktop.storage.errors import Damaged, explained
+from hitl_desktop.storage.errors import Damaged, StorageError, explained
 
-DAILY_BACKUPS = 7
-SIDE_FILES = ("-wal", "-shm")
+_NO_WORKSPACE = "it holds no workspace"
+_HEADER_BYTES = 100
+_CHUNK_BYTES = 2**20
+# Plain SQL, which fits every format.
+_CONTENTS = """
+    WITH held AS (SELECT id, kind FROM account WHERE kind != 'outside')
+    SELECT EXISTS (SELECT 1 FROM held WHERE kind = 'practice'), (SELECT count(*) FROM held),
+        (SELECT count(*) FROM entry WHERE account_id IN (SELECT id FROM held)),
+        (SELECT count(*) FROM bill), EXISTS (SELECT 1 FROM audit_event)
+    FROM alembic_version"""
 
 
-def folder_of(database: Path) -> Path:
-    return database.parent / "backups"
+@dataclass(frozen=True, slots=True)
+class Contents:
+    workspace: str
+    accounts: int
+    rows: int
+    bills: int
+    was_used: bool
+
+
+def contents_of(path: Path) -> Contents | None:
+    """None if it cannot be read as a workspace."""
+    try:
+        with closing(connect(path, read_only=True)) as connection:
+            found = connection.execute(_CONTENTS).fetchone()
+    except sqlite3.Error:
+        return None
+    if found is None:
+        return None
+    is_practice, accounts, rows, bills, was_used = found
+    return Contents("practice" if is_practice else "own", accounts, rows, bills, bool(was_used))
 
 
 def damage_in(path: Path) -> str | None:
     """Reads every page. A failure of the disk, and not of the file, is raised."""
     try:
-        with explained(path), closing(_reading(path)) as connection:
+        with explained(path), closing(connect(path, read_only=True)) as connection:
             (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
     except Damaged as error:
         return str(error.__cause__)
-    return None if verdict == "ok" else " ".join(verdict.split())
+    if verdict != "ok":
+        return " ".join(verdict.split())
+    return None if contents_of(path) else _NO_WORKSPACE
 
 
 def copy_database(source: Path, target: Path) -> None:
     """A consistent, private copy in one file, also of a file that is being written."""
-    target.touch(mode=0o600)
-    with closing(_reading(source)) as original, closing(open_file(target)) as copy:
-        original.backup(copy)
-        # Otherwise even reading the copy leaves two more files beside it.
-        copy.execute("PRAGMA journal_mode = DELETE")
+    with explained(source):
+        original = connect(source, read_only=True)
+    with closing(original):
+        target.touch(mode=0o600)
+        with closing(open_file(target)) as copy:
+            original.backup(copy)
+            # Otherwise even reading the copy leaves two more files beside it.
+            copy.execute("PRAGMA journal_mode = DELETE")
 
 
-def back_up(database: Path, target: Path) -> None:
-    """Only a sound copy takes the place of `target`."""
-    with replacing(target, database.parent) as draft:
-        try:
-            with explained(target):
-                copy_database(database, draft)
-            damage = damage_in(draft)
-        except Damaged as error:
-            damage = str(error.__cause__)
-        if damage:
-            raise Damaged(
-                f"The database {database} is damaged ({damage}), so no backup was made and any "
-                "earlier one is kept. Restore a backup."
-            )
-
-
-def back_up_daily(database: Path, today: date, *, renew: bool) -> None:
-    target = folder_of(database) / f"{database.stem}-daily-{today}.backup"
-    if renew or not target.exists():
-        with explained(target):
-            target.parent.mkdir(mode=0o700, exist_ok=True)
-            back_up(database, target)
-            daily = sorted(target.parent.glob(f"{database.stem}-daily-*.backup"))
-            # After the clock was turned back, today's is not the last by name.
-            for old in [each for each in daily if each != target][: 1 - DAILY_BACKUPS]:
-                old.unlink()
-
-
-def keep_aside(database: Path, why: str) -> Path:
-    """Keeps the bytes of a damaged file too, which is the usual reason to replace one."""
-    folder_of(database).mkdir(mode=0o700, exist_ok=True)
-    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-    kept = folder_of(database) / f"{database.stem}-{why}-{stamp}.backup"
+def copy_checked(database: Path, draft: Path, destination: Path) -> None:
+    """Raises unless `draft` has become a sound copy. An error names the side that is at fault."""
     try:
-        if database.stat().st_size and not damage_in(database):
-            copy_database(database, kept)
-            return kept
-    except BaseException:
-        kept.unlink(missing_ok=True)
-        raise
-    kept = kept.with_suffix(".damaged")
-    for side in ("", "-wal"):
-        if Path(f"{database}{side}").exists():
-            shutil.copy(f"{database}{side}", f"{kept}{side}")
-    return kept
-
-
-def _reading(path: Path) -> sqlite3.Connection:
-    connection = connect(path, read_only=True)
-    try:
-        connection.execute("PRAGMA schema_version")
+        copy_database(database, draft)
     except sqlite3.Error as error:
-        connection.close()
-        if not error.sqlite_errorname.startswith("SQLITE_IOERR_SHM"):
-            raise
-        # A full disk has no room for the shared index. A sole user of the file needs none.
-        connection = open_file(path)
-        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
-    return connection
+        if not (damage := damage_in(database)):
+            raise StorageError(f"Cannot write to {destination}: {error}.") from error
+    else:
+        damage = damage_in(draft)
+    if damage:
+        raise Damaged(
+            database,
+            f"The database {database} is damaged ({damage}), so no backup was made and any "
+            "earlier one is kept.",
+        )
+
+
+def are_alike(copy: Path, other: Path) -> bool:
+    """Byte for byte, but for the header, which counts the times that a file was written."""
+    try:
+        with copy.open("rb") as one, other.open("rb") as two:
+            one.seek(_HEADER_BYTES)
+            two.seek(_HEADER_BYTES)
+            while (chunk := one.read(_CHUNK_BYTES)) == two.read(_CHUNK_BYTES):
+                if not chunk:
+                    return True
+    except OSError:
+        pass
+    return False

@@ -18,8 +18,17 @@ class StorageError(HitlError):
 class Damaged(StorageError):
     """The file itself is at fault, so a backup would help."""
 
+    def __init__(self, path: Path, fault: str) -> None:
+        command = f"hitl-desktop --workspace {path.stem}"
+        super().__init__(
+            f"{fault} Restore a backup or start afresh, in the window or with "
+            f"`{command} backups`, `restore FILE` and `start-afresh`."
+        )
+        self.fault = fault
+        """Without the advice, for the window."""
 
-_DAMAGED = "is damaged or is not a database. Restore a backup, or move it away to start afresh"
+
+_DAMAGED = "is damaged or is not a database"
 _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space and try again",
     sqlite3.SQLITE_IOERR: "cannot be read or written. The disk may be full or failing",
@@ -52,5 +61,5 @@ def _explain(error: BaseException, path: Path) -> StorageError:
     # The low byte of an extended result code is its primary code.
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     cause = _CAUSES.get(code, "cannot be used")
-    kind = Damaged if cause == _DAMAGED else StorageError
-    return kind(f"The database {path} {cause} ({error}).")
+    message = f"The database {path} {cause} ({error})."
+    return Damaged(path, message) if cause == _DAMAGED else StorageError(message)

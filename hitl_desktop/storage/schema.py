@@ -1,11 +1,11 @@
 """Brings a file up to this version's schema. Alembic is imported only when that is due."""
 
 from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
+from hitl_desktop.core.clock import system_clock
 from hitl_desktop.core.files import replacing
-from hitl_desktop.storage.backups import copy_database, folder_of
+from hitl_desktop.storage import series
 from hitl_desktop.storage.engine import connect, engine_for
 from hitl_desktop.storage.errors import Damaged, StorageError
 
@@ -19,19 +19,20 @@ def known_revisions() -> list[str]:
 
 def stored_revision(path: Path) -> str | None:
     """None for a new file. Only reads, so that a file which is refused stays untouched."""
-    if not path.exists():
+    tables, row = set(), None
+    if path.exists():
+        if path.stat().st_size == 0:  # A new file is never empty, so this one has lost its content.
+            raise Damaged(path, f"{path} is empty.")
+        with closing(connect(path, read_only=True)) as connection:
+            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            if "alembic_version" in tables:
+                row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    if not tables:
+        if series.has_backups(path):
+            raise Damaged(path, f"{path} is missing, but there are backups of it.")
         return None
-    if path.stat().st_size == 0:  # A new file is never empty, so this one has lost its content.
-        raise Damaged(f"{path} is empty. Restore a backup, or delete it to start afresh.")
-    with closing(connect(path, read_only=True)) as connection:
-        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-        if not tables:
-            return None
-        row = None
-        if "alembic_version" in tables:
-            row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     if row is None:
-        raise Damaged(f"{path} is not a HITL Desktop database. It was left as it is.")
+        raise Damaged(path, f"{path} is not a HITL Desktop database. It was left as it is.")
     if row[0] not in known_revisions():
         raise StorageError(
             f"{path} was saved by a newer version of HITL Desktop (format {row[0]}). "
@@ -50,10 +51,9 @@ def upgrade(path: Path) -> None:
     if revision == known_revisions()[-1]:
         return
     if revision is not None:
-        folder_of(path).mkdir(mode=0o700, exist_ok=True)
-        stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-        copy_database(path, folder_of(path) / f"{path.stem}-format-{revision}-{stamp}.backup")
+        series.add(path, f"format-{revision}", system_clock())
     elif not path.exists():
+        series.make_way(path, system_clock())  # An earlier file's log would damage the new one.
         with replacing(path) as draft:
             connect(draft, read_only=False).close()  # This writes the first page.
     _migrate(path)

@@ -1,15 +1,9 @@
-import errno
-import sqlite3
-
 import pytest
 
-from hitl_desktop.assistant.backups import back_up, kept_backups, restore, start_afresh
+from hitl_desktop.assistant.backups import back_up, restore, start_afresh
 from hitl_desktop.assistant.workspace import Options, WorkspaceBusy
-from hitl_desktop.core.clock import DAY_MS, local_date
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.storage import backups as storage_backups
-from tests.support.billing import Routine
-from tests.support.harness import MovableClock, open_app, sql
+from tests.support.harness import open_app, sql
 
 
 @pytest.fixture
@@ -106,19 +100,6 @@ async def test_a_file_that_lost_its_content_does_not_open_as_new(data_dir, backu
     assert await balance(data_dir) == 12_000
 
 
-async def test_my_money_keeps_a_week_of_daily_backups(data_dir, tmp_path):
-    clock, options = MovableClock(), Options(data_dir=data_dir, workspace="own")
-    async with open_app(data_dir, workspace="own", clock=clock):
-        pass
-    assert kept_backups(options) == []
-    for _ in range(9):
-        async with open_app(data_dir, workspace="own", clock=clock) as app:
-            await Routine(app.workspace, tmp_path).open_account()
-        clock.now_ms += DAY_MS
-    days = [str(local_date(clock.now_ms - n * DAY_MS)) for n in range(7, 0, -1)]
-    assert sorted(each.path.stem[-10:] for each in kept_backups(options)) == days
-
-
 async def test_the_next_start_removes_what_a_killed_restore_left(data_dir, backup):
     for name in (".restore-practice-x", ".restore-own-x"):
         (data_dir / name).mkdir()
@@ -126,27 +107,24 @@ async def test_the_next_start_removes_what_a_killed_restore_left(data_dir, backu
     assert [each.name for each in data_dir.glob(".restore-*")] == [".restore-own-x"]
 
 
-async def test_a_full_data_disk_neither_stops_a_backup_nor_condemns_one(
-    data_dir, backup, monkeypatch
-):
-    class NoRoomForTheIndex(sqlite3.Connection):
-        def execute(self, *_):
-            error = sqlite3.OperationalError("disk I/O error")
-            error.sqlite_errorname = "SQLITE_IOERR_SHMSIZE"
-            raise error
+async def test_play_money_never_replaces_a_real_backup(data_dir, tmp_path):
+    own, path = Options(data_dir=data_dir, workspace="own"), tmp_path / "f"
+    await back_up(own, path)
+    await back_up(own, path)
+    real = path.read_bytes()
+    with pytest.raises(HitlError, match="would destroy"):
+        await back_up(Options(data_dir=data_dir), path)
+    assert path.read_bytes() == real
 
-    def no_room(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
 
-    def connect(path, *, read_only):
-        is_full = path.parent == data_dir
-        return sqlite3.connect(path, factory=NoRoomForTheIndex if is_full else sqlite3.Connection)
-
-    monkeypatch.setattr(storage_backups, "connect", connect)
-    await back_up(Options(data_dir=data_dir), backup)
-    monkeypatch.setattr(storage_backups, "copy_database", no_room)
-    with pytest.raises(HitlError, match="No space left"):
-        await restore(Options(data_dir=data_dir), backup)
-    monkeypatch.undo()
-    await restore(Options(data_dir=data_dir), backup)
-    assert await balance(data_dir) == 11_950
+async def test_the_log_of_a_file_that_was_moved_away_is_set_aside(data_dir):
+    path, log = data_dir / "practice.sqlite3", data_dir / "practice.sqlite3-wal"
+    await balance(data_dir)
+    async with open_app(data_dir) as app:
+        await app.ask("Send $20 to Bob")
+        left_by_a_crash = log.read_bytes()
+    path.unlink()
+    log.write_bytes(left_by_a_crash)
+    assert await balance(data_dir) == 12_000
+    assert sql(data_dir, "PRAGMA integrity_check") == [("ok",)]
+    assert [each.read_bytes() for each in (data_dir / "backups").iterdir()] == [left_by_a_crash]

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant.backups import kept_backups, restore
+from hitl_desktop.assistant.backups import restore
+from hitl_desktop.assistant.kept_backups import kept_backups
 from hitl_desktop.assistant.workspace import Options
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.settings import Settings
@@ -116,6 +117,6 @@ def test_the_settings_keep_their_values(data_dir):
 @pytest.mark.parametrize("kept", sorted(KEPT.glob("backups/*")), ids=lambda path: path.stem[:10])
 async def test_a_backup_is_offered_and_restores_whole(data_dir, kept):
     options = Options(data_dir=data_dir, workspace="own", via="window")
-    (offered,) = (each for each in kept_backups(options) if each.path.name == kept.name)
-    await restore(options, offered.path)
+    (offered,) = (each for each in kept_backups(options) if each.file.name == kept.name)
+    await restore(options, offered.file)
     assert_holds_all_of(kept, data_dir / "own.sqlite3")

@@ -3,6 +3,7 @@ import sqlite3
 import stat
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,9 @@ from sqlalchemy.exc import IntegrityError
 from hitl_desktop.approvals import audit
 from hitl_desktop.assistant.chats import Chats
 from hitl_desktop.assistant.workspace import Options, Workspace, WorkspaceBusy
-from hitl_desktop.storage.backups import back_up, damage_in
+from hitl_desktop.storage.backups import damage_in
 from hitl_desktop.storage.errors import StorageError
+from hitl_desktop.storage.series import back_up
 from tests.support.harness import App, ScriptedModel, open_app, run_command
 
 
@@ -143,3 +145,19 @@ async def test_a_path_that_begins_like_a_network_share_is_a_path(data_dir, tmp_p
     back_up(data_dir / "practice.sqlite3", backup)
     assert damage_in(backup) is None
     assert (tmp_path / backup.name).stat().st_size
+
+
+async def test_a_deleted_chat_leaves_the_file_whatever_sqlite_defaults_to(data_dir, monkeypatch):
+    class Careless(sqlite3.Connection):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            self.execute("PRAGMA secure_delete = OFF")
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Careless))
+    async with open_app(data_dir) as app:
+        chat = await Chats(app.workspace).create()
+        await app.ask("hello, xylophone " * 500, chat)
+    assert b"xylophone" in (data_dir / "practice.sqlite3").read_bytes()
+    async with open_app(data_dir) as app:
+        await Chats(app.workspace).delete(chat)
+    assert b"xylophone" not in (data_dir / "practice.sqlite3").read_bytes()

@@ -75,10 +75,12 @@ async def test_a_migration_that_fails_half_way_changes_nothing(data_dir, tmp_pat
         pass
     later_migration(tmp_path, monkeypatch, "op.execute('DROP TABLE payee'); op.execute('nonsense')")
 
-    with pytest.raises(StorageError):
-        async with open_app(data_dir):
-            pass
+    for _ in range(2):
+        with pytest.raises(StorageError):
+            async with open_app(data_dir):
+                pass
 
+    assert len(list((data_dir / "backups").iterdir())) == 1
     assert sql(data_dir, "SELECT count(*) FROM payee WHERE name = 'Bob'") == [(1,)]
 
 

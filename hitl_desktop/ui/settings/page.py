@@ -36,6 +36,9 @@ class SettingsPage(Page):
     def show_outside_tools(self) -> None:
         self.tabs.setCurrentIndex(list(_TABS).index("Outside tools"))
 
+    def show_backups(self) -> None:
+        self.tabs.setCurrentIndex(list(_TABS).index("Backups"))
+
     def _build(self, position: int) -> None:
         if build := self._unbuilt.pop(position, None):
             content = build(self._context)
@@ -93,9 +96,19 @@ def _outside_agents(context: Context) -> QWidget:
     return AgentsPage(context)
 
 
+def _backups(context: Context) -> QWidget:
+    from hitl_desktop.ui.settings.backups import BackupsPage
+
+    if context.workspace.name == "practice":
+        text = "Only My money is backed up automatically. Open it to see its backups."
+        return boxed(column(Label(text, tone="muted", wrap=True), STRETCH))
+    return BackupsPage(context)
+
+
 _TABS: dict[str, Callable[[Context], QWidget]] = {
     "General": _general,
     "Model": _model,
+    "Backups": _backups,
     "Outside tools": _outside_tools,
     "Outside agents": _outside_agents,
 }

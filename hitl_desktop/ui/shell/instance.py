@@ -5,6 +5,8 @@ It is no lock: each workspace has its own. A connection carries one line each wa
 
 import json
 import logging
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,33 +16,58 @@ from PySide6.QtCore import Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 from shiboken6 import isValid
 
+from hitl_desktop.assistant.workspace import Options, Workspace
 from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.settings import Settings
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, RAISE_WINDOW, STARTING, window_address
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.shell.window import MainWindow
 
 if TYPE_CHECKING:
     from hitl_desktop.assistant.agent_calls import AgentCalls
-    from hitl_desktop.assistant.workspace import Workspace
 
 _log = logging.getLogger(__name__)
 
 _TIMEOUT_MS = 1000
+_ANSWER_MS = 5000
 _MAX_CONNECTIONS = 64
 
 
-def raise_running_window(data_dir: Path) -> bool:
-    """True if a window on this data folder is open, and was asked to come to the front."""
+def raise_running_window(data_dir: Path) -> QLocalSocket | None:
+    """If a window on this data folder is open, ask it to come to the front."""
     socket = QLocalSocket()
     try:
         socket.connectToServer(window_address(data_dir))
     except HitlError:
-        return False
+        return None
     if not socket.waitForConnected(_TIMEOUT_MS):
-        return False
+        return None
     socket.write(RAISE_WINDOW)
     socket.waitForBytesWritten(_TIMEOUT_MS)
-    return True
+    return socket
+
+
+def dropped_options(options: Options, running: QLocalSocket) -> list[str]:
+    """What this launch asks for beyond a plain one, and the running window does not have."""
+    last = Settings.load(options.data_dir).last_workspace
+    plain = Options(data_dir=options.data_dir, workspace=last)
+    plain = replace(plain, via=options.via, at_terminal=options.at_terminal)
+    asked = {name: value for name, value in vars(options).items() if value != getattr(plain, name)}
+    if "tools" in asked and list(options.tools) == list(plain.tools):
+        del asked["tools"]
+    has = {}
+    if asked and (running.canReadLine() or running.waitForReadyRead(_ANSWER_MS)):
+        with suppress(ValueError):
+            has = json.loads(bytes(running.readLine().data()))
+    return [name for name, value in asked.items() if name not in has or has[name] != value]
+
+
+def _in_use(workspace: Workspace) -> bytes:
+    """The options that can be compared between processes. Functions, such as tools, cannot."""
+    plain = {k: v for k, v in vars(workspace.options).items() if isinstance(v, str | bool)}
+    with suppress(HitlError):
+        plain["model"] = workspace.models.for_new_run().name
+    return json.dumps(plain).encode() + b"\n"
 
 
 class Listener(QLocalServer):
@@ -78,15 +105,17 @@ class Listener(QLocalServer):
         line = bytes(socket.readLine().data())
         if line == RAISE_WINDOW:
             self.launched.emit()
-        elif (view := self._window.open_view) is None:
+        if (view := self._window.open_view) is None:
             _reply(socket, STARTING)
+        elif line == RAISE_WINDOW:
+            _reply(socket, _in_use(view.context.workspace))
         else:
             # The view's tasks end with its workspace, and the bridge then sees a closed line.
             task = start(view, self._answer(socket, line, view.context.workspace))
             socket.destroyed.connect(lambda: task.cancel())
             task.add_done_callback(lambda _: _reply(socket, b""))
 
-    async def _answer(self, socket: QLocalSocket, line: bytes, workspace: "Workspace") -> None:
+    async def _answer(self, socket: QLocalSocket, line: bytes, workspace: Workspace) -> None:
         from hitl_desktop.assistant.agent_calls import AgentCalls, Call, refused  # Loads all tools.
 
         if self._calls is None or self._calls.workspace is not workspace:

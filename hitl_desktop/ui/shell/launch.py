@@ -12,13 +12,21 @@ from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import MessageDialog, accepted
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import theme
-from hitl_desktop.ui.shell.instance import Listener, raise_running_window
+from hitl_desktop.ui.shell.instance import Listener, dropped_options, raise_running_window
+from hitl_desktop.ui.shell.signals import closing_on_sigterm
 from hitl_desktop.ui.shell.window import MainWindow
 
 
 async def show_until_closed(options: Options, beside: Beside | None) -> int:
-    is_second = raise_running_window(options.data_dir)
-    if is_second and beside is None:
+    running = raise_running_window(options.data_dir)
+    is_second = running is not None
+    if running is not None and beside is None:
+        if dropped := dropped_options(options, running):
+            raise Refusal(
+                "already_open",
+                f"The app is already open on {options.data_dir}, and cannot take these from "
+                f"another launch: {', '.join(dropped)}. Close it first.",
+            )
         return 0
     try:
         window = MainWindow(options, can_switch=beside is None)
@@ -35,7 +43,8 @@ async def show_until_closed(options: Options, beside: Beside | None) -> int:
             # What start-up made lives on, and collecting over it would stall the window for 80 ms.
             gc.freeze()
             gc.enable()
-            await window.closed.wait()
+            with closing_on_sigterm(window):
+                await window.closed.wait()
     finally:
         await window.aclose()
     return 0

@@ -22,8 +22,6 @@ from hitl_desktop.ui.shell.menus import add_menus, has_files, open_data
 from hitl_desktop.ui.shell.tray import Tray
 from hitl_desktop.ui.shell.workspace_view import WorkspaceView
 
-_BACKUP_EVERY_MS = 4 * 60 * 60 * 1000
-
 
 class MainWindow(QMainWindow):
     """Call `open_workspace` before showing it, and `aclose` when `closed` is set."""
@@ -45,9 +43,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.tray.opened.connect(self.come_to_front)
         add_menus(self)
-        # For a window that stays open for days. Closing a workspace backs it up too.
-        self._backing_up = QTimer(self, interval=_BACKUP_EVERY_MS)
-        self._backing_up.timeout.connect(self._back_up)
 
     @property
     def context(self) -> Context:
@@ -75,7 +70,7 @@ class MainWindow(QMainWindow):
             from hitl_desktop.ui.statements.backups import offer_recovery  # Seldom needed.
 
             options = replace(self._options, workspace=name)
-            done = await offer_recovery(self if self._held else None, options, str(damage), leave)
+            done = await offer_recovery(self if self._held else None, options, damage.fault, leave)
             if done is None:
                 return False
             await self.open_workspace(name)
@@ -155,7 +150,6 @@ class MainWindow(QMainWindow):
         self._options = replace(self._options, new_bank=None)
         await self._release()
         self._held = held
-        self._backing_up.start()
         theme().apply(workspace=name)
         self.view = WorkspaceView(workspace, self)
         self.setCentralWidget(self.view)
@@ -188,10 +182,6 @@ class MainWindow(QMainWindow):
         started_with = self._options.model
         in_use = self.context.workspace.models.for_new_run().name
         return isinstance(started_with, str) and in_use != started_with
-
-    def _back_up(self) -> None:
-        if self._held:
-            start(self.view, self.context.workspace.back_up_daily(renew=True))
 
     def _announce(self) -> None:
         self.tray.announce()

@@ -27,6 +27,7 @@ class WorkspaceView(QWidget):
 
     def fill(self, *, can_switch: bool) -> None:
         from hitl_desktop.ui.chat.page import ChatPage
+        from hitl_desktop.ui.shell.backing_up import BackupBanner
         from hitl_desktop.ui.shell.falling_due import DueBanner
         from hitl_desktop.ui.shell.sidebar import Sidebar
 
@@ -34,9 +35,9 @@ class WorkspaceView(QWidget):
         self._stack = QStackedWidget()
         self._built: dict[str, QWidget] = {}
         self.due = DueBanner(self.context)
-        self.setLayout(
-            row(self.sidebar, column(self.due, self._stack, spacing=0, grows=1), spacing=0)
-        )
+        self.backing_up = BackupBanner(self.context)
+        main = column(self.backing_up, self.due, self._stack, spacing=0, grows=2)
+        self.setLayout(row(self.sidebar, main, spacing=0))
         self.chat = cast(ChatPage, self._screen("chat")).chat
         self.chat.conversation_changed.connect(self._mark_chat)
         self.requests.opening.connect(self._show_chat_behind)

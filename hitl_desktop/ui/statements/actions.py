@@ -14,7 +14,7 @@ from hitl_desktop.ui.kit.dialogs import (
     show_message,
 )
 from hitl_desktop.ui.kit.formats import plural
-from hitl_desktop.ui.statements.backups import BACKUP_FILES, RestoreDialog, kept_in
+from hitl_desktop.ui.statements.backups import BACKUP_FILES, kept_in, restore_dialog
 from hitl_desktop.ui.statements.history import ImportsDialog
 from hitl_desktop.ui.statements.import_dialog import ImportDialog
 
@@ -58,13 +58,15 @@ async def back_up(context: Context) -> None:
 
 async def restore(context: Context) -> None:
     window, options = context.window, context.workspace.options
-    dialog = RestoreDialog(window, options)
-    if not await accepted(dialog) or (backup := dialog.backup) is None:
-        return
     kept: list[Path | None] = []
+    # Closing would make one more backup, and might prune the very one that was chosen.
+    with context.workspace.backups.paused():
+        dialog = await restore_dialog(window, options)
+        if not await accepted(dialog) or (backup := dialog.backup) is None:
+            return
 
-    async def replace_file() -> None:
-        kept.append(await backups.restore(options, backup))
+        async def replace_file() -> None:
+            kept.append(await backups.restore(options, backup))
 
-    await context.switch_workspace(options.workspace, while_closed=replace_file)
+        await context.switch_workspace(options.workspace, while_closed=replace_file)
     show_message(window, "Restored", kept_in(kept[0]))

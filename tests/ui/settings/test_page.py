@@ -97,7 +97,7 @@ def test_the_theme_applies_at_once_and_is_remembered(window, page):
 def test_the_other_tabs_hold_the_model_and_the_outside_tools(page):
     page.show_model()
     sees(page, "In use: Offline assistant")
-    page.tabs.setCurrentIndex(2)
+    page.show_outside_tools()
     sees(page, "MCP")
 
 

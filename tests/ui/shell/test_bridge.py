@@ -131,8 +131,9 @@ def test_consent_says_what_an_agent_sees_and_a_cancel_gives_none(open_window):
     until(lambda: not box.isChecked())
     box.click()
     click(dialog(MessageDialog), "Allow agents")
-    control(page, "Only the window", QCheckBox).click()
-    until(lambda: all(wait(access_of(workspace)).model_dump().values()))
+    until(control(page, "Only the window", QCheckBox).isChecked)
+    access = wait(access_of(workspace))
+    assert (access.agents_allowed, access.window_only) == (True, True)
 
 
 @on_unix

@@ -18,7 +18,7 @@ from hitl_desktop.ui.shell.window import MainWindow
 from hitl_desktop.ui.shell.workspace_view import WorkspaceView
 from tests.support.billing import Routine
 from tests.support.harness import App, command_line
-from tests.support.ui import click, dialog, say, sees, texts, until, wait
+from tests.support.ui import click, dialog, rows, say, sees, texts, until, wait
 
 ROOT = Path(__file__).parents[3]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and its libraries")
@@ -103,14 +103,14 @@ def test_a_missing_system_library_is_named(data_dir, tmp_path):
 
 
 @pytest.mark.parametrize("left", [b"", b"junk" * 5000])
-def test_a_damaged_workspace_offers_its_daily_backup(open_window, data_dir, tmp_path, left):
+def test_a_damaged_workspace_offers_its_backup(open_window, data_dir, tmp_path, left):
     window = open_window(workspace="own")
     wait(Routine(window.context.workspace, tmp_path).open_account())
     wait(window.open_workspace("practice"))
     (data_dir / "own.sqlite3").write_bytes(left)
 
     window.switch_to("own")
-    sees(dialog(), "Daily")
+    assert rows(dialog().table, 1, 2, 3, 4) == [("Automatic", "1", "1", "0")]
     assert "own.sqlite3 is" in texts(dialog())
     click(dialog(), "Restore")
     sees(window, "Account 3201")
