@@ -16,6 +16,7 @@ def open_window(
     workspace: WorkspaceName = "practice",
     api_base: str | None = None,
     tools: Iterable[Tool] = (),
+    allow_sending: bool = False,
 ) -> int:
     """Show the app with these tools beside its own, and return its exit status once it closes.
 
@@ -24,5 +25,5 @@ def open_window(
     from hitl_desktop.ui.app import run_window
 
     data_dir = data_dir or os.environ.get("HITL_DATA_DIR") or default_data_dir()
-    options = program_options(data_dir, model, workspace, api_base, tools)
+    options = program_options(data_dir, model, workspace, api_base, tools, allow_sending)
     return run_window(replace(options, via="window"))

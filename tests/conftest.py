@@ -7,7 +7,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if os.name == "nt":  # There, that platform finds no font by itself, and draws wide boxes.
     os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
-for name in ("HITL_WORKSPACE", "HITL_MODEL", "HITL_API_BASE"):
+for name in ("HITL_WORKSPACE", "HITL_MODEL", "HITL_API_BASE", "HITL_API_KEY", "HITL_SERVE_TOKEN"):
     os.environ.pop(name, None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -36,3 +36,13 @@ def data_dir(tmp_path, monkeypatch, request):
     if request.node.get_closest_marker("local_model"):
         monkeypatch.setenv("HITL_MODEL_DIR", os.environ["HITL_TEST_MODEL_DIR"])
     return path
+
+
+@pytest.fixture
+def litellm(monkeypatch):
+    """A scripted model in place of every litellm model, so that nothing can leave this machine."""
+    from tests.support.harness import ScriptedModel
+
+    scripted = ScriptedModel()
+    monkeypatch.setattr("hitl_desktop.models.client.LiteLLMModel", lambda *_, **__: scripted)
+    return scripted

@@ -10,6 +10,7 @@ from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.approvals.tables import AuditRow, RequestRow
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.storage import series
 
 __all__ = ["Access", "access_of", "allow_scripts_from_the_start", "set_access"]
 
@@ -32,7 +33,8 @@ async def set_access(workspace: Workspace, **changes: bool) -> None:
 
 async def allow_scripts_from_the_start(workspace: Workspace) -> None:
     def allow(transaction: Transaction) -> None:
-        if transaction.session.exec(select(AuditRow.sequence).limit(1)).first():
+        has_log = transaction.session.exec(select(AuditRow.sequence).limit(1)).first()
+        if has_log or series.has_backups(workspace.database.path):
             raise Refusal(
                 "exists",
                 "My money is not new, so only the window's Settings can allow scripts.",

@@ -44,9 +44,10 @@ class Assistant:
         workspace: WorkspaceName = "practice",
         api_base: str | None = None,
         tools: Iterable["Tool"] = (),
+        allow_sending: bool = False,
     ) -> AsyncIterator["Assistant"]:
         """Own a workspace for the length of an `async with` block. `tools` join its own."""
-        options = program_options(data_dir, model, workspace, api_base, tools)
+        options = program_options(data_dir, model, workspace, api_base, tools, allow_sending)
         async with Workspace.open(options) as opened:
             yield cls(opened)
 
@@ -114,6 +115,7 @@ def program_options(
     workspace: WorkspaceName,
     api_base: str | None,
     tools: Iterable["Tool"],
+    allow_sending: bool,
 ) -> Options:
     from hitl_desktop.tools.python_tools import with_built_in_tools  # Not at the window's start.
 
@@ -122,6 +124,7 @@ def program_options(
         workspace=workspace,
         model=model,
         api_base=api_base,
+        allow_sending=allow_sending,
         tools=with_built_in_tools(tools),
     )
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from hitl_desktop.agent import recovery
 from hitl_desktop.agent.journal import Transaction
-from hitl_desktop.agent.outside_agents import WINDOW, Access
+from hitl_desktop.agent.outside_agents import Access
 from hitl_desktop.approvals import audit
-from hitl_desktop.assistant.access import change_access
+from hitl_desktop.assistant.access import change_access, keep_the_stricter
 from hitl_desktop.assistant.workspace import Options, Workspace
 from hitl_desktop.bank.payments.history import Restored
 from hitl_desktop.bank.payments.restore import handed_over, record_restore
@@ -47,8 +47,7 @@ async def restore(options: Options, backup: Path) -> Path | None:
     async with _staging(options) as staged:
         with explained(path):
             await asyncio.to_thread(backups.copy_database, backup, _path(staged))
-        replaced, access = await _handed_over(path, staged.data_dir / "replaced" / path.name)
-        _require_allowed(options, access)
+        replaced, access = await _to_be_replaced(options, staged.data_dir)
         async with Workspace.open(staged) as workspace:
             await _record_restore(workspace, backup, replaced, access)
         return await asyncio.to_thread(_swap, _path(staged), options)
@@ -60,17 +59,28 @@ async def start_afresh(options: Options) -> Path | None:
     async with _staging(options) as staged:
         if path.exists() and not await asyncio.to_thread(backups.damage_in, path):
             raise Refusal("not_damaged", f"{path} is sound, so it was left as it is.")
-        _, access = await _handed_over(path, staged.data_dir / "replaced" / path.name)
-        _require_allowed(options, access)
-        async with Workspace.open(staged):
-            pass
+        _, access = await _to_be_replaced(options, staged.data_dir)
+        rules = access.model_dump(include={"window_only", "scripts_allowed"})
+        async with Workspace.open(staged) as workspace:
+            await workspace.write(lambda t: change_access(t, workspace.person, **rules))
         return await asyncio.to_thread(_swap, _path(staged), options)
 
 
-def _require_allowed(options: Options, access: Access) -> None:
-    """Who may replace a workspace. `access` is that of the one to be replaced."""
-    if access.window_only and options.via != WINDOW:
-        raise Refusal("window_only", "Only the window may restore this workspace.")
+async def _to_be_replaced(options: Options, scratch: Path) -> tuple[Restored | None, Access]:
+    """Refuses whoever may not replace it. Deleting or damaging its file lifts none of its rules."""
+    path = _path(options)
+    replaced, access = await _handed_over(path, scratch / "replaced" / path.name)
+    if access is None and (last := await asyncio.to_thread(_last_backup, path)):
+        _, access = await _handed_over(last, scratch / "last" / path.name)
+        access = access and access.model_copy(update={"agents_allowed": False})
+    access = access or Access()
+    access.require(options.person, "restore or replace this workspace")
+    return replaced, access
+
+
+def _last_backup(path: Path) -> Path | None:
+    kept = (e for folder in series.folders_of(path) for e in series.kept_in(folder, path.stem))
+    return next((each.path for each in kept), None)
 
 
 def _path(options: Options) -> Path:
@@ -105,9 +115,9 @@ def _check(backup: Path, workspace: WorkspaceName) -> None:
         )
 
 
-async def _handed_over(path: Path, copy: Path) -> tuple[Restored | None, Access]:
+async def _handed_over(path: Path, copy: Path) -> tuple[Restored | None, Access | None]:
     """From a copy, since an older format is migrated first. None if the file cannot tell."""
-    access = Access()
+    access = None
     with suppress(HitlError, sqlite3.Error, OSError):
         if schema.stored_revision(path):
             copy.parent.mkdir()
@@ -133,14 +143,7 @@ async def _record_restore(
     def record(t: Transaction) -> None:
         if workspace.name == "own":
             record_restore(t.session, replaced, person, t.now_ms)
-        # An old backup must not bring back a consent, or lift a rule.
-        kept = Access.load(t.session)
-        change_access(
-            t,
-            person,
-            agents_allowed=kept.agents_allowed and access.agents_allowed,
-            window_only=kept.window_only or access.window_only,
-        )
+        keep_the_stricter(t, person, access)
         audit.record(t.session, t.now_ms, person.name, "backup_restored", details)
 
     await workspace.write(record)

@@ -171,7 +171,8 @@ async def _model(options: Options) -> Diagnosis:
             if choice.name == LOCAL:
                 await built_in_model.try_out(pool)
             else:
-                await probe(LiteLLMModel(pool.worker, choice.name, choice.api_base))
+                key = pool.key_for(choice)
+                await probe(LiteLLMModel(pool.worker, choice.name, choice.api_base, key=key))
         finally:
             await pool.aclose()
     except HitlError as error:

@@ -1,9 +1,11 @@
 """Picks the model for a run, and owns the worker processes behind the language models."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +18,8 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.settings import LOCAL, OFFLINE, Settings
 from hitl_desktop.dialogue.rules import OfflineModel
 from hitl_desktop.language.names import Names
+from hitl_desktop.models.endpoint import Endpoint, same_server
+from hitl_desktop.models.keys import read_secret
 from hitl_desktop.models.protocol import Model, Prompt, Reply
 from hitl_desktop.tools.names import all_names
 
@@ -27,15 +31,14 @@ if TYPE_CHECKING:
 _LOCAL_MODULE = "hitl_desktop.dialogue.local.model"
 
 Read = Callable[[Callable[[Transaction], Names]], Awaitable[Names]]
-Permit = Callable[[ModelChoice], Awaitable[None]]
-"""Returns if the chat may go to this model, and raises `HitlError` if not."""
+Permit = Callable[[ModelChoice, str], Awaitable[None]]
+"""Returns if the chat of that id may go to this model, and raises `HitlError` if not."""
 
 
 class ModelPool:
     def __init__(self, data_dir: Path, model: str | Model | None, api_base: str | None) -> None:
-        self.permit: Permit | None = None
-        """Awaited before every request to a litellm model, whatever set the run going."""
         self._data_dir = data_dir
+        self._given_api_base = api_base
         self._worker: ModelWorker | None = None
         self._runner: Runner | None = None
         self.force(model, api_base)
@@ -72,7 +75,8 @@ class ModelPool:
             return self.for_new_run()
         return ModelChoice(model, self._forced_api_base or api_base)
 
-    def model_for(self, run: RunRow, read: Read) -> Model:
+    def model_for(self, run: RunRow, read: Read, permit: Permit) -> Model:
+        """`permit` comes before every request to a litellm model, whatever set the run going."""
         if self._forced is not None and not isinstance(self._forced, str):
             return self._forced
         choice = self.for_run(run.model, run.api_base)
@@ -82,8 +86,33 @@ class ModelPool:
             return _Loading(lambda: self.local_model(read))
         from hitl_desktop.models.client import LiteLLMModel
 
-        model = LiteLLMModel(self.worker, choice.name, choice.api_base)
-        return _Permitted(model, choice, self.permit) if self.permit else model
+        model = LiteLLMModel(self.worker, choice.name, choice.api_base, key=self.key_for(choice))
+        return _Permitted(model, partial(permit, choice, run.conversation_id))
+
+    def given_key(self, address: str | None) -> str | None:
+        """`HITL_API_KEY`, if this is the server that the program was given as its `api_base`."""
+        given = self._given_api_base
+        return _key_variable() if address and given and same_server(address, given) else None
+
+    def key_for(self, choice: ModelChoice) -> str | None:
+        """As `given_key`. A run that goes on has its `api_base` stored, so it need not be given."""
+        if self._given_api_base or not (choice.api_base and _key_variable()):
+            return self.given_key(choice.api_base)
+        is_from_settings = choice.api_base == Settings.load(self._data_dir).api_base
+        return None if is_from_settings else _key_variable()
+
+    async def recipient(self, choice: ModelChoice) -> str | None:
+        """Who gets a chat with this model, or None if it stays on this machine."""
+        if self.is_scripted or choice.name in (OFFLINE, LOCAL):
+            return None
+        endpoint = Endpoint.of(choice.name, choice.api_base)
+        if endpoint.recipient:
+            return endpoint.recipient
+        await import_servers()
+        from hitl_desktop.models.servers import passed_on_to
+
+        key = self.key_for(choice) or await asyncio.to_thread(read_secret, endpoint.key_name)
+        return await passed_on_to(endpoint, key)
 
     @property
     def worker(self) -> "ModelWorker":
@@ -128,16 +157,26 @@ class _Loading:
 @dataclass(frozen=True, slots=True)
 class _Permitted:
     model: Model
-    choice: ModelChoice
-    permit: Permit
+    permit: Callable[[], Awaitable[None]]
 
     @property
     def name(self) -> str:
         return self.model.name
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
-        await self.permit(self.choice)
+        await self.permit()
         return await self.model.reply(prompt, on_text)
+
+
+async def import_servers() -> None:
+    def load() -> None:
+        import hitl_desktop.models.servers  # noqa: F401
+
+    await asyncio.to_thread(load)
+
+
+def _key_variable() -> str | None:
+    return os.environ.get("HITL_API_KEY", "").strip() or None
 
 
 def without_secrets(api_base: str | None) -> str | None:
@@ -152,6 +191,6 @@ def without_secrets(api_base: str | None) -> str | None:
         raise Refusal(
             "bad_address",
             "The model server's address cannot hold a password or a query. Put the key in "
-            "Settings or in the provider's environment variable.",
+            "Settings or in HITL_API_KEY.",
         )
     return api_base

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hitl_desktop.agent.runs import ModelChoice
-from hitl_desktop.assistant.model_pool import without_secrets
+from hitl_desktop.assistant.model_pool import import_servers, without_secrets
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.settings import LOCAL, OFFLINE
@@ -42,8 +42,6 @@ class Setup:
 class ModelInUse:
     name: str
     setup: Setup
-    recipient: str | None
-    """Who gets the chats, or None if they stay on this machine."""
 
 
 class ModelSettings:
@@ -53,11 +51,15 @@ class ModelSettings:
     def in_use(self) -> ModelInUse:
         choice = self._workspace.models.for_new_run()
         if choice.name == OFFLINE or self._workspace.models.is_scripted:
-            return ModelInUse(choice.name, Setup("offline"), None)
+            return ModelInUse(choice.name, Setup("offline"))
         if choice.name == LOCAL:
-            return ModelInUse(LOCAL, Setup("local"), None)
+            return ModelInUse(LOCAL, Setup("local"))
         endpoint = Endpoint.of(choice.name, choice.api_base)
-        return ModelInUse(choice.name, _setup_of(endpoint, choice), endpoint.recipient)
+        return ModelInUse(choice.name, _setup_of(endpoint, choice))
+
+    async def recipient(self) -> str | None:
+        """Who gets the chats, or None if they stay on this machine."""
+        return await self._workspace.models.recipient(self._workspace.models.for_new_run())
 
     async def use(self, setup: Setup) -> bool:
         """False if its key will last only until the app closes, for want of a keyring."""
@@ -75,8 +77,9 @@ class ModelSettings:
 
     async def test(self, setup: Setup) -> None:
         """Raises `HitlError` unless a tool call and its result go through. No bank data goes."""
-        choice, worker = _choice(setup, _model_endpoint(setup)), self._workspace.models.worker
-        await probe(LiteLLMModel(worker, choice.name, choice.api_base, key=_typed_key(setup)))
+        choice, models = _choice(setup, _model_endpoint(setup)), self._workspace.models
+        key = _typed_key(setup) or models.given_key(choice.api_base)
+        await probe(LiteLLMModel(models.worker, choice.name, choice.api_base, key=key))
 
     async def has_key(self, setup: Setup) -> bool:
         try:
@@ -88,31 +91,28 @@ class ModelSettings:
         await asyncio.to_thread(keys.forget_secret, _endpoint(setup).key_name)
 
     async def installed_models(self, setup: Setup) -> list[InstalledModel]:
-        await asyncio.to_thread(_import_servers)
+        await import_servers()
         from hitl_desktop.models.servers import installed_models
 
         return await installed_models(_endpoint(setup))
 
     async def download(self, setup: Setup, on_progress: Callable[[DownloadProgress], None]) -> None:
-        await asyncio.to_thread(_import_servers)
+        await import_servers()
         from hitl_desktop.models.servers import download
 
         await download(_model_endpoint(setup), on_progress)
 
     async def served_models(self, setup: Setup) -> list[str]:
-        await asyncio.to_thread(_import_servers)
+        await import_servers()
         from hitl_desktop.models.servers import served_models
 
         endpoint = _endpoint(setup)
-        return await served_models(endpoint, _typed_key(setup) or await _stored_key(endpoint))
+        key = _typed_key(setup) or self._workspace.models.given_key(endpoint.address)
+        return await served_models(endpoint, key or await _stored_key(endpoint))
 
 
 def default_ollama_address() -> str:
     return Endpoint.of(f"{OLLAMA}/", None).address or ""
-
-
-def _import_servers() -> None:
-    import hitl_desktop.models.servers  # noqa: F401
 
 
 async def _stored_key(endpoint: Endpoint) -> str | None:

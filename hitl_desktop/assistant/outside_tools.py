@@ -118,9 +118,11 @@ class OutsideTools:
 
     async def remove(self, name: str) -> None:
         servers, person = self._workspace.servers, self._workspace.person
-        removed = await servers.change(lambda t: registry.remove(t, name, person))
-        await servers.hang_up(removed.id)
-        await asyncio.to_thread(secrets.forget, removed.id, Launch.model_validate(removed.launch))
+        server = await self._workspace.read(lambda t: registry.find_server(t.session, name))
+        # The secrets go first: without the server, nothing could remove them later.
+        await asyncio.to_thread(secrets.forget, server.id, Launch.model_validate(server.launch))
+        await servers.change(lambda t: registry.remove(t, name, person))
+        await servers.hang_up(server.id)
 
     async def permit(self, shown: ServerTool, permission: Permission) -> None:
         """A permission is for the definition that the person saw. `"ask"` revokes it."""

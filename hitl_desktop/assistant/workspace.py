@@ -18,6 +18,7 @@ from hitl_desktop.agent.tools import Tool, Toolbox
 from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.assistant.automatic_backups import AutomaticBackups
 from hitl_desktop.assistant.events import Events
+from hitl_desktop.assistant.model_consent import Sending
 from hitl_desktop.assistant.model_pool import ModelPool
 from hitl_desktop.bank.practice_setup import PracticeSetup, is_open
 from hitl_desktop.core.clock import Clock, system_clock
@@ -55,6 +56,7 @@ class Options:
     workspace: WorkspaceName = "practice"
     model: str | Model | None = None
     api_base: str | None = None
+    allow_sending: bool = False
     via: FrontEnd = "python"
     at_terminal: bool = False
     """Whether a command's standard input is a terminal, where a person is taken to sit."""
@@ -85,12 +87,13 @@ class Workspace:
         self.events = Events()
         self.toolbox = Toolbox(options.tools)
         self.models = ModelPool(options.data_dir, options.model, options.api_base)
+        self.sending = Sending(self)
         self.loop = Loop(
             database=database,
             toolbox=self.toolbox,
             clock=options.clock,
             instructions=resource_path("instructions.txt").read_text(encoding="utf-8"),
-            model_for=lambda run: self.models.model_for(run, self.read),
+            model_for=lambda run: self.models.model_for(run, self.read, self.sending.permit),
             watcher=self.events,
         )
         keeps_backups = options.keeps_backups and self.name == "own" and database.is_owned

@@ -38,6 +38,9 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--model", help="offline, local, or any litellm model name (HITL_MODEL)")
     group.add_argument("--api-base", metavar="URL", help="the model's server (HITL_API_BASE)")
+    group.add_argument(
+        "--allow-sending", action="store_true", help="let chats go to a model on another computer"
+    )
     group.add_argument("--json", action="store_true", help="print one JSON value")
 
 
@@ -77,6 +80,7 @@ def options_from(arguments: argparse.Namespace, **overrides: Any) -> Options:
         "workspace": workspace,
         "model": option(arguments, "model"),
         "api_base": option(arguments, "api_base"),
+        "allow_sending": getattr(arguments, "allow_sending", False),
         "via": "command",
         "at_terminal": at_terminal(),
     }

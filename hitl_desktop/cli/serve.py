@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from hitl_desktop.assistant.workspace import Workspace
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report
+from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, wants_json
 from hitl_desktop.core.errors import HitlError
 
 _MAX_PORT = 65_535
@@ -26,13 +26,24 @@ def serve(arguments: Namespace) -> int:
         raise HitlError("Only the practice workspace is served: a caller can approve payments.")
 
     from hitl_desktop.web.server import serving
+    from hitl_desktop.web.token import Token
+
+    def tell(token: str) -> None:
+        line = f"The model is on another computer, so callers need Authorization: Bearer {token}"
+        print(line, file=sys.stderr if wants_json(arguments) else sys.stdout, flush=True)
 
     @asynccontextmanager
     async def announced(workspace: Workspace) -> AsyncIterator[None]:
-        async with serving(workspace, arguments.port) as port:
-            url = f"http://localhost:{port}/transferFlow"
-            report(arguments, workspace.name, {"url": url}, [f"Serving {url} (Ctrl+C stops it)"])
+        token, value = Token(tell), {}
+        is_needed = await workspace.sending.leaves_this_computer()
+        async with serving(workspace, arguments.port, token) as port:
+            value["url"] = url = f"http://localhost:{port}/transferFlow"
+            if is_needed and not token.is_set:
+                value["token"] = token.value
+            report(arguments, workspace.name, value, [f"Serving {url} (Ctrl+C stops it)"])
             sys.stdout.flush()
+            if is_needed:
+                token.needed()
             yield
 
     if arguments.window:

@@ -44,20 +44,22 @@ _OLLAMA_LIMITS = StreamLimits(first_piece_s=600, silence_s=180)
 
 
 class ModelWorker:
-    """One child process for all models: started when first needed, and again if it died."""
+    """The child processes, each started when first needed, and again if it died."""
 
     def __init__(self) -> None:
-        self._process: WorkerProcess | None = None
+        self._processes: dict[str | None, WorkerProcess] = {}
 
-    def process(self) -> WorkerProcess:
-        if self._process is None or not self._process.alive:
-            self._process = WorkerProcess("--model-worker", ModelError)
-        return self._process
+    def process(self, provider: str | None = None) -> WorkerProcess:
+        """One that sees a provider's key serves no other server. All those without share one."""
+        if provider not in self._processes or not self._processes[provider].alive:
+            self._processes[provider] = WorkerProcess("--model-worker", ModelError)
+        return self._processes[provider]
 
     async def aclose(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
+        processes, self._processes = self._processes.values(), {}
+        for process in processes:
             process.kill()
+        for process in processes:
             await process.ended.wait()
 
 
@@ -71,7 +73,7 @@ class LiteLLMModel:
         key: str | None = None,
         limits: StreamLimits | None = None,
     ) -> None:
-        """`key` replaces the stored one, to try a key before it is saved."""
+        """`key` replaces the stored one."""
         self._worker = worker
         self._name = name
         self._api_base = api_base
@@ -102,11 +104,12 @@ class LiteLLMModel:
         with_state: bool,
     ) -> Reply:
         request = await asyncio.to_thread(ChatRequest, prompt, endpoint, with_state=with_state)
+        is_own = endpoint.is_providers_own
         target = {"model": endpoint.litellm_name, "api_base": endpoint.address, "api_key": key}
         limits = self._limits or (_OLLAMA_LIMITS if endpoint.provider == OLLAMA else StreamLimits())
-        process = self._worker.process()
+        process = self._worker.process((endpoint.provider or endpoint.model) if is_own else None)
         turn, state = Turn(), request.state_for_reply()
-        with process.request(target | request.arguments) as events:
+        with process.request(target | request.arguments | {"is_providers_own": is_own}) as events:
             last = await _next(events, limits.worker_start_s)
             if last is None:
                 process.kill()

@@ -1,4 +1,4 @@
-"""Where a model's name and address lead, and which stored key may go there."""
+"""Where a model's name and address lead, and which key may go there."""
 
 import ipaddress
 import os
@@ -34,7 +34,27 @@ HOSTED_PROVIDERS = {
     )
 }
 
-_BARE_NAMES = {"gpt-": "openai", "claude-": "anthropic"}
+OLLAMAS_CLOUD = "Ollama's cloud"
+
+_BARE_NAMES = {"claude-": "anthropic"} | dict.fromkeys(("gpt-", "o1", "o3", "o4"), "openai")
+_AZURE_DOMAINS = ("openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com")
+_DOMAINS = {
+    "anthropic": ("api.anthropic.com",),
+    "azure": _AZURE_DOMAINS,
+    "azure_ai": _AZURE_DOMAINS,
+    "deepseek": ("api.deepseek.com",),
+    "gemini": ("generativelanguage.googleapis.com",),
+    "groq": ("api.groq.com",),
+    "mistral": ("api.mistral.ai",),
+    OLLAMA: ("ollama.com",),
+    "openai": ("api.openai.com",),
+    "openrouter": ("openrouter.ai",),
+}
+# Each customer of these has a server of their own, which the provider's variable names.
+_WITHOUT_ONE_ADDRESS = frozenset(
+    {"azure", "azure_ai", "databricks", "heroku", "hosted_vllm", "litellm_proxy", "llamafile"}
+    | {"lm_studio", "watsonx", "xinference"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,16 +90,32 @@ class Endpoint:
         return None if self.address else HOSTED_PROVIDERS.get(self.provider)
 
     @property
+    def is_providers_own(self) -> bool:
+        """Whether the provider's environment variables, and so its key, are for this server."""
+        if self.address is None:
+            return True
+        named = self.provider in _WITHOUT_ONE_ADDRESS and _default_address(self.provider)
+        if named and same_server(named, self.address):
+            return True
+        parts = urlsplit(self.address)
+        domains = tuple(f".{each}" for each in _DOMAINS.get(self.provider, ()))
+        return parts.scheme == "https" and f".{parts.hostname}".endswith(domains)
+
+    @property
     def key_name(self) -> str:
         """A key is filed under the server that it was given for, so it reaches no other."""
-        return f"model:{origin(self.address) if self.address else self.provider}"
+        return f"model:{origin(self.address) if self.address else self.provider or self.model}"
 
     @property
     def recipient(self) -> str | None:
-        """Who gets the chat, or None if it stays on this machine."""
-        if self.provider == OLLAMA and self.model.lower().endswith((":cloud", "-cloud")):
-            return "Ollama's cloud"  # A local Ollama only passes these on.
+        """Who gets the chat. None for a server on this machine, which may still pass it on."""
+        if self.provider == OLLAMA and self.has_cloud_name:
+            return OLLAMAS_CLOUD
         return None if self.address and is_loopback(self.address) else self.server
+
+    @property
+    def has_cloud_name(self) -> bool:
+        return self.model.lower().endswith((":cloud", "-cloud"))
 
     @property
     def server(self) -> str:
@@ -99,7 +135,7 @@ class Endpoint:
 
 
 def _default_address(provider: str) -> str | None:
-    """litellm obeys these variables too, so they decide where data and keys go."""
+    """Only the app reads these variables: the worker hides them from litellm."""
     if provider == OLLAMA:
         return os.environ.get("OLLAMA_API_BASE") or OLLAMA_ADDRESS
     prefix = provider.upper()
@@ -125,6 +161,10 @@ def clean_address(typed: str) -> str:
 def origin(address: str) -> str:
     parts = urlsplit(address)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
+def same_server(one: str, other: str) -> bool:
+    return origin(clean_address(one)) == origin(clean_address(other))
 
 
 def is_loopback(address: str) -> bool:

@@ -49,10 +49,14 @@ def explain(
             return f"The model library did not load, so reinstall the app: {_gist(detail)}"
     if status == 401 or (status in (400, 403) and _KEY_TROUBLE.search(detail)):
         # No detail here: servers quote part of the key that they refuse.
+        is_own = endpoint.is_providers_own
+        variable = "the provider's variable" if is_own else "HITL_API_KEY for an --api-base"
         return (
-            f"Authentication at {server} failed: the API key is wrong or missing. "
-            "Enter it in Settings, or set the provider's environment variable."
+            f"Authentication at {server} failed: the API key is wrong or missing. Enter it in "
+            f"Settings, or set {variable}."
         )
+    if status and 300 <= status < 400:
+        return f"The model server at {server} points to another address. Give that one instead."
     if "does not support tools" in detail:
         return f"{model} cannot call tools, which the assistant needs. Choose another model."
     if status == 404:

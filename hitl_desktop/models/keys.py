@@ -45,15 +45,20 @@ def store_secret(name: str, secret: str) -> bool:
 
 
 def forget_secret(name: str) -> None:
+    """A keyring that cannot be read may still hold it, so that is an error too."""
     import keyring
+    from keyring.errors import NoKeyringError
 
-    _in_memory.pop(name, None)
-    if read_secret(name) is None:
-        return
     try:
-        keyring.delete_password(_SERVICE, name)
+        if keyring.get_password(_SERVICE, name) is not None:
+            keyring.delete_password(_SERVICE, name)
+    except NoKeyringError:
+        pass
     except Exception as error:
-        raise HitlError("The system keyring did not remove the key. Is it locked?") from error
+        raise HitlError(
+            "The system keyring did not remove the key. Unlock it, and try again."
+        ) from error
+    _in_memory.pop(name, None)
 
 
 def keyring_name() -> str | None:

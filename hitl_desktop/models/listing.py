@@ -9,6 +9,7 @@ class InstalledModel:
     size_bytes: int
     calls_tools: bool | None
     """None where Ollama does not say."""
+    is_remote: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Asks a model server what it offers, and has Ollama download a model.
+"""Asks a model server what it offers and where that runs, and has Ollama download a model.
 
 aiohttp is slow to import, so import this module off the Qt thread.
 """
@@ -7,11 +7,12 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 import aiohttp
 from pydantic import BaseModel
 
-from hitl_desktop.models.endpoint import OLLAMA, Endpoint, is_loopback
+from hitl_desktop.models.endpoint import OLLAMA, OLLAMAS_CLOUD, Endpoint, is_loopback
 from hitl_desktop.models.failures import explain
 from hitl_desktop.models.keys import redact
 from hitl_desktop.models.listing import DownloadProgress, InstalledModel
@@ -23,9 +24,23 @@ _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(connect=20, sock_read=600)
 _MAX_ANSWER_BYTES = 16_000_000
 
 
+_NO_SUCH_ROUTE = (404, 405, 501)
+
+
+class _Unreachable(ModelError):
+    pass
+
+
+class _TurnedDown(ModelError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class _Tag(BaseModel):
     name: str
     size: int = 0
+    remote_host: str | None = None
 
 
 class _Tags(BaseModel):
@@ -34,6 +49,7 @@ class _Tags(BaseModel):
 
 class _Shown(BaseModel):
     capabilities: list[str] | None = None
+    remote_host: str | None = None
 
 
 class _PullLine(BaseModel):
@@ -60,18 +76,55 @@ async def served_models(endpoint: Endpoint, key: str | None) -> list[str]:
 
 
 async def installed_models(endpoint: Endpoint) -> list[InstalledModel]:
-    async with _request(endpoint, "/api/tags") as response:
-        tags = _Tags.model_validate_json(await _body(response)).models or []
     return [
-        InstalledModel(tag.name, tag.size, await _calls_tools(endpoint, tag.name))
-        for tag in sorted(tags, key=lambda tag: tag.name)
+        InstalledModel(t.name, t.size, await _calls_tools(endpoint, t.name), bool(t.remote_host))
+        for t in sorted(await _tags(endpoint), key=lambda tag: tag.name)
     ]
+
+
+async def passed_on_to(endpoint: Endpoint, key: str | None) -> str | None:
+    """Whom a server on this machine hands the chat to. Ollama may be behind any kind of address."""
+    try:
+        host = await _remote_host(endpoint, key)
+    except _Unreachable:
+        raise
+    except ModelError as error:
+        status = error.status if isinstance(error, _TurnedDown) else 500
+        if status in _NO_SUCH_ROUTE or (status < 500 and endpoint.provider != OLLAMA):
+            return None
+        return f"any host that {endpoint.server} passes chats on to"
+    with contextlib.suppress(ValueError):
+        if host and urlsplit(host).hostname == "ollama.com":
+            return OLLAMAS_CLOUD
+    return host or None
+
+
+async def _remote_host(endpoint: Endpoint, key: str | None) -> str | None:
+    ollama = Endpoint(endpoint.provider, endpoint.model, f"{endpoint.address}".removesuffix("/v1"))
+    remote = {t.name.lower(): t.remote_host for t in await _tags(ollama, key) if t.remote_host}
+    if endpoint.has_cloud_name:
+        return OLLAMAS_CLOUD
+    name = endpoint.model.lower()
+    host = remote.get(name) or remote.get(f"{name}:latest")
+    if host or not (remote or endpoint.provider == OLLAMA):
+        return host
+    # Only Ollama knows every way to write a model's name.
+    return (await _shown(ollama, endpoint.model, key)).remote_host
+
+
+async def _tags(endpoint: Endpoint, key: str | None = None) -> list[_Tag]:
+    async with _request(endpoint, "/api/tags", key=key) as response:
+        return _Tags.model_validate_json(await _body(response)).models or []
+
+
+async def _shown(endpoint: Endpoint, name: str, key: str | None = None) -> _Shown:
+    async with _request(endpoint, "/api/show", {"model": name}, key=key) as response:
+        return _Shown.model_validate_json(await _body(response))
 
 
 async def _calls_tools(endpoint: Endpoint, name: str) -> bool | None:
     try:
-        async with _request(endpoint, "/api/show", {"model": name}) as response:
-            capabilities = _Shown.model_validate_json(await _body(response)).capabilities
+        capabilities = (await _shown(endpoint, name)).capabilities
     except ModelError:  # One damaged model must not hide the others.
         return None
     return None if capabilities is None else "tools" in capabilities
@@ -123,12 +176,13 @@ async def _request(
                 raise _wrong_kind(endpoint)
             if response.status != 200:
                 detail = redact((await _body(response)).decode(errors="replace"), [key])
-                raise ModelError(explain(endpoint, status=response.status, detail=detail))
+                cause = explain(endpoint, status=response.status, detail=detail)
+                raise _TurnedDown(cause, response.status)
             yield response
     except aiohttp.ClientSSLError:
-        raise ModelError(explain(endpoint, kind="certificate")) from None
+        raise _Unreachable(explain(endpoint, kind="certificate")) from None
     except aiohttp.ClientConnectorError:
-        raise ModelError(explain(endpoint, kind="unreachable")) from None
+        raise _Unreachable(explain(endpoint, kind="unreachable")) from None
     except TimeoutError:
         raise ModelError(explain(endpoint, kind="timeout")) from None
     except (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError):
@@ -147,7 +201,7 @@ async def _body(response: aiohttp.ClientResponse) -> bytes:
 
 def _wrong_kind(endpoint: Endpoint) -> ModelError:
     if endpoint.provider == OLLAMA:
-        return ModelError(f"The server at {endpoint.server} does not answer as Ollama does.")
-    return ModelError(
-        f"The server at {endpoint.server} gave no list of models. Most addresses end in /v1."
+        return _TurnedDown(f"The server at {endpoint.server} does not answer as Ollama does.", 404)
+    return _TurnedDown(
+        f"The server at {endpoint.server} gave no list of models. Most addresses end in /v1.", 404
     )

@@ -1,4 +1,4 @@
-"""Watches the bytes that litellm reads, for the size and the ending of a reply.
+"""Watches the bytes that litellm reads, for the size and the ending of a reply, and where it asks.
 
 litellm buffers a line of any length, and reports a failed or unknown finish reason as "stop".
 """
@@ -20,7 +20,8 @@ _current: ContextVar["Wire"] = ContextVar("wire")
 class Wire:
     """What the server sent for one request, which is made in the task that made this."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_address: str | None = None) -> None:
+        self.only_address = only_address
         self.finish_reasons: set[str] = set()
         self.error: str | None = None
         self.is_oversized = False
@@ -110,6 +111,32 @@ def watch(response_class: Any) -> None:
             yield chunk
 
     response_class.aiter_bytes, response_class.iter_bytes = aiter_bytes, iter_bytes
+
+
+def confine(http: Any) -> None:
+    """Some of litellm's routes ignore the address, and a redirect takes a key's header along."""
+
+    def server(url: Any) -> tuple[object, ...]:
+        return url.scheme, url.host, url.port
+
+    def confined(send: Any) -> Any:
+        def checked(client: Any, request: Any, **named: Any) -> Any:
+            address = (wire := _current.get(None)) and wire.only_address
+            if address and server(request.url) != server(http.URL(address)):
+                raise ValueError(f"This provider would send to {request.url.host} instead.")
+            return send(client, request, **named)
+
+        return checked
+
+    def stays_here(response: Any) -> bool:
+        if not is_redirect(response):
+            return False
+        return server(response.url.join(response.headers["location"])) == server(response.url)
+
+    is_redirect = http.Response.has_redirect_location.fget
+    http.Response.has_redirect_location = property(stays_here)
+    for client_class in (http.Client, http.AsyncClient):
+        client_class.send = confined(client_class.send)
 
 
 def _finish_reasons(event: object) -> Iterator[object]:

@@ -14,12 +14,13 @@ from functools import cache
 from typing import Any, NoReturn
 
 from hitl_desktop.core.pipes import Event, connect
-from hitl_desktop.models.wire import Wire, watch
+from hitl_desktop.models import environment
+from hitl_desktop.models.wire import Wire, confine, watch
 
 # Above the client's own limits, which are the ones that count.
 _LIBRARY_TIMEOUT_S = 1_000
 _MAX_DETAIL_LENGTH = 100_000
-_NO_KEY = "none"  # OpenAI's client insists on one.
+_NO_KEY = "none"  # Most routes insist on one, or look for a sign-in on disk.
 # Where litellm puts what a provider wants back: of a message, of its extras, and of a call.
 _STATE_FIELDS = ("thinking_blocks", "reasoning_items", "reasoning_details")
 _EXTRA_STATE_FIELDS = ("thought_signatures", "phase")
@@ -31,6 +32,7 @@ class _UnknownProvider(Exception):
 
 
 def main() -> NoReturn:
+    environment.withhold()
     asyncio.run(_serve())
 
 
@@ -66,8 +68,9 @@ def _litellm() -> Any:
     import httpx2
     import litellm
 
-    watch(httpx.Response)
-    watch(httpx2.Response)
+    for http in (httpx, httpx2):
+        watch(http.Response)
+        confine(http)
     library: Any = litellm
     library.disable_hf_tokenizer_download = True
     library.disable_token_counter = True  # Report the server's counts, never an estimate.
@@ -102,7 +105,7 @@ async def _events(arguments: Event) -> AsyncIterator[Event]:
         yield {"type": "failed", "kind": "broken_worker", "status": None, "detail": repr(error)}
         return
     yield {"type": "started"}
-    wire = Wire()
+    wire = Wire(None if arguments["is_providers_own"] else arguments["api_base"])
     try:
         async for event in _completion(litellm, arguments, wire):
             yield event
@@ -144,23 +147,23 @@ async def _completion(litellm: Any, arguments: Event, wire: Wire) -> AsyncIterat
 
 def _routed(litellm: Any, arguments: Event) -> Event:
     """A name with no known provider, at a given address, is on an OpenAI-style server."""
-    model, has_address = arguments["model"], arguments["api_base"] is not None
-    if "/" not in model or model.partition("/")[0] not in litellm.provider_list:
-        if has_address:
+    model, key = arguments["model"], arguments["api_key"]
+    provider, slash, _ = model.partition("/")
+    if not slash or provider not in litellm.provider_list:
+        if arguments["api_base"] is not None:
             model = f"openai/{model}"
         else:
             try:
-                litellm.get_llm_provider(model)
+                provider = litellm.get_llm_provider(model)[1]
             except litellm.BadRequestError:
                 raise _UnknownProvider from None
     if model.startswith("ollama_chat/"):
         # Else litellm asks Ollama's default port about the model, and blocks while it does.
         litellm.model_cost.setdefault(model, {"litellm_provider": "ollama_chat", "mode": "chat"})
-    key = arguments["api_key"]
-    if has_address and model.startswith("openai/"):
-        key = key or os.environ.get("OPENAI_API_KEY") or _NO_KEY
-    elif model.startswith("custom_openai/"):
-        key = key or _NO_KEY  # Never OpenAI's own key, which litellm would fall back to.
+    if arguments.pop("is_providers_own"):
+        environment.hand_back(provider, litellm.provider_list)
+    elif provider != "ollama_chat":
+        key = key or _NO_KEY
     return arguments | {"model": model, "api_key": key}
 
 

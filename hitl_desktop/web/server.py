@@ -14,6 +14,7 @@ from aiohttp.typedefs import Handler, Middleware
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.web.flows import Decision, Flows, Transfer
+from hitl_desktop.web.token import Token
 from hitl_desktop.web.wire import code_of, error_response, read_data, respond
 
 MAX_BODY_BYTES = 256 * 1024
@@ -25,12 +26,12 @@ _SHUTDOWN_S = 1
 
 
 @asynccontextmanager
-async def serving(workspace: Workspace, port: int) -> AsyncIterator[int]:
+async def serving(workspace: Workspace, port: int, token: Token) -> AsyncIterator[int]:
     """Yields the port, which the system picks if `port` is 0."""
     if workspace.name != "practice" or workspace.options.uses_servers:
         raise HitlError("Only the practice workspace is served, and only with the built-in tools.")
     runner = web.AppRunner(
-        _app(Flows(workspace)), access_log=None, auto_decompress=False, shutdown_timeout=_SHUTDOWN_S
+        _app(workspace, token), access_log=None, auto_decompress=False, shutdown_timeout=_SHUTDOWN_S
     )
     with _loopback_sockets(port) as sockets:
         await runner.setup()
@@ -42,14 +43,21 @@ async def serving(workspace: Workspace, port: int) -> AsyncIterator[int]:
             await runner.cleanup()
 
 
-def _app(flows: Flows) -> web.Application:
+def _app(workspace: Workspace, token: Token) -> web.Application:
+    async def admitted(request: web.Request) -> Flows:
+        flows = Flows(workspace, token, request.headers.get("Authorization", ""))
+        await flows.admit()
+        return flows
+
     async def greet(_: web.Request) -> web.Response:
         return web.Response(text=f"HITL Desktop serves its practice bank at {_ROUTES}.\n")
 
     async def transfer(request: web.Request) -> web.StreamResponse:
+        flows = await admitted(request)
         return await respond(request, partial(flows.transfer, await read_data(request, Transfer)))
 
     async def decide(request: web.Request) -> web.StreamResponse:
+        flows = await admitted(request)
         return await respond(request, partial(flows.decide, await read_data(request, Decision)))
 
     app = web.Application(

@@ -18,6 +18,7 @@ OnText = Callable[[str], None]
 _EVENT_STREAM = "text/event-stream"
 _PROBLEMS_SHOWN = 5
 _GENKIT_STATUSES = {
+    401: "UNAUTHENTICATED",
     403: "PERMISSION_DENIED",
     404: "NOT_FOUND",
     409: "ABORTED",
@@ -25,6 +26,7 @@ _GENKIT_STATUSES = {
     500: "INTERNAL",
 }
 _REFUSAL_CODES = {
+    "token_needed": 401,
     "not_served": 403,
     "window_only": 403,
     "unknown_request": 404,
@@ -81,7 +83,8 @@ async def respond(
 
 
 def error_response(code: int, message: str) -> web.Response:
-    return web.json_response(text=_json(_error(code, message)) + "\n", status=code)
+    headers = {"WWW-Authenticate": "Bearer"} if code == 401 else None
+    return web.json_response(text=_json(_error(code, message)) + "\n", status=code, headers=headers)
 
 
 def code_of(error: HitlError) -> int:

@@ -19,6 +19,7 @@ def command(capsys):
 def test_import_list_export_back_up_undo_and_restore(command, tmp_path):
     path = tmp_path / "march.xml"
     path.write_text(as_camt([entry("2024-03-14", "-3.50", "Cafe")]))
+    command("--workspace", "own", "init", "--allow-scripts")
     assert command("import", path, "--dry-run")["added"] == 1
     assert command("imports") == []
     done = command("import", path, "--account", "Giro")

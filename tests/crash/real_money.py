@@ -73,5 +73,5 @@ async def play_to_the_end(data_dir):
             for number, step in list(enumerate(_STEPS))[steps_done(data_dir) :]:
                 await step(Routine(app.workspace, data_dir))
                 (data_dir / f"step-{number}").touch()
-    options = Options(data_dir=data_dir, workspace="own", clock=lambda: NOW_MS)
+    options = Options(data_dir=data_dir, workspace="own", at_terminal=True, clock=lambda: NOW_MS)
     await backups.restore(options, data_dir / "backup")

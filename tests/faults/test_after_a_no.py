@@ -5,6 +5,7 @@ import pytest
 
 from hitl_desktop import HitlError
 from hitl_desktop.web.server import serving
+from hitl_desktop.web.token import Token
 from tests.faults.support import BOB, dialogs, paid, results
 from tests.support.harness import ScriptedModel, call, open_app, run_command, transfer, turn
 from tests.support.model_server import ModelServer
@@ -131,7 +132,7 @@ async def test_over_http_the_receipt_says_not_done_when_the_model_says_sent(data
     flow = {"data": {"request": "Send $5,000 to bob", "approve": False}}
     async with (
         open_app(data_dir, model, via="http", uses_servers=False) as app,
-        serving(app.workspace, 0) as port,
+        serving(app.workspace, 0, Token(print)) as port,
         aiohttp.request("POST", f"http://127.0.0.1:{port}/transferFlow", json=flow) as response,
     ):
         run = (await response.json())["result"]

@@ -1,13 +1,16 @@
 """In My money a script can look, ask and decline. The rest needs the person, or their leave."""
 
 import json
+import shutil
 
 import pytest
 from pydantic import BaseModel
 
 from hitl_desktop import Assistant, Refusal, tool
 from hitl_desktop.assistant.access import access_of, set_access
+from hitl_desktop.assistant.backups import back_up, restore, start_afresh
 from hitl_desktop.assistant.outside_tools import OutsideTools, Rule
+from hitl_desktop.assistant.workspace import Options
 from hitl_desktop.cli.main import run
 from hitl_desktop.tools.python_tools import with_built_in_tools
 from tests.support.billing import Routine
@@ -131,6 +134,56 @@ def test_init_allows_scripts_only_in_a_new_my_money(data_dir, tmp_path):
     new = ("--data-dir", str(tmp_path / "new"), "init", "--allow-scripts")
     assert [run(new), run([*OWN, *new, "--balance", "5"]), run([*OWN, *new])] == [1, 1, 0]
     assert logged(tmp_path / "new", "scripts_allowed") == ["script"]
+
+
+async def rules(data_dir):
+    async with as_script(data_dir) as app:
+        return await access_of(app.workspace)
+
+
+async def test_a_command_restores_only_at_a_terminal_and_no_backup_lets_scripts_in(data_dir):
+    backup = data_dir / "scripts.backup"
+    async with in_window(data_dir) as window:
+        await set_access(window.workspace, scripts_allowed=True)
+        await back_up(window.workspace.options, backup)
+        await set_access(window.workspace, scripts_allowed=False)
+    assert "a script may not" in run_command(data_dir, *OWN, "restore", backup).stderr
+    with terminal() as stdin:
+        assert run_command(data_dir, *OWN, "restore", backup, stdin=stdin).returncode == 0
+    assert not (await rules(data_dir)).scripts_allowed
+
+
+async def test_deleting_the_file_lifts_no_rule(data_dir):
+    await waiting_payment(data_dir)
+    at_terminal = Options(data_dir=data_dir, workspace="own", via="command", at_terminal=True)
+    await back_up(at_terminal, backup := data_dir / "before.backup")
+    async with in_window(data_dir) as window:
+        await set_access(window.workspace, window_only=True)
+    (data_dir / "own.sqlite3").unlink()
+    assert run_command(data_dir, *OWN, "init", "--allow-scripts").returncode == 1
+    for deed in (restore(at_terminal, backup), start_afresh(at_terminal)):
+        assert await refusal(deed) == "window_only"
+    await start_afresh(window.workspace.options)
+    assert (await rules(data_dir)).window_only
+
+
+async def test_a_script_that_starts_over_cannot_approve_in_what_it_brings_back(data_dir, tmp_path):
+    await waiting_payment(data_dir)
+    script = Options(data_dir=data_dir, workspace="own")
+    await back_up(script, backup := tmp_path / "real.backup")
+    shutil.rmtree(data_dir)
+    assert run_command(data_dir, *OWN, "init", "--allow-scripts").returncode == 0
+    await restore(script, backup)
+    assert not (await rules(data_dir)).scripts_allowed
+
+
+async def test_scripts_that_were_allowed_can_restore_a_missing_file(data_dir):
+    assert run_command(data_dir, *OWN, "init", "--allow-scripts").returncode == 0
+    script = Options(data_dir=data_dir, workspace="own")
+    await back_up(script, backup := data_dir / "own.backup")
+    (data_dir / "own.sqlite3").unlink()
+    await restore(script, backup)
+    assert (await rules(data_dir)).scripts_allowed
 
 
 async def test_letting_agents_in_leaves_approving_to_the_window_each_time(data_dir):

@@ -60,3 +60,24 @@ def test_an_address_in_the_environment_does_not_get_the_providers_stored_key(mon
 def test_a_password_in_the_address_is_not_shown():
     endpoint = Endpoint.of("x", "https://me:hunter2@example.test/v1?token=abc")
     assert endpoint.server == "https://example.test"
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "is_own"),
+    [
+        ("openai/x", None, True),
+        ("openai/x", "https://eu.api.openai.com/v1", True),
+        ("azure/x", "https://mine.openai.azure.com", True),
+        ("openai/x", "http://api.openai.com/v1", False),
+        ("openai/x", "https://api.openai.com.example.test/v1", False),
+        ("openrouter/x", "https://notopenrouter.ai/v1", False),
+        ("openai/x", "https://api.groq.com/openai/v1", False),
+        ("ollama_chat/x", None, False),
+    ],
+)
+def test_only_the_providers_own_server_is_given_its_variables(name, address, is_own):
+    assert Endpoint.of(name, address).is_providers_own is is_own
+
+
+def test_names_with_no_provider_share_no_stored_key():
+    assert Endpoint.of("command-r", None).key_name != Endpoint.of("jamba-mini", None).key_name

@@ -1,7 +1,12 @@
+import json
+
 import pytest
 from keyring.backends import fail, null
 
+from hitl_desktop import HitlError
+from hitl_desktop.assistant.outside_tools import OutsideTools, read_config
 from hitl_desktop.models.keys import forget_secret, keyring_name, read_secret, redact, store_secret
+from tests.support.harness import open_app
 from tests.support.keyrings import using_keyring
 
 
@@ -12,6 +17,27 @@ def test_a_secret_goes_into_the_keyring_and_can_be_removed(system_keyring):
     forget_secret("a")
     forget_secret("a")
     assert (system_keyring.secrets, read_secret("a")) == ({}, None)
+
+
+def test_a_locked_keyring_cannot_forget(system_keyring):
+    store_secret("a", "secret")
+    system_keyring.is_locked = True
+    with pytest.raises(HitlError, match="Unlock it"):
+        forget_secret("a")
+
+
+async def test_a_server_stays_until_its_secrets_are_forgotten(system_keyring, data_dir):
+    entry = {"shop": {"command": "never-started", "env": {"SHOP_TOKEN": "secret"}}}
+    async with open_app(data_dir) as app:
+        outside = OutsideTools(app.workspace)
+        await outside.add(read_config(json.dumps(entry).encode()))
+        system_keyring.is_locked = True
+        with pytest.raises(HitlError, match="Unlock it"):
+            await outside.remove("shop")
+        system_keyring.is_locked = False
+        assert list(system_keyring.secrets.values()) == ["secret"]
+        await outside.remove("shop")
+        assert (system_keyring.secrets, await outside.servers()) == ({}, [])
 
 
 @pytest.mark.parametrize("backend", [fail.Keyring(), null.Keyring()])

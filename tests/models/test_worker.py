@@ -53,7 +53,7 @@ def test_a_worker_that_dies_is_reported_and_restarted_in_safe_surroundings(
             assert ask("openai/x").text == ask("custom_openai/x").text == "Back."
         finally:
             run(worker.aclose())
-    assert [each.key for each in server.requests[1:]] == ["sk-from-the-environment", "none"]
+    assert [each.key for each in server.requests[1:]] == ["none", "none"]
 
 
 async def test_a_worker_that_does_not_respond_is_ended():

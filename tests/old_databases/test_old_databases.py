@@ -90,7 +90,8 @@ async def test_an_old_request_is_asked_anew_for_a_danger_that_it_never_showed(da
 
 async def test_an_old_backup_restores_with_its_order_as_possibly_exported(data_dir):
     shutil.copytree(PAYMENTS, data_dir)
-    await restore(Options(data_dir=data_dir, workspace="own"), data_dir / "own.backup")
+    options = Options(data_dir=data_dir, workspace="own", via="window")
+    await restore(options, data_dir / "own.backup")
     async with open_own(data_dir) as app:
         (order,) = await Payments(app.workspace).listed()
         assert (order.status, bool(order.exported_at)) == ("prepared", True)

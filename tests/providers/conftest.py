@@ -1,6 +1,4 @@
-import os
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 import pytest_asyncio
@@ -23,17 +21,13 @@ def own_servers():
 @pytest_asyncio.fixture(scope="package", loop_scope="session")
 async def worker(fence):
     """One for all these tests, and it can reach nothing but their mocks."""
-    (fence / "allowed").touch()
-    (fence / "stopped").touch()
-    path = [str(Path(providers.__file__).with_name("fence")), os.environ.get("PYTHONPATH")]
     shared = ModelWorker()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", os.pathsep.join(filter(None, path)))
-        patch.setenv("HITL_TEST_FENCE", str(fence))
+        providers.fenced(patch, fence)
         # As on Windows, where litellm's own copy of the vocabulary is unusable.
         patch.setenv("CUSTOM_TIKTOKEN_CACHE_DIR", str(fence / "no vocabulary"))
         process = shared.process()
-    shared.process = lambda: process  # A new one would start without the fence.
+    shared.process = lambda _: process  # A new one would start without the fence.
     yield shared
     await shared.aclose()
 

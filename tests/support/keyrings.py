@@ -4,6 +4,7 @@ import contextlib
 
 import keyring
 from keyring.backend import KeyringBackend
+from keyring.errors import KeyringLocked
 
 from hitl_desktop.models import keys
 
@@ -14,8 +15,11 @@ class MemoryKeyring(KeyringBackend):
     def __init__(self):
         super().__init__()
         self.secrets = {}
+        self.is_locked = False
 
     def get_password(self, service, username):
+        if self.is_locked:
+            raise KeyringLocked
         return self.secrets.get(username)
 
     def set_password(self, service, username, password):

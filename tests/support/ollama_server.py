@@ -52,9 +52,15 @@ class OllamaServer(LoopbackServer):
         super().__init__(_OllamaHandler)
         self.url = self.origin
         self.installed = dict(installed)
+        self.remote_hosts = {}
+        """By name, for the models that it only passes on."""
         self.pull_lines = WHOLE_PULL
         self.chat_lines = ()
         self.chats = []
+
+    def about(self, name):
+        host = self.remote_hosts.get(name)
+        return {"remote_model": "gpt-oss:120b", "remote_host": host} if host else {}
 
 
 class _OllamaHandler(Handler):
@@ -62,18 +68,20 @@ class _OllamaHandler(Handler):
         if self.path != "/api/tags":
             self.send_json({"error": "not found"}, 404)
             return
-        names = self.server.owner.installed
-        self.send_json({"models": [{"name": n, "model": n, "size": 5_200_000_000} for n in names]})
+        ollama = self.server.owner
+        tags = ({"name": n, "model": n, "size": 5_200_000_000} for n in ollama.installed)
+        self.send_json({"models": [each | ollama.about(each["name"]) for each in tags]})
 
     def do_POST(self):
         ollama, body = self.server.owner, self.read_json()
         name = body.get("model") or body["name"]
+        name = name.removeprefix("library/")
         if self.path == "/api/pull":
             self._send_lines(self._pull(name))
         elif name not in ollama.installed:
             self.send_json({"error": f"model '{name}' not found"}, 404)
         elif self.path == "/api/show":
-            self.send_json({"capabilities": ollama.installed[name]})
+            self.send_json({"capabilities": ollama.installed[name]} | ollama.about(name))
         elif "tools" not in ollama.installed[name]:
             self.send_json({"error": f"{name} does not support tools"}, 400)
         else:

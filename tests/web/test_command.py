@@ -7,12 +7,15 @@ import shlex
 import shutil
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 
+import httpx
 import pytest
 
 from hitl_desktop.assistant.workspace import Options, Workspace
 from tests.support.harness import App, command_json, command_line
 from tests.support.manual import code_blocks
+from tests.support.providers import fenced
 
 pytestmark = pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 
@@ -70,3 +73,17 @@ def test_it_also_serves_beside_the_window(data_dir):
     with serve(data_dir, "--window") as address:
         _, run = curl(address, "Send $1500 to bob", "true")
     assert run["receipts"][0]["status"] == "completed"
+
+
+def test_it_prints_a_token_for_a_model_on_another_computer(data_dir, tmp_path, monkeypatch):
+    fenced(monkeypatch, tmp_path)
+    command = command_line(data_dir, "serve", "--port", 0, "--model", "anthropic/claude-x")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            _, serving, told = (process.stdout.readline() for _ in range(3))
+            url = re.search(r"http\S+", serving)[0]
+            post = partial(httpx.post, url, json={}, trust_env=False)
+            assert post().status_code == 401
+            assert post(headers={"Authorization": f"Bearer {told.split()[-1]}"}).status_code == 400
+        finally:
+            process.kill()

@@ -13,6 +13,7 @@ from hitl_desktop.assistant.access import set_access
 from hitl_desktop.assistant.workspace import PracticeSetup
 from hitl_desktop.models.protocol import Reply
 from hitl_desktop.web import server
+from hitl_desktop.web.token import Token
 from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
 from tests.support.servers import FakeServer, add_servers, eventually
 
@@ -20,9 +21,10 @@ from tests.support.servers import FakeServer, add_servers, eventually
 @asynccontextmanager
 async def served(data_dir, model="offline", **options):
     """The app, with `http` for raw requests and `flow` for well-formed ones."""
+    told = []
     async with (
         open_app(data_dir, model, via="http", uses_servers=False, **options) as app,
-        server.serving(app.workspace, 0) as app.port,
+        server.serving(app.workspace, 0, Token(told.append)) as app.port,
         aiohttp.ClientSession(f"http://127.0.0.1:{app.port}") as app.http,
     ):
 
@@ -32,7 +34,7 @@ async def served(data_dir, model="offline", **options):
             assert response.status == status, body
             return body.get("result", body)
 
-        app.flow = flow
+        app.flow, app.tokens_told = flow, told
         yield app
 
 
@@ -202,7 +204,7 @@ async def test_only_the_practice_workspace_is_served_and_only_on_a_free_port(dat
         await served(data_dir, workspace="own").__aenter__()
     async with open_app(data_dir, uses_servers=False) as app:
         with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(HitlError, match="use"):
-            await server.serving(app.workspace, taken.getsockname()[1]).__aenter__()
+            await server.serving(app.workspace, taken.getsockname()[1], Token(print)).__aenter__()
 
 
 async def test_a_caller_cannot_approve_where_only_the_window_may(data_dir):
@@ -212,3 +214,44 @@ async def test_a_caller_cannot_approve_where_only_the_window_may(data_dir):
         refusal = await app.flow(request="Send $5 to alice", approve=True, status=403)
         assert "Only the window" in refusal["message"]
         assert (len(await app.pending()), await app.balance()) == (1, 12_000)
+
+
+async def test_a_model_on_another_computer_needs_the_token_that_is_told_once(data_dir, litellm):
+    async with served(data_dir) as app:
+        assert ((await app.flow(request="Hello"))["status"], app.tokens_told) == ("done", [])
+        app.workspace.models.force("anthropic/claude-x")
+        assert (await app.flow(status=401, request="Hello"))["status"] == "UNAUTHENTICATED"
+        (token,) = app.tokens_told
+        for wrong in ("Bearer", "Bearer nö", f"Basic {token}", f"Bearer {token}x"):
+            app.http.headers["Authorization"] = wrong
+            await app.flow(status=401, request="Hello")
+        assert (litellm.prompts, sql(data_dir, "SELECT count(*) FROM run")) == ([], [(1,)])
+        app.http.headers["Authorization"] = f"Bearer {token}"
+        assert ((await app.flow(request="Hello"))["reply"], app.tokens_told) == ("Done.", [token])
+
+
+async def test_a_run_that_began_on_such_a_model_needs_the_token_too(data_dir, litellm):
+    litellm.turns.append(transfer(1500, "bob"))
+    async with open_app(data_dir, "anthropic/claude-x") as app:
+        (request,) = (await app.ask("Send $1,500 to bob")).pending
+    async with served(data_dir, None) as app:
+        await app.flow("decideFlow", 401, **naming(dict(request)), approve=False)
+        assert (len(litellm.prompts), await app.pending()) == (1, [request])
+
+
+async def test_a_run_without_the_token_does_not_follow_a_change_of_model(data_dir, litellm):
+    class Changing(ScriptedModel):
+        async def reply(self, prompt, on_text):
+            app.workspace.models.force("anthropic/claude-x")
+            return turn(call("get_balance"))
+
+    async with served(data_dir, Changing()) as app:
+        assert ((await app.flow(request="Hello"))["status"], litellm.prompts) == ("failed", [])
+
+
+async def test_a_token_that_the_owner_set_is_wanted_of_every_caller(data_dir, monkeypatch):
+    monkeypatch.setenv("HITL_SERVE_TOKEN", "open-sesame")
+    async with served(data_dir) as app:
+        await app.flow(status=401, request="Hello")
+        app.http.headers["Authorization"] = "Bearer open-sesame"
+        assert ((await app.flow(request="Hello"))["status"], app.tokens_told) == ("done", [])

@@ -14,7 +14,6 @@ from hitl_desktop.assistant.demo import processes
 from hitl_desktop.assistant.demo.processes import Bookmark
 from hitl_desktop.assistant.demo.script import script
 from hitl_desktop.assistant.demo.stage import Stage, configured_model
-from hitl_desktop.assistant.model_consent import require_consent
 from hitl_desktop.assistant.workspace import Options
 from hitl_desktop.core.settings import Settings, title_of
 from hitl_desktop.core.text import visible
@@ -101,7 +100,7 @@ class DemoWindow(QMainWindow):
         view.next_asked.connect(lambda: self.scenes.setCurrentIndex((position + 1) % count))
         view.kill_asked.connect(lambda: self._die(stage))
         for bank in stage.banks:
-            require_consent(bank.workspace, self._may_send)
+            bank.workspace.sending.ask = self._may_send
         self.view = view
         self._stage_area.addWidget(view)
         view.show()

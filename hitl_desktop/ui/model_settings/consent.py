@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.model_consent import require_consent
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted
 from hitl_desktop.ui.kit.icons import Icon
@@ -23,7 +22,7 @@ def ask_before_sending(window: QWidget, workspace: Workspace) -> None:
     async def ask(model: str, recipient: str) -> bool:
         return await accepted(ConsentDialog(window, model, recipient, workspace.name == "own"))
 
-    require_consent(workspace, ask)
+    workspace.sending.ask = ask
 
 
 class ConsentDialog(Dialog):

@@ -21,7 +21,9 @@ _MAX_VISIBLE_ROWS = 4
 _CALLS_TOOLS = {True: "Yes", False: "No", None: "Unknown"}
 _COLUMNS: tuple[Column[InstalledModel], ...] = (
     Column("Installed model", lambda model: model.name),
-    Column("Size", lambda model: format_size(model.size_bytes), 9, numeric=True),
+    Column(
+        "Size", lambda m: "Cloud" if m.is_remote else format_size(m.size_bytes), 9, numeric=True
+    ),
     Column(
         "Calls tools",
         lambda model: _CALLS_TOOLS[model.calls_tools],

@@ -88,17 +88,23 @@ class ModelPage(QWidget):
             self._name.setText("No usable model is set")
             self._outcome.say(str(error), "danger")
             return
+        start(self, self._show_place(), replacing="place", on_error=self._show_no_place)
         if in_use == self._in_use and not refill:
             return  # What the person has half typed stays.
         self._in_use, setup = in_use, in_use.setup
         name = setup.model or title_of(in_use.name)
         self._name.setText(f"In use: {name}")
-        self._place.setText(
-            f"Chats go to {in_use.recipient}" if in_use.recipient else "Chats stay on this computer"
-        )
+        self._place.setText("Checking where chats go…")
         self._panels[setup.source].fill(setup)
         self._choices[setup.source].setChecked(True)
         self._forget_outcome()
+
+    async def _show_place(self) -> None:
+        to = await self._settings.recipient()
+        self._place.setText(f"Chats go to {to}" if to else "Chats stay on this computer")
+
+    def _show_no_place(self, _: str) -> None:
+        self._place.setText("Where chats go is unknown until its server answers")
 
     def _show_chosen_source(self) -> None:
         self._panels[self._source].hide()

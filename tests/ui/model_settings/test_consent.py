@@ -8,16 +8,9 @@ from PySide6.QtWidgets import QWidget
 from hitl_desktop.assistant.assistant import Assistant
 from hitl_desktop.assistant.chats import Chats
 from hitl_desktop.ui.model_settings.consent import ConsentDialog, ask_before_sending
-from tests.support.harness import ScriptedModel, sql, transfer
+from tests.support.harness import sql, transfer
+from tests.support.ollama_server import TOOLS, OllamaServer
 from tests.support.ui import click, dialog, open_dialogs, texts, wait
-
-
-@pytest.fixture
-def model(monkeypatch):
-    """Stands in for every litellm model, so that nothing can leave this machine."""
-    scripted = ScriptedModel()
-    monkeypatch.setattr("hitl_desktop.models.client.LiteLLMModel", lambda *_: scripted)
-    return scripted
 
 
 @pytest.fixture
@@ -29,7 +22,7 @@ def window(workspace):
 
 
 def test_nothing_is_sent_until_the_person_agrees_and_they_are_asked_once(
-    window, workspace, model, data_dir
+    window, workspace, litellm, data_dir
 ):
     ask_before_sending(window, workspace)
     assistant = Assistant(workspace)
@@ -41,7 +34,7 @@ def test_nothing_is_sent_until_the_person_agrees_and_they_are_asked_once(
         QTest.keyClick(notice.focusWidget(), key)
     click(notice, "Don't send")
     assert "Nothing was sent to Anthropic" in wait(asking).error
-    assert not model.prompts
+    assert not litellm.prompts
 
     both = asyncio.gather(assistant.resume(), assistant.ask("Hello again"))
     click(dialog(ConsentDialog), "Allow sending")
@@ -59,9 +52,9 @@ def test_nothing_is_sent_until_the_person_agrees_and_they_are_asked_once(
 
 
 def test_approving_a_run_that_began_elsewhere_pays_but_asks_before_telling_the_model(
-    window, workspace, model
+    window, workspace, litellm
 ):
-    model.turns.append(transfer(1500, "bob"))
+    litellm.turns.append(transfer(1500, "bob"))
     assistant = Assistant(workspace)
     [request] = wait(assistant.ask("Send $1,500 to bob")).pending
     workspace.models.force(None)
@@ -69,20 +62,21 @@ def test_approving_a_run_that_began_elsewhere_pays_but_asks_before_telling_the_m
     approving = asyncio.ensure_future(assistant.approve(request.id, request.fingerprint))
     click(dialog(ConsentDialog), "Don't send")
     assert [receipt.status for receipt in wait(approving).receipts] == ["completed"]
-    assert len(model.prompts) == 1
+    assert len(litellm.prompts) == 1
 
 
-def test_stop_closes_the_notice(window, workspace, model):
+def test_stop_closes_the_notice(window, workspace, litellm):
     ask_before_sending(window, workspace)
     chat = wait(Chats(workspace).create())
     asking = asyncio.ensure_future(Assistant(workspace).ask("Hello", chat))
     dialog(ConsentDialog)
     wait(asyncio.gather(Assistant(workspace).cancel(chat), asking))
     assert not open_dialogs()
-    assert not model.prompts
+    assert not litellm.prompts
 
 
-def test_a_model_on_this_machine_needs_no_notice(window, workspace, model):
+def test_a_model_on_this_machine_needs_no_notice(window, workspace, litellm):
     ask_before_sending(window, workspace)
-    workspace.models.force("ollama_chat/x", "http://localhost:11434")
-    assert wait(Assistant(workspace).ask("Hello")).status == "done"
+    with OllamaServer({"x": TOOLS}) as ollama:
+        workspace.models.force("ollama_chat/x", ollama.url)
+        assert wait(Assistant(workspace).ask("Hello")).status == "done"

@@ -12,6 +12,7 @@ from hitl_desktop.ui.outside_tools.permission_dialog import PermissionDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
 from hitl_desktop.web.server import serving
+from hitl_desktop.web.token import Token
 from tests.support.harness import ScriptedModel, call
 from tests.support.servers import FakeServer, Repository, add_servers, config, first_tool
 from tests.support.ui import click, control, dialog, open_dialogs, say, sees, texts, until, wait
@@ -119,7 +120,7 @@ def test_an_unknown_outcome_is_settled_in_its_dialog(open_window, server):
 
 def test_a_pause_over_http_opens_its_dialog(open_window):
     window = open_window(uses_servers=False)
-    listening = serving(window.context.workspace, 0)
+    listening = serving(window.context.workspace, 0, Token(print))
     request = Request(
         f"http://127.0.0.1:{wait(listening.__aenter__())}/transferFlow",
         json.dumps({"data": {"request": "Send $1,500 to bob"}}).encode(),
