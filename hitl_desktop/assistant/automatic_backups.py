@@ -21,6 +21,7 @@ from hitl_desktop.storage.errors import Damaged
 _log = logging.getLogger(__name__)
 
 _RECENT_MS = 60 * MINUTE_MS
+_SLOW_TO_COPY_BYTES = 10_000_000
 _FILE_NAME = "last-backup.json"
 
 
@@ -106,8 +107,12 @@ class AutomaticBackups:
         return made
 
     def _has_recent(self) -> bool:
+        """One that spares each of a run of commands the copying of a large workspace."""
         named = series.named_in(series.folder_of(self._database), self._database.stem)
-        return bool(named) and 0 <= self._clock() - named[0].time_ms < _RECENT_MS
+        with suppress(OSError):
+            if named and named[0].path.stat().st_size > _SLOW_TO_COPY_BYTES:
+                return 0 <= self._clock() - named[0].time_ms < _RECENT_MS
+        return False
 
 
 def _cause(error: HitlError) -> str:

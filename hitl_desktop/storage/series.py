@@ -97,7 +97,7 @@ def add(database: Path, why: str, now_ms: int, second_folder: Path | None = None
         if second_folder is None:
             folder.mkdir(mode=0o700, exist_ok=True)
         elif not folder.is_dir():  # Making it would fill the empty place where a stick belongs.
-            raise StorageError(f"{folder} is not there. Is its disk plugged in?")
+            raise StorageError("The folder is not there. Plug its disk in, or choose it again.")
         for left in folder.glob(f"{part}*"):  # By a process that was killed.
             shutil.rmtree(left, ignore_errors=True)
         with draft_in(folder, part) as draft:

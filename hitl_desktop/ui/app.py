@@ -60,10 +60,12 @@ def run_qt(main: Callable[[], Coroutine[Any, Any, int]], log_folder: Path) -> in
     sys.setswitchinterval(0.001)
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
+        callers_hook = sys.excepthook
         report_mishaps(loop, log_folder / "window.log")
         task = loop.create_task(main())
         task.add_done_callback(lambda _: loop.stop())
         loop.run_forever()
+        sys.excepthook = callers_hook  # With no window left, its error would go unseen.
         if not task.done():  # The system ended the session.
             task.cancel()
             with suppress(asyncio.CancelledError, RuntimeError):

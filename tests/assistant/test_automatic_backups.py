@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hitl_desktop.assistant import automatic_backups
 from hitl_desktop.assistant.backups import back_up, restore, start_afresh
 from hitl_desktop.assistant.banking import EntryFilter
 from hitl_desktop.assistant.kept_backups import backup_status, kept_backups, set_second_folder
@@ -68,11 +69,14 @@ async def test_only_a_change_makes_a_backup_and_none_is_rewritten(owner):
     assert owner.files_kept().items() > first.items()
 
 
-async def test_commands_make_one_an_hour_whichever_way_the_clock_went(owner):
+@pytest.mark.parametrize(("is_large", "held"), [(False, [4, 3, 2, 1]), (True, [4, 3, 1])])
+async def test_commands_copy_a_large_workspace_once_an_hour(owner, monkeypatch, is_large, held):
+    if is_large:
+        monkeypatch.setattr(automatic_backups, "_SLOW_TO_COPY_BYTES", 0)
     for minutes in (0, 30, 31, -120):
         owner.clock.now_ms += minutes * MINUTE_MS
         await owner.import_rows(via="command")
-    assert owner.held() == [4, 3, 1]
+    assert owner.held() == held
 
 
 async def test_a_last_backup_that_has_rotted_is_made_again(owner, data_dir):

@@ -1,12 +1,15 @@
 import json
 import os
+import shutil
 import sys
 
 import pytest
 
 from hitl_desktop.assistant import doctor
+from hitl_desktop.assistant.kept_backups import set_second_folder
 from hitl_desktop.assistant.workspace import Options
-from tests.support.harness import open_app, run_command, sql
+from tests.support.billing import Routine
+from tests.support.harness import MovableClock, open_app, run_command, sql
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.model_server import ModelServer, call
 
@@ -111,3 +114,20 @@ async def test_the_model_is_tried_with_a_tool_call(examine):
 async def test_a_model_that_cannot_be_used_fails_with_its_cause(examine):
     found = await examine(model="custom_openai/x")
     assert found["model"] == "failed: The model 'custom_openai/x' needs the address of its server."
+
+
+async def test_it_says_when_the_last_good_backup_was_made(examine, data_dir, tmp_path):
+    clock = MovableClock("2026-03-04")
+    async with open_app(data_dir, workspace="own", clock=clock) as app:
+        await Routine(app.workspace, tmp_path).open_account()
+        assert (await examine())["backups"] == "warning: There is no backup yet."
+        (tmp_path / "stick").mkdir()
+        set_second_folder(data_dir, tmp_path / "stick")
+        shutil.rmtree(tmp_path / "stick")
+    (data_dir / "own.sqlite3").unlink()
+    found = await examine()
+    assert found["backups"].startswith("ok")
+    assert "2026-03-04 12:00" in found["backups"]
+    assert found["second folder"].startswith("warning")
+    assert "is not there" in found["second folder"]
+    assert found["own database"].startswith("failed")

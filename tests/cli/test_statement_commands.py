@@ -75,3 +75,22 @@ def test_an_answer_can_be_for_one_table_and_is_remembered_for_its_columns(comman
         ("Visa", "-30.00"),
     ]
     assert command("import", path)["duplicates"] == 2
+
+
+def test_a_missing_database_stops_commands_until_a_restore_or_a_fresh_start(
+    command, data_dir, tmp_path
+):
+    own, path = ("--workspace", "own"), tmp_path / "march.xml"
+    command(*own, "init", "--allow-scripts")
+    path.write_text(as_camt([entry("2024-03-14", "-3.50", "Cafe")]))
+    command("import", path)
+    (data_dir / "own.sqlite3").unlink()
+    for arguments in (("import", path), (*own, "accounts"), (*own, "init", "--allow-scripts")):
+        assert "is missing" in command(*arguments, status=1)
+    listed = command(*own, "backups")[0]
+    assert (listed["accounts"], listed["rows"], listed["bills"]) == (1, 1, 0)
+    command(*own, "restore", listed["file"])
+    assert len(command(*own, "transactions")) == 1
+    (data_dir / "own.sqlite3").unlink()
+    command(*own, "start-afresh")
+    assert command(*own, "transactions") == []

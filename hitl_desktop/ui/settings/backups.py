@@ -46,7 +46,7 @@ class BackupsPage(QWidget):
         self._context, self._backups = context, context.workspace.backups
         self._data_dir = context.workspace.options.data_dir
         self._last, self._second, self._folder = Notice(), Notice(), TextBlock()
-        self._now = Button("Back up now", lambda: start(self, self._back_up()))
+        self._now = Button("Back up now", self._back_up_now)
         self._stop = Button("Stop using it", lambda: start(self, self._use(None)), "quiet")
         choose = Button("Choose a folder…", lambda: start(self, self._choose()))
         here = Card(
@@ -80,12 +80,13 @@ class BackupsPage(QWidget):
     async def _use(self, folder: Path | None) -> None:
         await asyncio.to_thread(set_second_folder, self._data_dir, folder)
         self._backups.outcome = Outcome.load(self._data_dir)
-        await self._back_up()
+        self._back_up_now()
+
+    def _back_up_now(self) -> None:
+        self._now.setEnabled(False)
+        start(self, self._back_up())
 
     async def _back_up(self) -> None:
-        self._now.setEnabled(False)
-        try:
-            await self._backups.make()
-        finally:
-            self._now.setEnabled(True)
+        await self._backups.make()
+        self._now.setEnabled(True)
         self._context.changed.emit(None)

@@ -19,6 +19,7 @@ from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, Label
 
 BACKUP_FILES = "Backups (*.backup)"
+_TABLE_PX = 270
 _COLUMNS: Sequence[Column[KeptBackup]] = (
     Column("Made", lambda each: format_time(each.time), 20),
     Column("Kind", lambda each: "Second folder" if each.in_second_folder else WHY_TITLES[each.why]),
@@ -62,6 +63,7 @@ class RestoreDialog(Dialog):
             restore.setEnabled(chosen is not None)
 
         self.table = Table("Backups", _COLUMNS)
+        self.table.setMinimumHeight(_TABLE_PX)
         self.table.row_selected.connect(select)
         self.table.set_rows(kept)
         # Few people come for a backup of the workspace that they have just emptied.

@@ -131,3 +131,36 @@ def test_a_damaged_workspace_is_named_and_the_other_can_be_opened(data_dir, monk
     sees(window, "$12,000.00")
     window.close()
     assert wait(life) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "dropped"),
+    [
+        ("", None),
+        ("model='offline'", None),
+        ("tools=[ping]", "tools"),
+        (
+            "workspace='own', model='local', api_base='http://localhost'",
+            "workspace, model, api_base",
+        ),
+    ],
+)
+def test_a_second_launch_refuses_what_it_would_drop(window, data_dir, arguments, dropped):
+    Listener(data_dir, window)
+    program = (
+        "from hitl_desktop import open_window, tool\n"
+        "from pydantic import BaseModel\n"
+        "class Nothing(BaseModel): pass\n"
+        "@tool(risk='read')\n"
+        "def ping(arguments: Nothing, call) -> str:\n"
+        "    'Answers.'\n"
+        f"raise SystemExit(open_window({arguments}))"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as second:
+        try:
+            until(lambda: second.poll() is not None, timeout_s=90)
+        finally:
+            second.kill()
+        said = second.stderr.read().decode()
+    assert second.returncode == bool(dropped), said
+    assert not dropped or f"another launch: {dropped}." in said
