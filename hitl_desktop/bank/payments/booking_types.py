@@ -48,6 +48,11 @@ def says_return(text: str) -> bool:
     return re.search(_RETURN, anyascii(text).lower()) is not None
 
 
+def states_reason(stated: str, text: str) -> bool:
+    """Only a bank's return has a reason's code. A payee's refund may say "return" too."""
+    return bool(stated) or not _RETURN_REASONS.keys().isdisjoint(re.findall(r"\w+", text))
+
+
 def return_reason(stated: str, text: str) -> str:
     """In words, with its code. Without a stated reason, the row's `text` may hold the code."""
     for code in re.findall(r"\b[A-Z0-9]{4}\b", stated or text):

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, or_
 from sqlmodel import Session, col, select
 
 from hitl_desktop.bank.accounts import own_accounts
-from hitl_desktop.bank.payments.booking_types import says_return
+from hitl_desktop.bank.payments.booking_types import says_return, states_reason
 from hitl_desktop.bank.payments.duplicates import SAME_PERIOD, names_invoice
 from hitl_desktop.bank.payments.orders import Order
 from hitl_desktop.bank.payments.payment import Payment
@@ -20,7 +20,7 @@ from hitl_desktop.core.iban import looks_like_iban
 from hitl_desktop.core.reference import mentions, payee_key, same_payee
 
 Fit = Literal["id", "details", "likely", "amount"]
-"""The first two are sure. The others are put to the person."""
+"""The first two are sure. For a debit, the others are put to the person."""
 Entry = Any
 """A row with the columns of `EntryRow`, which is much lighter than one."""
 
@@ -106,8 +106,13 @@ def _by_details(order: Order, entry: Entry, account: AccountRow) -> Fit | None:
     is_as_bare = not (payment.memo or re.search("[0-9]", entry.memo + entry.reference))
     is_described = is_to_payee and (has_reference or is_as_bare)
     if entry.amount_minor > 0:
-        is_ours = is_to_payee and (has_reference or not payment.memo) and same_amount
-        return "details" if is_ours and age.days >= 0 and _is_return(entry) else None
+        if not (same_amount and order.earliest_day <= entry.day and _is_return(entry)):
+            return None
+        if is_to_payee and (has_reference or not payment.memo):
+            return "details"
+        # A bank may put its own words in place of the reference, or its own name as the sender.
+        is_alike = is_to_payee or (has_reference and not other_iban)
+        return "likely" if is_alike and states_reason(entry.return_reason, entry.memo) else None
 
     # Rent recurs with one amount and reference, so a late or early row is only ever a question.
     is_timely = order.earliest_day <= entry.day and age <= SAME_PERIOD

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
 
 from sqlalchemy import ColumnElement, delete
 from sqlmodel import Session, col, select
@@ -9,6 +10,7 @@ from sqlmodel import Session, col, select
 from hitl_desktop.approvals import audit
 from hitl_desktop.approvals.requests import THE_APP, Decider
 from hitl_desktop.bank.payments.booking_types import return_reason
+from hitl_desktop.bank.payments.duplicates import SAME_PERIOD
 from hitl_desktop.bank.payments.matching import Entry, Fit, fitting_rows
 from hitl_desktop.bank.payments.orders import Order, all_orders, find_order
 from hitl_desktop.bank.payments.tables import MatchRow, Verdict
@@ -34,7 +36,8 @@ def reconcile(session: Session, among: ColumnElement[bool], now_ms: int) -> Reco
     orders = [each for each in all_orders(session) if not each.is_withdrawn]
     matcher = _Matcher(session, now_ms, orders)
     if orders:
-        matcher.match(among)
+        # A return may have come in before its debit was known.
+        matcher.match(among | (col(EntryRow.amount_minor) > 0))
     session.flush()
     return matcher.result
 
@@ -106,7 +109,8 @@ class _Matcher:
             self._by_id(entry, [order for order, fit in fits[entry.id] if fit == "id"])
         for entry in sorted(entries.values(), key=lambda each: each.amount_minor > 0):
             if not self._holders[entry.id]:
-                self._by_details(entry, fits[entry.id])
+                by_details = self._by_details if entry.amount_minor < 0 else self._return_by_details
+                by_details(entry, fits[entry.id])
 
         questions: dict[str, list[tuple[bool, int]]] = defaultdict(list)
         for entry in entries.values():
@@ -134,21 +138,45 @@ class _Matcher:
 
     def _by_details(self, entry: Entry, fits: list[tuple[Order, Fit]]) -> None:
         sure = [order for order, fit in fits if fit == "details" and _is_unjudged(order, entry)]
-        if entry.amount_minor > 0:
-            chosen = [order for order in sure if order.state == "paid"]
-        else:
-            # With no order left to want the row, it is a second debit of one that is paid.
-            chosen = [order for order in sure if _lacks_debit(order)] or [
-                order for order in sure if order.state == "paid"
-            ][-1:]
-            is_wanted = any(
-                fit == "likely" and _lacks_debit(order) and _is_unjudged(order, entry)
-                for order, fit in fits
-            )
-            if is_wanted and chosen and chosen[0].state == "paid":
-                return
-        if len(chosen) == 1:
+        # With no order left to want the row, it is a second debit of one that is paid.
+        chosen = [order for order in sure if _lacks_debit(order)] or [
+            order for order in sure if order.state == "paid"
+        ][-1:]
+        is_wanted = any(
+            fit == "likely" and _lacks_debit(order) and _is_unjudged(order, entry)
+            for order, fit in fits
+        )
+        if len(chosen) == 1 and not (is_wanted and chosen[0].state == "paid"):
             self._record(chosen[0], entry, "details")
+
+    def _return_by_details(self, entry: Entry, fits: list[tuple[Order, Fit]]) -> None:
+        """Of like payments, such as each month's rent, it undoes the last one before it.
+
+        While that one's debit is not known, the return waits for it.
+        """
+        sure = [order for order, fit in fits if fit == "details"]
+        alike = sure or ([] if not fits or self._has_other_debit(entry) else [o for o, _ in fits])
+        left = {order.row.id: self._left_on(order, entry.day) for order in alike}
+        sent = [order for order in alike if left[order.row.id]]
+        last = max(sent, key=lambda each: (left[each.row.id], each.state == "paid"), default=None)
+        if last and last.state == "paid" and _is_unjudged(last, entry):
+            self._record(last, entry, "details")
+
+    def _left_on(self, order: Order, until: date) -> date | None:
+        """The last day on which its money left the account, or may have."""
+        days = [_entry(self._session, each).day for each in order.matched("paid")]
+        if not days and (order.state == "exported" or order.matched("unclear")):
+            days = [order.earliest_day]
+        return max((each for each in days if each <= until), default=None)
+
+    def _has_other_debit(self, credit: Entry) -> bool:
+        """One that is no order's, and that the credit may just as well undo."""
+        debits = select(EntryRow.id).where(
+            EntryRow.account_id == credit.account_id,
+            EntryRow.amount_minor == -credit.amount_minor,
+            col(EntryRow.day).between(credit.day - SAME_PERIOD, credit.day),
+        )
+        return not all(self._holders[each] for each in self._session.exec(debits))
 
     def _record(self, order: Order, entry: Entry, fit: Fit) -> None:
         session, payment = self._session, order.payment
