@@ -16,7 +16,13 @@ from hitl_desktop.assistant.views import View
 from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.payments.checks import check_order
-from hitl_desktop.bank.payments.exports import Export, day_is_lost, export_orders, record_export
+from hitl_desktop.bank.payments.exports import (
+    Export,
+    day_is_lost,
+    export_orders,
+    record_export,
+    record_failure,
+)
 from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.orders import OPEN, Order, all_orders, cancel_order, find_order
 from hitl_desktop.bank.payments.payer import payers_account, set_payer
@@ -26,7 +32,7 @@ from hitl_desktop.bank.payments.tables import ExportFormat, MatchRow, OrderRow
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.files import replacing
+from hitl_desktop.core.files import load_file, replacing
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding
 from hitl_desktop.storage.errors import explained
@@ -125,14 +131,21 @@ class Payments:
     ) -> Export:
         """Showing a code or copying details counts too: from there they may reach the bank."""
         await self._record_shown()
-        data_dir = self._workspace.options.data_dir
-        # A place that cannot be written is refused first, and the record commits before the file.
-        with replacing(output, data_dir) if output else nullcontext() as draft:
-            made = await self._workspace.write(
-                lambda t: export_orders(t.session, payment_ids, form, self._person, t.now_ms)
-            )
-            if draft:
-                draft.write_bytes(made.data)
+        workspace, person, made = self._workspace, self._person, None
+        # The record commits before the file, so a crash leaves the orders possibly exported.
+        try:
+            with (
+                replacing(output, workspace.options.data_dir) if output else nullcontext() as draft
+            ):
+                made = await workspace.write(
+                    lambda t: export_orders(t.session, payment_ids, form, person, t.now_ms)
+                )
+                if draft:
+                    draft.write_bytes(made.data)
+        except Refusal:
+            if made and output and not _holds(output, made.data):
+                await workspace.write(lambda t: record_failure(t.session, made, person, t.now_ms))
+            raise
         return made
 
     async def cancel(self, payment_id: str) -> PaymentOrder:
@@ -191,6 +204,14 @@ class Payments:
         await self._record_shown()
         await self._workspace.write(lambda t: step(t.session, payment_id, self._person, t.now_ms))
         return await self.payment(payment_id)
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    """Tidying up can fail after the file is in place."""
+    try:
+        return load_file(path, len(data)) == data
+    except Refusal:
+        return False
 
 
 def _view(history: History, order: Order, now_ms: int) -> PaymentOrder:

@@ -11,7 +11,7 @@ from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.payments.checks import check_order
 from hitl_desktop.bank.payments.epc_qr import epc_png
 from hitl_desktop.bank.payments.history import History
-from hitl_desktop.bank.payments.orders import Order, find_order
+from hitl_desktop.bank.payments.orders import FailedExports, Order, find_order
 from hitl_desktop.bank.payments.pain001 import message_id, pain001_xml
 from hitl_desktop.bank.payments.tables import ExportFormat, ExportRow
 from hitl_desktop.core.clock import local_date, to_datetime
@@ -34,6 +34,7 @@ class Export:
     """One for each order that was exported before."""
     findings: dict[str, list[Finding]]
     """By the order's id."""
+    record_ids: list[int]
 
 
 def export_orders(
@@ -62,8 +63,16 @@ def export_orders(
     findings = {each.row.id: check_order(history, each) for each in orders}
     if form != "pain.001" and orders[0].payment.is_later(history.today):
         findings[orders[0].row.id].append(day_is_lost(orders[0].day))
-    record_export(session, orders, form, by, now_ms, file_id)
-    return Export(data, tuple(_exported_before(each) for each in orders if each.exports), findings)
+    warnings = tuple(_exported_before(each) for each in orders if each.exports)
+    record_ids = record_export(session, orders, form, by, now_ms, file_id)
+    return Export(data, warnings, findings, record_ids)
+
+
+def record_failure(session: Session, made: Export, by: Decider, now_ms: int) -> None:
+    """Its file could not be written, so its orders are as they were before it."""
+    FailedExports(ids=FailedExports.load(session).ids.union(made.record_ids)).save(session)
+    details = {"payments": list(made.findings), "via": by.via}
+    audit.record(session, now_ms, by.name, "payment_export_failed", details)
 
 
 def day_is_lost(day: date) -> Finding:
@@ -81,13 +90,14 @@ def record_export(
     by: Decider,
     now_ms: int,
     file_id: str | None = None,
-) -> None:
+) -> list[int]:
     ids = [each.row.id for each in orders]
-    session.add_all(
-        ExportRow(order_id=each, time_ms=now_ms, format=form, message_id=file_id) for each in ids
-    )
+    rows = [ExportRow(order_id=e, time_ms=now_ms, format=form, message_id=file_id) for e in ids]
+    session.add_all(rows)
+    session.flush()
     details = {"payments": ids, "format": form, "message_id": file_id, "via": by.via}
     audit.record(session, now_ms, by.name, "payment_exported", details)
+    return [each.id for each in rows]
 
 
 def _exported_before(order: Order) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Literal
+from typing import ClassVar, Literal
 
 from sqlalchemy import ColumnElement, true
 from sqlmodel import Session, col, select
@@ -29,6 +29,7 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.core.money import Money
+from hitl_desktop.storage.settings import StoredSetting
 
 OrderState = Literal["prepared", "exported", "paid", "returned", "cancelled"]
 OrderStep = Literal["export", "cancel", "reopen"]
@@ -42,6 +43,14 @@ _POSSIBLE_FROM: dict[OrderStep, tuple[OrderState, ...]] = {
     "cancel": OPEN,
     "reopen": ("paid", "returned"),
 }
+
+
+class FailedExports(StoredSetting):
+    """An export is recorded before its file is written. These are known to have left no file."""
+
+    key: ClassVar[str] = "failed_exports"
+
+    ids: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -166,8 +175,11 @@ def all_orders(session: Session, where: ColumnElement[bool] | None = None) -> li
     if not (rows := session.exec(chosen).all()):
         return []
     exports: dict[str, list[ExportRow]] = defaultdict(list)
-    for export in session.exec(exported):
-        exports[export.order_id].append(export)
+    recorded = session.exec(exported).all()
+    failed = FailedExports.load(session).ids if recorded else ()
+    for export in recorded:
+        if export.id not in failed:
+            exports[export.order_id].append(export)
     matches: dict[str, list[MatchRow]] = defaultdict(list)
     for match in session.exec(matched):
         matches[match.order_id].append(match)

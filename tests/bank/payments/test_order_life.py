@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+from errno import ENOSPC
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,10 @@ from tests.support.invoices import IBAN
 from tests.support.payment_files import validated
 
 REFERENCE = "Kunde 7 RE-1"
+
+
+class Crash(BaseException):
+    pass
 
 
 async def status(own, payment):
@@ -78,6 +84,35 @@ async def test_a_return_reopens_the_bill_with_its_reason(own, has_id, together):
         await own.payments.export([payment.id], "pain.001")
     (request,) = (await own.bills.pay(bill.id)).pending
     assert [each.code for each in request.findings] == ["returned"]
+
+
+@pytest.mark.parametrize("memo", ["Rent flat 3", "Returned, account closed"])
+@pytest.mark.parametrize("batches", [[(0, 1, 2)], [(0,), (1,), (2,)], [(0,), (2,), (1,)]])
+async def test_a_return_without_an_id_undoes_the_last_of_like_payments(own, memo, batches):
+    orders, rows = [], []
+    for _ in range(2):
+        own.wait(30)
+        orders.append(await own.approve(await own.transfer("900.00", memo="Rent flat 3")))
+        await own.payments.export([orders[-1].id], "epc-qr")
+        rows.append(debit(own.day(), "900.00", "Rent flat 3"))
+    rows.append(debit(own.day(2), "900.00", memo, returned="AC04"))
+    for batch in batches:
+        await own.import_rows(*(rows[each] for each in batch))
+    assert [await status(own, each) for each in orders] == ["paid", "returned"]
+    assert await categories(own) == ["transfer", "transfer"]
+
+    await own.payments.reopen(orders[1].id)
+    assert [await status(own, each) for each in orders] == ["paid", "paid"]
+
+
+async def test_the_return_of_a_payment_made_by_hand_undoes_no_order(own):
+    payment = await own.prepare()
+    await own.import_rows(
+        debit(own.day(1), memo=REFERENCE),
+        debit(own.day(2), memo="Order 55"),
+        debit(own.day(3), memo="Order 55", returned="AC04"),
+    )
+    assert await status(own, payment) == "paid"
 
 
 @pytest.mark.parametrize("how", ["undo", "reopen"])
@@ -153,6 +188,26 @@ async def test_no_file_appears_unless_its_export_was_recorded(own, tmp_path, mon
     with pytest.raises(HitlError):
         await own.payments.export([payment.id], "pain.001", path)
     assert not path.exists()
+
+
+@pytest.mark.parametrize("form", ["pain.001", "epc-qr"])
+@pytest.mark.parametrize(("error", "is_due"), [(OSError(ENOSPC, "Full"), True), (Crash(), False)])
+async def test_a_file_that_cannot_be_written_is_no_export_but_a_crash_may_be(
+    own, tmp_path, monkeypatch, form, error, is_due
+):
+    def fail(*_):
+        raise error
+
+    order = await own.approve(await own.transfer(on=str(own.day())))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fail)
+        with pytest.raises((Refusal, Crash)):
+            await own.payments.export([order.id], form, tmp_path / "out")
+    order = await own.payments.payment(order.id)
+    assert (order.due_today, order.exported_at is None) == (is_due, is_due)
+    again = await own.payments.export([order.id], form, tmp_path / "out")
+    assert bool(again.warnings) != is_due
+    assert (await own.payments.payment(order.id)).exported_at
 
 
 async def test_no_export_overwrites_a_workspace(own, data_dir):
