@@ -8,7 +8,7 @@ from pydantic import Field, SkipValidation
 from hitl_desktop.agent.journal import Transaction
 from hitl_desktop.assistant.views import View
 from hitl_desktop.assistant.workspace import Workspace
-from hitl_desktop.bank.forecast import MAX_DAYS, Forecast, Kind, everyday_spending, forecast
+from hitl_desktop.bank.forecast import MAX_DAYS, Forecast, Kind, forecast
 from hitl_desktop.bank.payments.history import History
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
@@ -36,7 +36,7 @@ class AccountForecast(View):
     lowest_on: date | None
     events: list[Coming]
     everyday_spending: Decimal
-    """A usual month's spending that does not recur. The balances leave it out."""
+    """A usual month's spending that does not recur. The balances include this estimate."""
 
     balances: SkipValidation[dict[date, Money]] = Field(exclude=True, repr=False)
 
@@ -47,15 +47,14 @@ class AccountForecast(View):
 async def forecasts(workspace: Workspace, days: int = MAX_DAYS) -> list[AccountForecast]:
     def read(t: Transaction) -> list[AccountForecast]:
         history = History(t.session, t.now_ms)
-        found = (forecast(history, each, days) for each in history.accounts.values())
-        return [_view(each, everyday_spending(t.session, each)) for each in found]
+        return [_view(forecast(history, each, days)) for each in history.accounts.values()]
 
     if not 1 <= days <= MAX_DAYS:
         raise Refusal("bad_days", f"A forecast covers from 1 to {MAX_DAYS} days.")
     return await workspace.read(read)
 
 
-def _view(ahead: Forecast, everyday: Money) -> AccountForecast:
+def _view(ahead: Forecast) -> AccountForecast:
     lowest_on, lowest = ahead.lowest()
     return AccountForecast(
         account=ahead.account,
@@ -74,6 +73,6 @@ def _view(ahead: Forecast, everyday: Money) -> AccountForecast:
             )
             for each in ahead.events
         ],
-        everyday_spending=everyday.decimal,
+        everyday_spending=ahead.everyday.decimal,
         balances=ahead.balances() if ahead.balance else {},
     )

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import accumulate, takewhile
 from typing import Literal
 
+import sqlalchemy
 from sqlmodel import Session, col, func, select
 
 from hitl_desktop.bank.accounts import balance_of
@@ -16,10 +17,11 @@ from hitl_desktop.bank.payments.history import History, payment_of
 from hitl_desktop.bank.payments.orders import OPEN
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.schedules import dates_of
+from hitl_desktop.bank.payments.tables import MatchRow
 from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.spending.recurring import Series, find_series
 from hitl_desktop.bank.spending.totals import latest_day
-from hitl_desktop.bank.tables import AccountRow, EntryRow
+from hitl_desktop.bank.tables import AccountRow, EntryRow, TransferRow
 from hitl_desktop.core.iban import looks_like_iban
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.reference import mentions, same_payee
@@ -31,6 +33,8 @@ Kind = Literal["bill", "order", "schedule", "recurring"]
 _MAY_BE_LATE = timedelta(7)
 _BILL_LOOK_BACK = timedelta(120)
 _MAX_DRIFT_PERCENT = 30
+_MONTH_DAYS = 30
+_ONE_OFF_TIMES_USUAL = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +62,14 @@ class Forecast:
     first_day: date
     last_day: date
     events: list[Event]
-    merchants: tuple[str, ...]
-    """The keys of those that recur."""
+    everyday: Money
+    """An estimate of a month's spending that does not recur."""
+    balance_day: date
+
+    def everyday_until(self, day: date) -> Money:
+        """Spread evenly over the days since the balance was true."""
+        days = max((day - self.balance_day).days, 0)
+        return Money(self.everyday.minor * days // _MONTH_DAYS, self.currency)
 
     def balances(self) -> dict[date, Money]:
         """At the end of each day."""
@@ -67,9 +77,10 @@ class Forecast:
         changes[0] = self.balance.minor if self.balance else 0
         for event in self.events:
             changes[(event.day - self.first_day).days] += event.amount.minor
+        days = (self.first_day + timedelta(offset) for offset in range(len(changes)))
         return {
-            self.first_day + timedelta(offset): Money(minor, self.currency)
-            for offset, minor in enumerate(accumulate(changes))
+            day: Money(minor - self.everyday_until(day).minor, self.currency)
+            for day, minor in zip(days, accumulate(changes), strict=True)
         }
 
     def lowest(self, since: date = date.min, until: date = date.max) -> tuple[date, Money]:
@@ -101,22 +112,47 @@ def forecast(
     events = [*known, *_estimates(history, account, series, known, last_day)]
     shown = [replace(e, day=max(e.day, today)) for e in events if e.day <= last_day]
     shown.sort(key=lambda each: (each.day, each.amount.minor))
-    merchants = tuple(each.merchant for each in series)
-    balance = balance_of(account)
-    return Forecast(account.name, account.currency, balance, today, last_day, shown, merchants)
+    everyday = _everyday_spending(history, account, series, known)
+    balance, since = balance_of(account), account.balance_day or today
+    return Forecast(
+        account.name, account.currency, balance, today, last_day, shown, everyday, since
+    )
 
 
-def everyday_spending(session: Session, ahead: Forecast) -> Money:
-    """A month's worth of the spending that does not recur, which the forecast leaves out."""
-    rows = EntryFilter(account=ahead.account, direction="out", without_transfers=True)
-    end = latest_day(session, rows) or ahead.first_day
-    recent = conditions(session, replace(rows, first_day=end - timedelta(MAX_DAYS - 1)))
-    spent = select(-func.sum(EntryRow.amount_minor), func.min(EntryRow.day))
-    minor, first = session.exec(
-        spent.where(*recent, col(EntryRow.merchant).not_in(ahead.merchants))
-    ).one()
-    days = max((end - (first or end)).days + 1, 30)
-    return Money(max(minor or 0, 0) * 30 // days, ahead.currency)
+def _everyday_spending(
+    history: History, account: AccountRow, series: Sequence[Series], known: Sequence[Event]
+) -> Money:
+    """Without what is forecast by itself, and the bills and transfers that this app paid."""
+    session = history.session
+    rows = EntryFilter(account=account.name, direction="out", without_transfers=True)
+    end = latest_day(session, rows) or history.today
+    paid_here = select(MatchRow.entry_id).where(MatchRow.verdict == "paid")
+    sent_here = select(TransferRow.id).where(col(TransferRow.call_id).is_not(None))
+    party = col(EntryRow.counterparty), col(EntryRow.counterparty_number)
+    totals = -func.sum(EntryRow.amount_minor), func.count(), func.min(EntryRow.day)
+    spent = sqlalchemy.select(*party, *totals).where(
+        *conditions(session, replace(rows, first_day=end - timedelta(MAX_DAYS - 1))),
+        col(EntryRow.merchant).not_in([each.merchant for each in series]),
+        col(EntryRow.id).not_in(paid_here),
+        func.coalesce(EntryRow.transfer_id, 0).not_in(sent_here),
+    )
+    scheduled = {each.name: each for each in known if each.kind == "schedule"}.values()
+    by_payee = [
+        (minor, count, first)
+        for name, number, minor, count, first in session.connection().execute(
+            spent.group_by(*party)
+        )
+        if not any(_is_with(each, name, number) for each in scheduled)
+    ]
+    days = max((end - min((each[2] for each in by_payee), default=end)).days + 1, _MONTH_DAYS)
+    total, debits = sum(each[0] for each in by_payee), sum(each[1] for each in by_payee)
+    # A new roof is not everyday: its payee's only debit, and more than a month of all the rest.
+    for minor in sorted((minor for minor, count, _ in by_payee if count == 1), reverse=True):
+        rest, debits = total - minor, debits - 1
+        if minor * days <= rest * _MONTH_DAYS or minor * debits < rest * _ONE_OFF_TIMES_USUAL:
+            break
+        total = rest
+    return Money(max(total, 0) * _MONTH_DAYS // days, account.currency)
 
 
 def _coming_payments(
@@ -224,7 +260,8 @@ def _estimates(
     for series, row in zip(all_series, _latest_rows(session, account, all_series), strict=True):
         amount = Money(row.amount_minor, account.currency)
         name = name_as_written(row.merchant, row.counterparty, row.category)
-        if any(each and each.amount == amount and _is_with(each, row) for each in scheduled):
+        party = row.counterparty, row.counterparty_number
+        if any(each and each.amount == amount and _is_with(each, *party) for each in scheduled):
             continue  # These are a schedule's instalments, and it alone says if they go on.
         near = timedelta(series.cadence.gap_days.start * 2 // 3)
         theirs = [each for each in unused if _stands_for(each, row)]
@@ -252,11 +289,11 @@ def _latest_rows(
     return [rows[key] for key in keys]
 
 
-def _is_with(event: Event, row: EntryRow) -> bool:
-    same_number = bool(event.number) and event.number == row.counterparty_number
-    return same_number or same_payee(event.name, row.counterparty)
+def _is_with(event: Event, name: str, number: str) -> bool:
+    return (bool(number) and event.number == number) or same_payee(event.name, name)
 
 
 def _stands_for(event: Event, row: EntryRow) -> bool:
     drift = abs(event.amount.minor - row.amount_minor) * 100
-    return drift <= abs(row.amount_minor) * _MAX_DRIFT_PERCENT and _is_with(event, row)
+    is_near = drift <= abs(row.amount_minor) * _MAX_DRIFT_PERCENT
+    return is_near and _is_with(event, row.counterparty, row.counterparty_number)

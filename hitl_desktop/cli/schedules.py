@@ -72,7 +72,7 @@ def _forecast_lines(ahead: AccountForecast) -> Iterator[str]:
         now, lowest = ahead.money(ahead.balance), ahead.money(ahead.lowest_balance)
         yield f"{ahead.account}: {now} now, and at its lowest {lowest} on {ahead.lowest_on}."
     if (everyday := ahead.money(ahead.everyday_spending)).minor:
-        yield f"Not included: everyday spending of about {everyday} a month."
+        yield f"This includes everyday spending, estimated at {everyday} a month."
     rows = [
         (str(e.date), str(e.money), "estimated" if e.estimated else e.kind, e.name)
         for e in ahead.events

@@ -84,7 +84,7 @@ def _outlook(arguments: Result, ahead: Result) -> str:
         )
     if ahead["everyday_spending_per_month"]:
         usual = figure("everyday_spending_per_month")
-        said += f" That leaves out your everyday spending of about {usual} a month."
+        said += f" That includes your everyday spending, which I estimate at {usual} a month."
     return said
 
 

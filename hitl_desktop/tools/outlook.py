@@ -14,7 +14,7 @@ from hitl_desktop.agent.outcomes import Result
 from hitl_desktop.agent.tools import Arguments, Context, Risk, Tool
 from hitl_desktop.bank.accounts import own_accounts, require_account
 from hitl_desktop.bank.entries import EntryFilter, conditions
-from hitl_desktop.bank.forecast import MAX_DAYS, Event, Forecast, everyday_spending, forecast
+from hitl_desktop.bank.forecast import MAX_DAYS, Event, Forecast, forecast
 from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.spending import insights
 from hitl_desktop.bank.spending.categories import category_meant
@@ -34,7 +34,7 @@ _MAX_CAUSES = 3
 _LEAST_CAUSE_PERCENT = 10
 _MAX_ODD_CHARGES = 15
 _DEFAULT_MONTHS = 3
-_NOT_INCLUDED = "The figures leave out everyday spending. Estimated events come from the history."
+_ESTIMATES = "The figures include everyday spending. It is estimated from the history."
 
 
 class ForecastArguments(Arguments):
@@ -61,8 +61,8 @@ def get_forecast(arguments: ForecastArguments, context: Context) -> Result:
             for event in _about(each, about)
         ]
         return Result(data={"events": sorted(events, key=lambda e: e["date"])[:_MAX_EVENTS]})
-    outlooks = [_outlook(context, each, arguments) for each in found]
-    return Result(data={"accounts": outlooks}, note=_NOT_INCLUDED)
+    outlooks = [_outlook(each, arguments) for each in found]
+    return Result(data={"accounts": outlooks}, note=_ESTIMATES)
 
 
 def explain_spending(arguments: PeriodArguments, context: Context) -> Result:
@@ -91,17 +91,18 @@ def find_unusual_charges(arguments: PeriodArguments, context: Context) -> Result
     return Result(data=data)
 
 
-def _outlook(context: Context, ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
+def _outlook(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
     last_day = _last_day(asked.until or "", ahead)
     events = [each for each in ahead.events if each.day <= last_day]
-    everyday = everyday_spending(context.session, ahead)
+    everyday = ahead.everyday
+    going_out = _sum(ahead, (each for each in events if each.amount.minor < 0)).copy_abs()
     outlook: dict[str, Any] = {
         "account": ahead.account,
         "currency": ahead.currency,
         "balance": ahead.balance and str(ahead.balance.decimal),
         "until": last_day.isoformat(),
         "payday": ahead.payday and ahead.payday.isoformat(),
-        "going_out": str(_sum(ahead, (e for e in events if e.amount.minor < 0)).copy_abs()),
+        "going_out": str(going_out + ahead.everyday_until(last_day).decimal),
         "coming_in": str(_sum(ahead, (e for e in events if e.amount.minor > 0))),
         "everyday_spending_per_month": str(everyday.decimal) if everyday.minor else None,
     }

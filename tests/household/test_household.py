@@ -70,7 +70,8 @@ async def test_every_bill_has_its_due_date(billed):
 async def test_the_forecast_follows_what_recurs(app):
     giro, card = await forecasts(app.workspace, 40)
     # Rent, seven direct debits and the phone, cash, two savings and the card, less child benefit.
-    assert (giro.lowest_balance, giro.lowest_on) == (Decimal("1597.96"), date(2027, 1, 18))
+    # That leaves 1,597.96, and 33 days of everyday spending take 1,313.26 of it.
+    assert (giro.lowest_balance, giro.lowest_on) == (Decimal("284.70"), date(2027, 1, 27))
     assert await coming(app, "Maschinenbau", 40) == [("2027-01-28", "3420.55", "recurring")]
     assert (card.balance, card.lowest_balance, bool(card.events)) == (None, None, True)
 
@@ -102,9 +103,9 @@ async def test_a_schedule_takes_the_place_of_its_estimate(app):
 @pytest.mark.parametrize(
     ("arguments", "warning"),
     [
-        ({"amount": "1597.96"}, None),
-        ({"amount": "1597.97"}, "With this, Giro is expected to fall to -€0.01 on 2027-01-18."),
-        ({"amount": "1597.97", "on": "2027-01-29"}, None),
+        ({"amount": "53.34"}, None),
+        ({"amount": "53.35"}, "With this, Giro is expected to fall to -€0.01 on 2027-03-25."),
+        ({"amount": "53.35", "on": "2027-03-29"}, None),
         ({"amount": "4000.01"}, "Giro held €4,000.00 on 2026-12-25, which is not enough."),
     ],
 )
@@ -117,13 +118,13 @@ async def test_an_approval_warns_when_it_takes_the_low_point_below_zero(app, arg
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
-        ("Can I afford a 900 euro laptop this month?", "Only just: Giro holds €4,000.00"),
+        ("Can I afford a 50 euro lamp this month?", "Only just: Giro holds €4,000.00"),
         ("can we afford €2,000 for a holiday", "No: "),
         (
             "how much do I have left until payday",
-            "€1,597.96 to spare until payday, which I expect on 28 Jan",
+            "€284.70 to spare until payday, which I expect on 28 Jan",
         ),
-        ("how much will I have at the end of January?", "€5,018.51 on 31 Jan 2027"),
+        ("how much will I have at the end of January?", "€3,546.06 on 31 Jan 2027"),
         ("when is rent due", "€1,150.00 to Hausverwaltung Lindner GmbH on 1 Jan 2027"),
         ("Wann ist die Miete fällig?", "€1,150.00 to Hausverwaltung Lindner GmbH on 1 Jan 2027"),
         ("when is payday", "- €3,420.55 from Muster Maschinenbau AG on 28 Jan 2027"),

@@ -58,6 +58,8 @@ class Ahead(Card):
         self._line.addLayout(self._low_point(ahead))
         if ahead.balances:
             estimated_from = next((each.date for each in ahead.events if each.estimated), None)
+            if ahead.everyday_spending:
+                estimated_from = min(ahead.balances)
             chart = BalanceChart(
                 f"Expected balance of {ahead.account}", ahead.balances, estimated_from
             )
@@ -81,10 +83,10 @@ class Ahead(Card):
 
 
 def _caveat(ahead: AccountForecast) -> str:
-    said = "Nothing is known to be coming."
-    if ahead.events:
-        said = "Estimates (≈, dashed) come from what recurs in your history."
+    recurring = "what recurs in your history"
     if ahead.everyday_spending:
         everyday = format_money(ahead.money(ahead.everyday_spending))
-        said += f" Not included: everyday spending of about {everyday} a month."
-    return said
+        return f"Estimates (≈, dashed): {recurring}, and everyday spending of {everyday} a month."
+    if ahead.events:
+        return f"Estimates (≈, dashed) come from {recurring}."
+    return "Nothing is known to be coming."
