@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 
+from hitl_desktop.core.currencies import DECIMALS
 from hitl_desktop.core.errors import Refusal
 
 # Far above any household's money, and low enough that sums stay inside SQLite's integers.
@@ -12,18 +12,10 @@ MAX_AMOUNT = Decimal(10**12)
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
-@cache
 def decimal_places(currency: str) -> int:
-    """The currency's ISO 4217 exponent. Locale data is no substitute: its digits change."""
-    from iso4217 import Currency
-
-    try:
-        exponent = Currency(currency).exponent
-    except ValueError:
-        exponent = None
-    if exponent is None:
+    if currency not in DECIMALS:
         raise Refusal("unknown_currency", f"{currency!r} is not a currency code.")
-    return exponent
+    return DECIMALS[currency]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hitl_desktop.core.currencies import DECIMALS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 
@@ -35,3 +36,14 @@ def test_each_currency_has_its_own_decimals(money, sentence, json_form):
 def test_nothing_is_rounded_or_guessed(amount, currency):
     with pytest.raises(Refusal):
         Money.from_decimal(Decimal(amount), currency)
+
+
+def test_the_decimals_that_stored_amounts_rely_on_never_change():
+    """A new currency may join these lists. None may leave or move."""
+    having = {n: " ".join(sorted(c for c in DECIMALS if DECIMALS[c] == n)) for n in (0, 3, 4)}
+    assert having == {
+        0: "BIF BYR CLP DJF GNF ISK JPY KMF KRW PYG RWF TRL UGX UYI VND VUV XAF XOF XPF",
+        3: "BHD IQD JOD KWD LYD OMR TND",
+        4: "CLF UYW",
+    }
+    assert len(DECIMALS) == 205

@@ -4,20 +4,18 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from hitl_desktop.core.currencies import DECIMALS, DOLLARS, SIGNS
 from hitl_desktop.formats.bills.page import Page, words
 from hitl_desktop.formats.bills.reading import Proposal, Span, distinct
 
 # None of these has three decimals, so "1.234" beside one of them is a thousand and more.
 _CODES = "eur usd gbp chf sek nok dkk isk pln czk huf ron bgn cad aud nzd sgd hkd jpy inr zar mxn"
-_SIGNS = {code: (code.upper(),) for code in _CODES.split()} | {
-    "€": ("EUR",),
+_SIGNS: dict[str, tuple[str, ...]] = {
+    **{code: (code.upper(),) for code in _CODES.split()},
+    **{sign.lower(): (code,) for sign, code in SIGNS.items()},
     "euro": ("EUR",),
     "euros": ("EUR",),
-    "£": ("GBP",),
-    "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"),
-    "us$": ("USD",),
-    "ca$": ("CAD",),
-    "a$": ("AUD",),
+    "$": DOLLARS,
     "fr.": ("CHF",),
     "zl": ("PLN",),
     "kc": ("CZK",),
@@ -25,7 +23,7 @@ _SIGNS = {code: (code.upper(),) for code in _CODES.split()} | {
     "kr.": ("SEK", "NOK", "DKK"),
 }
 _SIGN = "|".join(
-    rf"(?<![a-z]){re.escape(sign)}(?![a-z])" if sign[0].isalpha() else re.escape(sign)
+    "(?<![a-z])" * sign[0].isalpha() + re.escape(sign) + "(?![a-z])" * (len(sign) > 1)
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
 _CURRENCY = re.compile(rf"(?:{_SIGN})(?!\d+[a-z]|\d{{7}})")
@@ -40,6 +38,11 @@ _AMOUNT = re.compile(
 )
 _GOES_ON = re.compile(rf",? (?!{_SIGN})[a-z]")
 _CODE = words(*_CODES.split())
+_CAPITALS = re.compile(r"\b[A-Z]{3}\b")
+# Letters on a shared sign, as in Z$ or $U, say that it is not the usual currency.
+_MARKED_SIGN = re.compile(
+    r"(?<![A-Za-z])[A-Z][A-Za-z]{0,2}[$£]|[$£][A-Z]{1,2}(?![A-Za-z])|\$ [A-Z]{2}\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,11 +75,16 @@ def currencies(page: Page, amounts: list[Amount]) -> list[Proposal]:
         for span in page.find(_CURRENCY)
     ]
     named = {page[span].upper() for span in page.find(_CODE)}
+    named |= set(_CAPITALS.findall(page.text))
     proposals = []
     for sign, found in signs:
-        codes = [code for code in _SIGNS[sign] if code in named]
+        codes, doubt = [code for code in _SIGNS[sign] if code in named], ""
+        if not codes and sign in "$£" and (marked := _MARKED_SIGN.search(found.passage)):
+            known = SIGNS.get(written := marked[0].replace(" ", "").upper(), written.strip("$£"))
+            codes = [known] if known in DECIMALS else []
+            doubt = "" if codes else f"The bill writes {marked[0]}."
         codes = codes or list(_SIGNS[sign][:1] if sign == "$" else _SIGNS[sign])
-        proposals += [replace(found, value=code, doubt="") for code in codes]
+        proposals += [replace(found, value=code, doubt=doubt) for code in codes]
     return distinct(proposals)
 
 

@@ -6,16 +6,14 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.money import decimal_places
+from hitl_desktop.core.currencies import DECIMALS, SIGNS
 
 # Signs that several currencies share, such as `$` and `kr`, name none of them.
 _SYMBOLS = {
     **dict.fromkeys(["$", "¥", "円", "KR", "DKR", "RS", "R"], ""),
-    **{"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "FR": "CHF", "ZŁ": "PLN"},
-    **{"KČ": "CZK", "FT": "HUF", "LEI": "RON", "₺": "TRY", "TL": "TRY", "₴": "UAH", "₽": "RUB"},
-    **{"US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD"},
-    **{"S$": "SGD", "HK$": "HKD", "R$": "BRL", "₹": "INR", "₩": "KRW", "₪": "ILS"},
+    **{"EURO": "EUR", "EUROS": "EUR", "FR": "CHF", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF"},
+    **{"LEI": "RON", "TL": "TRY", "ЛВ": "BGN", "KN": "HRK"},
+    **SIGNS,
 }
 _MARKS = {"CR": 1, "C": 1, "H": 1, "BIJ": 1, "DR": -1, "DB": -1, "D": -1, "S": -1, "AF": -1}
 _LOOKALIKES = str.maketrans("−–—‐‑’‘`", "-----'''")  # noqa: RUF001
@@ -63,15 +61,7 @@ def currency_of(text: str) -> str | None:
     text = unicodedata.normalize("NFKC", text).upper().strip(". ")
     if text in _SYMBOLS:
         return _SYMBOLS[text]
-    return text if len(text) == 3 and text.isalpha() and _is_code(text) else None
-
-
-def _is_code(text: str) -> bool:
-    try:
-        decimal_places(text)
-    except Refusal:
-        return False
-    return True
+    return text if text in DECIMALS else None
 
 
 def parse_amount(text: str) -> Written | None:

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hitl_desktop.bank.bills.values import fill_fields
+from hitl_desktop.core.currencies import SIGNS
 from hitl_desktop.formats.bills.reading import FIELDS
 from tests.support.invoices import IBAN, OTHER_IBAN, letter, pdf
 from tests.support.readings import read_bill, read_text
@@ -366,3 +368,16 @@ def test_the_only_day_ahead_in_a_letter_is_its_due_date_unless_it_is_of_somethin
 def test_a_legal_form_that_wraps_belongs_to_the_name():
     text = f"Account name: Wren Veterinary Group\nLtd\nIBAN: {IBAN}\nTotal: EUR 20.00"
     assert proposed(text, "payee") == ["Wren Veterinary Group Ltd"]
+
+
+@pytest.mark.parametrize(
+    ("total", "currency"),
+    [
+        *((f"{sign}120.00", code) for sign, code in SIGNS.items()),
+        *(("R$ 120,00", "BRL"), ("120,00 $CA", "CAD"), ("120,00 $ CA", "CAD")),
+        *(("$120.00 COP", "COP"), ("BRL$120.00", "BRL"), ("$120.00", "USD"), ("Z$120.00", None)),
+    ],
+)
+def test_a_sign_names_its_own_currency_or_leads_to_a_question(total, currency):
+    values = fill_fields(read_text(f"Invoice\n\nTotal due: {total}\n"), {}).values
+    assert (values["amount"], values["currency"] or None) == ("120.00", currency)

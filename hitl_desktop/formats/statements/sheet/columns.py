@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from hitl_desktop.core.currencies import WITHDRAWN
 from hitl_desktop.core.iban import looks_like_iban
 from hitl_desktop.formats.statements.amounts import currency_of, parse_amount
 from hitl_desktop.formats.statements.records import quoted
@@ -58,10 +59,11 @@ def direction_of(text: str) -> int:
 def currency_in_name(name: str) -> str:
     """The currency in a heading such as `Amount (EUR)`, `Betrag in €` or `Debit CHF`."""
     for token in "".join(" " if each in "()[]_,:" else each for each in name).split():
-        # Lower case, these are ordinary words before they are the lek and the pa'anga.
-        if token.lower() not in ("all", "top") and (
-            code := currency_of(token) or currency_of(token.rstrip("$"))
-        ):
+        # These are ordinary words before they are the lek, the pa'anga or an old code such as STD.
+        is_word = token.lower() in ("all", "top") or (
+            token.upper() in WITHDRAWN and not token.isupper()
+        )
+        if not is_word and (code := currency_of(token) or currency_of(token.rstrip("$"))):
             return code
     return ""
 
