@@ -12,6 +12,7 @@ from hitl_desktop.assistant.banking import EntryFilter
 from hitl_desktop.assistant.payments import Payments
 from hitl_desktop.assistant.statements import Job, Statements
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.money import Money
 from tests.support.harness import open_app, sql
 from tests.support.statements import (
     IBAN,
@@ -193,6 +194,14 @@ async def test_only_a_balance_that_is_known_is_shown(own):
     assert await own.accounts() == [("Giro", 2200)]
 
 
+@pytest.mark.parametrize(
+    ("written", "currency"), [("BGN", "BGN"), ("HRK", "HRK"), ("лв.", "BGN"), ("MX$", "MXN")]
+)
+async def test_a_withdrawn_currency_or_a_countrys_dollar_is_read(own, written, currency):
+    await own.add(f"Date,Text,Amount\n2022-03-01,Shop,-1.50 {written}\n")
+    assert [each.money for each in await own.entries()] == [Money(-150, currency)]
+
+
 async def test_rows_that_do_not_add_up_are_imported_with_a_warning(own):
     done = await own.add(as_camt([FOOD], closing="900.00"))
     assert done.warnings == [
@@ -275,6 +284,20 @@ async def test_an_export_is_safe_in_a_spreadsheet_and_imports_as_duplicates(own)
     rows = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
     assert rows[1][:6] == ["2024-03-14", "Account 3000", "-3.50", "EUR", "'=1+1", "'@cmd Café"]
     assert await own.counts(path.read_bytes()) == (0, 2)
+
+
+@pytest.mark.parametrize("separator", [";", "\t", "|", ","])
+async def test_an_export_holds_no_formula_whatever_separator_reads_it(own, separator):
+    memos = ["Thanks;=1+1;", 'a; "@b|+c', "d,=e", "f;;-2"]
+    await own.add(as_camt([entry("2024-03-14", "3.50", "Jo", each) for each in memos]))
+    await own.app.banking.change_account("Account 3000", new_name="a;=b|=c", balance=None)
+    rows, log = own.folder / "rows.csv", own.folder / "log.csv"
+    await own.statements.export(rows, EntryFilter())
+    await own.app.audit.export(log, "csv")
+    for path in (rows, log):
+        lines = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=separator)
+        assert not [cell for line in lines for cell in line if cell.lstrip(' "')[:1] in set("=+-@")]
+    assert await own.counts(rows.read_bytes()) == (0, 4)
 
 
 async def test_giving_an_accounts_iban_does_not_double_its_next_statement(own):

@@ -168,13 +168,15 @@ def _account_for(session: Session, plan: AccountPlan, import_id: int) -> Account
     account.holder = account.holder or plan.holder
     session.add(account)
     session.flush()
+    # Kept with the import, so that undoing it brings back the balance that was typed.
+    day, minor = plan.typed or (plan.closing_day, plan.closing.minor if plan.closing else None)
     session.add(
         ImportedAccountRow(
             import_id=import_id,
             account_id=account.id,
             number=plan.number,
-            closing_minor=plan.closing.minor if plan.closing else None,
-            closing_day=plan.closing_day,
+            closing_minor=minor,
+            closing_day=day,
         )
     )
     return account
@@ -185,9 +187,7 @@ def _store_rows(
 ) -> None:
     connection, categorizer = session.connection(), Categorizer.load(session)
     last_id = session.exec(select(func.max(EntryRow.id))).one() or 0
-    # Oldest first, so that ids keep the bank's order within a day.
-    newest_first = bool(plan.rows) and plan.rows[0].day > plan.rows[-1].day
-    positions = range(len(plan.rows))[:: -1 if newest_first else 1]
+    positions = plan.oldest_first  # So that ids keep the bank's order within a day.
     for start in range(0, len(positions), ROWS_PER_REPORT):
         progress(start / len(positions))
         entries: list[tuple[object, ...]] = []

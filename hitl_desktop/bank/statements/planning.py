@@ -12,11 +12,13 @@ from hitl_desktop.bank.accounts import match_account, own_accounts
 from hitl_desktop.bank.statements import naming
 from hitl_desktop.bank.statements.duplicates import find_duplicates
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow, ImportRow
+from hitl_desktop.bank.statements.upkeep import stated_balance
 from hitl_desktop.bank.tables import AccountRow, EntryRow
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, grouped, looks_like_iban
 from hitl_desktop.core.money import Money, decimal_places
-from hitl_desktop.formats.statements.questions import Interview
+from hitl_desktop.formats.statements.questions import Choice, Interview
 from hitl_desktop.formats.statements.records import (
     Progress,
     Reading,
@@ -57,7 +59,15 @@ class AccountPlan:
     """The id of the stored entry, by the position of the row that repeats it."""
     closing: Money | None = None
     closing_day: date | None = None
+    typed: tuple[date, int] | None = None
+    """The day of a typed balance, and that balance after the day's rows that it lacked."""
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def oldest_first(self) -> range:
+        """The rows' positions."""
+        is_newest_first = bool(self.rows) and self.rows[0].day > self.rows[-1].day
+        return range(len(self.rows))[:: -1 if is_newest_first else 1]
 
 
 def choose_currency(session: Session, file: File) -> None:
@@ -100,9 +110,51 @@ def plan_import(session: Session, file: File, progress: Progress) -> list[Accoun
         _place(session, file, statements[0], plan, plans, progress)
         if not plan.warnings:
             plan.warnings += _gap_warning(plan)
+        place = str(len(plans) + 1) if len(by_account) > 1 else ""
+        plan.typed = _carried_typed_balance(session, plan, file.interview, place)
         plans.append(plan)
     _compare_with_earlier_import(session, file, plans)
     return plans
+
+
+def has_typed_day(session: Session, file: File) -> bool:
+    """Whether it has rows from a day on which a balance was typed, so that its plan may ask."""
+    typed = {local_date(each.typed_ms) for each in own_accounts(session) if each.typed_ms}
+    rows = (row for each in file.reading.statements for row in each.rows)
+    return bool(typed) and any(row.day in typed for row in rows)
+
+
+def _carried_typed_balance(
+    session: Session, plan: AccountPlan, interview: Interview, place: str
+) -> tuple[date, int] | None:
+    """Rows have no time of day, so only the person knows which of that day's the balance held."""
+    account = plan.existing
+    if not (account and account.typed_ms):
+        return None
+    day, minor = stated_balance(session, account)
+    if day != local_date(account.typed_ms) or (plan.closing_day or date.min) >= day:
+        return None
+    new = [n for n in plan.oldest_first if plan.rows[n].day == day and n not in plan.duplicates]
+    if minor is None or not new:
+        return None
+    amounts = [plan.amounts_minor[each] for each in new]
+    rows = [
+        f"{Money(plan.amounts_minor[n], plan.currency)} {plan.rows[n].counterparty}".strip()
+        for n in new
+    ]
+    # The balance at the end of that day, for each number of rows that it may have held.
+    ends = [Money(minor + sum(amounts[held:]), plan.currency) for held in range(len(new) + 1)]
+    choices = [
+        Choice("none", f"No, it became {ends[0]}"),
+        *(Choice(str(n), f"The first {n}, it became {ends[n]}") for n in range(1, len(new))),
+        Choice("all", f"Yes, it stayed {ends[-1]}"),
+    ]
+    text = (
+        f"You typed a balance for {account.name} on {day}. Did {ends[-1]} already include "
+        f"what was booked that day? {'; '.join(rows)}"
+    )
+    answer = interview.decide_once("in_balance", place, text, choices)
+    return day, ends[[each.value for each in choices].index(answer)].minor
 
 
 def _compare_with_earlier_import(session: Session, file: File, plans: list[AccountPlan]) -> None:

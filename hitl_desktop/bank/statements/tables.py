@@ -24,7 +24,7 @@ class ImportRow(Row, table=True):
 
 
 class ImportedAccountRow(Row, table=True):
-    """An account that a file was about, with the bank's closing balance if it gave one."""
+    """An account that a file was about, with the balance that the file led to, if known."""
 
     __tablename__ = "imported_account"
 

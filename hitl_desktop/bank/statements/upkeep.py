@@ -21,12 +21,8 @@ from hitl_desktop.core.money import Money
 from hitl_desktop.core.text import name_key
 
 
-def refresh_balance(session: Session, account: AccountRow) -> None:
-    """The newer of the typed balance and the latest closing one.
-
-    Later rows carry a typed balance forward. They make a closing one history, since the person
-    may not have imported what lies between.
-    """
+def stated_balance(session: Session, account: AccountRow) -> tuple[date | None, int | None]:
+    """The newer of the typed balance and the latest closing one, with its day."""
     stated = (
         select(
             col(ImportedAccountRow.closing_day),
@@ -41,12 +37,21 @@ def refresh_balance(session: Session, account: AccountRow) -> None:
     day, imported_ms, minor = session.exec(stated).first() or (None, 0, None)
     typed = account.typed_ms and (local_date(account.typed_ms), account.typed_ms)
     if typed and (day is None or typed >= (day, imported_ms)):
-        day, minor = typed[0], account.typed_minor
+        return typed[0], account.typed_minor
+    return day, minor
+
+
+def refresh_balance(session: Session, account: AccountRow) -> None:
+    """Later rows carry a typed balance forward.
+
+    They make a closing one history, since the person may not have imported what lies between.
+    """
+    day, minor = stated_balance(session, account)
     later = select(func.max(EntryRow.day), func.sum(EntryRow.amount_minor))
     later = later.where(EntryRow.account_id == account.id, col(EntryRow.day) > (day or date.max))
     last_day, change = session.exec(later).one()
     if last_day:
-        day, minor = (last_day, (minor or 0) + change) if typed else (None, None)
+        day, minor = (last_day, (minor or 0) + change) if account.typed_ms else (None, None)
     account.balance_minor, account.balance_day = minor, day
     session.flush()
 

@@ -8,7 +8,15 @@ from hitl_desktop.core.errors import Refusal
 
 # Each topic is also a command-line flag: `date_order` is `--date-order`.
 Topic = Literal[
-    "date_column", "date_order", "amount_column", "decimal_mark", "signs", "fees", "currency", "row"
+    "date_column",
+    "date_order",
+    "amount_column",
+    "decimal_mark",
+    "signs",
+    "fees",
+    "currency",
+    "row",
+    "in_balance",
 ]
 # By `Question.key`. A bare topic answers for every table of the file.
 Answers = Mapping[str, str]
@@ -96,6 +104,13 @@ class Interview:
             place += "b"  # The row has a second fault.
         question = Question("row", text, tuple(choices), place=place, excerpt=excerpt)
         return self._record(question, self.given.get(question.key), None, evident)
+
+    def decide_once(self, topic: Topic, place: str, text: str, choices: Sequence[Choice]) -> str:
+        """About something beside the file, so the answer is not remembered."""
+        question = Question(topic, text, tuple(choices), place=place)
+        return self._record(
+            question, self.given.get(question.key, self.given.get(topic)), None, None
+        )
 
     def _place(self, topic: Topic, evident: str | None = None) -> str:
         """Tables with the same columns share a question, as a year of monthly files should."""
