@@ -8,29 +8,28 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.money import decimal_places
+from hitl_desktop.core.currencies import DECIMALS, SIGNS
 from hitl_desktop.core.numerals import NUMBER_WORDS, SCALES, read_digits, read_words
 
 UNCLEAR_CURRENCY = "XXX"
 """ISO 4217's code for no currency: given for a name such as "pesos", which is not one code."""
 
 _NAMES = {
-    "USD": "$ us$ usd dollar dollars buck bucks",
-    "EUR": "€ eur euro euros",
-    "GBP": "£ gbp pound pounds quid sterling",
+    "USD": "$ usd dollar dollars buck bucks",
+    "EUR": "eur euro euros",
+    "GBP": "gbp pound pounds quid sterling",
     "JPY": "¥ jpy yen",
     "CHF": "chf franc francs franken",
-    "CAD": "c$ ca$ cad canadian",
-    "AUD": "a$ au$ aud australian",
-    "NZD": "nz$ nzd",
-    "HKD": "hk$ hkd",
-    "SGD": "s$ sgd singapore",
-    "MXN": "mx$ mxn mexican",
-    "BRL": "r$ brl reais",
-    "INR": "₹ inr rupee rupees",
+    "CAD": "cad canadian",
+    "AUD": "aud australian",
+    "NZD": "nzd",
+    "HKD": "hkd",
+    "SGD": "sgd singapore",
+    "MXN": "mxn mexican",
+    "BRL": "brl reais",
+    "INR": "inr rupee rupees",
     "CNY": "cny rmb yuan",
-    "KRW": "₩ krw",
+    "KRW": "krw",
     "PLN": "pln zł zloty zlotys",
     "SEK": "sek",
     "NOK": "nok",
@@ -38,10 +37,12 @@ _NAMES = {
     "CZK": "czk kč",
     "HUF": "huf forint",
     UNCLEAR_CURRENCY: "peso pesos kr krona kronor krone kroner crowns lira rand ruble rubles "
-    "roubles dinar dinars dirham dirhams shekel shekels baht naira won ₽ ₺ ₪ ₱ ₦ ฿ ₿ "
+    "roubles dinar dinars dirham dirhams shekel shekels baht naira won ₿ "
     "btc bitcoin bitcoins eth ether ethereum usdt usdc doge dogecoin sats",
 }
-_CURRENCIES = {name: code for code, names in _NAMES.items() for name in names.split()}
+_CURRENCIES = {name: code for code, names in _NAMES.items() for name in names.split()} | {
+    sign.lower(): code for sign, code in SIGNS.items()
+}
 _HUNDREDTHS = {"cent": None, "cents": None, "¢": None, "c": None, "p": "GBP", "pence": "GBP"}
 
 MONTH = (
@@ -57,10 +58,11 @@ _UNIT = re.compile(
 _VAGUE = frozenset({"few", "couple", "several", "some", "many"})
 _MAX_BARE_DIGITS = 9  # More, with no separator or currency, is an account or phone number.
 
+_SIGN = "|".join(re.escape(each) for each in SIGNS if len(each) > 1)
 _TOKEN = re.compile(
     r"(?P<digits>[0-9]{1,3}(?:[ \u00a0\u202f][0-9]{3}(?![0-9]))+(?:[.,][0-9]+)*"
     r"|(?:(?<![\w.])\.)?[0-9]+(?:[.,'’][0-9]+)*)"
-    r"|(?:us|ca?|au?|nz|hk|mx|r|s)\$|[^\W\d_]+|\S",
+    rf"|(?:{_SIGN})(?![a-z])|(?-i:[A-Z]{{1,2}})[$£]|[^\W\d_]+|\S",
     re.IGNORECASE,
 )
 _IBAN = re.compile(
@@ -166,14 +168,12 @@ class _Reader:
         word = self._word(index)
         if word in _CURRENCIES:
             return _CURRENCIES[word]
+        if word.endswith(("$", "£")):  # Such as Z$, which is not the usual dollar.
+            return UNCLEAR_CURRENCY
         # Rarer codes count only in capitals, as many are also words: ALL, TRY, RON.
         if len(word) != 3 or self._shouted or word == "bob" or not self._tokens[index][0].isupper():
             return None
-        try:
-            decimal_places(word.upper())
-        except Refusal:
-            return None
-        return word.upper()
+        return word.upper() if word.upper() in DECIMALS else None
 
     def _amount(self, value: Decimal, number: int, number_end: int) -> Amount | None:
         first, negative = self._sign(number)
