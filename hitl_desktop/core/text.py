@@ -12,6 +12,8 @@ _BLANK = re.compile(
 )
 # Everyday emoji carry one of these two, so text may keep them. They make no name different.
 _EMOJI_STYLES = {0xFE0E: None, 0xFE0F: None}
+# Where the list separator is not a comma, quotes do not hold, and a cell can begin inside a text.
+_FORMULA_START = re.compile(r"""(?:^|(?<=[;|\t\r\n]))(?=[\s"]*[-=+@])""")
 _HIDDEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp"})
 
 
@@ -60,5 +62,5 @@ def storable(text: str) -> str:
 
 
 def spreadsheet_safe(cell: str) -> str:
-    """Quote a text cell that a spreadsheet would otherwise run as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    """Put `'` before whatever a spreadsheet could otherwise run as a formula."""
+    return _FORMULA_START.sub("'", cell)

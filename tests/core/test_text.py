@@ -20,6 +20,11 @@ def test_names_match_whatever_their_case_width_and_spacing():
     assert name_key("  ＳAVINGS   Pot ") == name_key("savings pot")
 
 
-@pytest.mark.parametrize("cell", ["=1+1", "+1", "-1", "@x", "\t=1", " =1"])
+@pytest.mark.parametrize("cell", ["=1+1", "+1", "-1", "@x", " =1"])
 def test_formulas_are_quoted(cell):
     assert spreadsheet_safe(cell) == f"'{cell}"
+
+
+@pytest.mark.parametrize("separator", ";|\t\n")
+def test_a_formula_after_another_separator_is_quoted_too(separator):
+    assert spreadsheet_safe(f"a{separator}=1{separator}a-b") == f"a{separator}'=1{separator}a-b"

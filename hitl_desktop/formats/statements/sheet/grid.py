@@ -28,6 +28,7 @@ BLANKS = frozenset({"", "-", "--", "–", "—"})
 _SEPARATORS = ",;\t|"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SPREADSHEET_QUOTING = re.compile(r"""="(.*)"|'(.*)'|'([-+=@].*)""")
+_QUOTING_INSIDE = re.compile(r"""(?<=[;|\t\r\n])'(?=[\s"]*[-=+@])""")  # As in our own export.
 _MONEY = (words.AMOUNT, words.DEBIT, words.CREDIT)
 _HEADINGS = (words.DATE, *_MONEY, words.BALANCE, words.DESCRIPTION, words.REMITTANCE, words.PAYEE)
 _END = "\x00end"
@@ -121,6 +122,8 @@ def _clean(cell: str, known: dict[str, str]) -> str:
     text = cell.strip().strip("\x00\x1a\ufeff")
     if text.startswith(("=", "'")) and (match := _SPREADSHEET_QUOTING.fullmatch(text)):
         text = match[match.lastindex or 0].strip()
+    if "'" in text:
+        text = _QUOTING_INSIDE.sub("", text)
     if len(known) < 50_000:
         known[cell] = text
     return text
