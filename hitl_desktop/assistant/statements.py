@@ -167,6 +167,10 @@ class Statements:
         apart = partial(_open_workbook_apart, asyncio.get_running_loop(), progress)
         file = await job.run(asyncio.to_thread(_read, path, interview, account, progress, apart))
         await self._workspace.read(lambda t: planning.choose_currency(t.session, file))
+        if not interview.open and await self._workspace.read(
+            lambda t: planning.has_typed_day(t.session, file)
+        ):
+            await self.plan(Preview(file), job)  # Only a plan knows which rows are new.
         return Preview(file)
 
     async def preview(
@@ -188,14 +192,13 @@ class Statements:
             if suggest_account and (name := planning.likely_account(session, file, plans)):
                 file = replace(file, account=name)
                 plans = planning.plan_import(session, file, progress)
-            return _preview(file, plans)
+            return Preview(file) if file.interview.open else _preview(file, plans)
 
         return read if read.open_questions else await job.run(self._workspace.read(plan))
 
     async def apply(self, preview: Preview, job: Job | None = None) -> Preview:
         """Import the very rows that were read, all of them or none."""
-        if preview.open_questions:
-            raise Refusal("open_question", preview.open_questions[0].text)
+        _require_answers(preview.file)
         job, file, person = job or Job(), preview.file, self._workspace.person
         checking, storing = job.stage(0, 0.15), job.stage(0.15, 1)
 
@@ -203,6 +206,7 @@ class Statements:
             session, now_ms = transaction.session, transaction.now_ms
             # Planned again, since another import may have come between the preview and now.
             plans = planning.plan_import(session, file, checking)
+            _require_answers(file)
             stored, found = importing.store_import(session, file, plans, person, now_ms, storing)
             import_id = str(stored) if stored else None
             return replace(_preview(file, plans), import_id=import_id, payments=found)
@@ -251,6 +255,11 @@ class Statements:
                 return write_transactions(transaction.session, matching, file)
 
         return await self._workspace.read(write)
+
+
+def _require_answers(file: File) -> None:
+    if file.interview.open:
+        raise Refusal("open_question", file.interview.open[0].text)
 
 
 def _open_workbook_apart(

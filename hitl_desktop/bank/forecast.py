@@ -129,8 +129,9 @@ def _everyday_spending(
     paid_here = select(MatchRow.entry_id).where(MatchRow.verdict == "paid")
     sent_here = select(TransferRow.id).where(col(TransferRow.call_id).is_not(None))
     party = col(EntryRow.counterparty), col(EntryRow.counterparty_number)
-    totals = -func.sum(EntryRow.amount_minor), func.count(), func.min(EntryRow.day)
-    spent = sqlalchemy.select(*party, *totals).where(
+    spent = sqlalchemy.select(
+        *party, -func.sum(EntryRow.amount_minor), func.count(), func.min(EntryRow.day)
+    ).where(
         *conditions(session, replace(rows, first_day=end - timedelta(MAX_DAYS - 1))),
         col(EntryRow.merchant).not_in([each.merchant for each in series]),
         col(EntryRow.id).not_in(paid_here),

@@ -29,6 +29,7 @@ _ANSWERS: dict[Topic, str] = {
     "date_column": "N",
     "amount_column": "N[,N]",
     "row": "in|out|book|skip",
+    "in_balance": "all/none/N",
 }
 
 

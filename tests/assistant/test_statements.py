@@ -1,5 +1,6 @@
 import asyncio
 import csv
+from datetime import timedelta
 from decimal import Decimal
 
 import psutil
@@ -11,6 +12,7 @@ from hitl_desktop.assistant import documents
 from hitl_desktop.assistant.banking import EntryFilter
 from hitl_desktop.assistant.payments import Payments
 from hitl_desktop.assistant.statements import Job, Statements
+from hitl_desktop.core.clock import local_date, system_clock
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from tests.support.harness import open_app, sql
@@ -192,6 +194,28 @@ async def test_only_a_balance_that_is_known_is_shown(own):
     assert await own.accounts() == [("Giro", None)]
     await own.statements.undo(later.import_id)
     assert await own.accounts() == [("Giro", 2200)]
+
+
+@pytest.mark.parametrize(("answer", "balance"), [("none", 1055), ("1", 1095), ("all", 1995)])
+async def test_it_asks_which_rows_of_its_day_a_typed_balance_held(own, answer, balance):
+    today = local_date(system_clock())
+    rows = [f"{today},Cafe,-3.00", f"{today},Shop,-40.00", f"{today},Rent,-900.00"]
+    first, every = (
+        "\n".join(["Date,Text,Amount (EUR)", *each])
+        for each in (rows[:1], [*rows, f"{today + timedelta(1)},Bus,-5.00"])
+    )
+    await own.add(first, account="Giro")
+    await own.app.banking.change_account("Giro", new_name=None, balance=Decimal(2000))
+    with pytest.raises(Refusal, match="already include"):
+        await own.add(every, account="Giro")
+    preview = await own.statements.preview(own.file(every, "other.csv"), {})
+    assert [each.topic for each in preview.open_questions] == ["in_balance"]
+
+    done = await own.add(every, account="Giro", in_balance=answer)
+    assert await own.counts(every, account="Giro") == (0, 4)
+    assert await own.accounts() == [("Giro", balance)]
+    await own.statements.undo(done.import_id)
+    assert await own.accounts() == [("Giro", 2000)]
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ async def test_a_schedule_takes_the_place_of_its_estimate(app):
     ],
 )
 async def test_an_approval_warns_when_it_takes_the_low_point_below_zero(app, arguments, warning):
-    run = await app.call("transfer_money", to_account="Nordnetz Telekom", **arguments)
+    run = await app.call("transfer_money", to_account="Hausverwaltung Lindner", **arguments)
     found = {each.code: each.text for each in run.pending[0].findings}
     assert found.get("low_balance") == warning
 

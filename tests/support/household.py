@@ -14,7 +14,10 @@ BILLS = ("utility.pdf", "dentist.pdf", "rent.pdf", "music-school.eml")
 
 
 async def import_file(workspace, name):
-    statements, answers = Statements(workspace), {"currency": "USD"} if "card" in name else {}
+    statements, answers = (
+        Statements(workspace),
+        {"currency": "USD"} if "card" in name else {"in_balance": "all"},
+    )
     return await statements.apply(await statements.preview(FILES / name, answers))
 
 
