@@ -138,22 +138,22 @@ def _carried_typed_balance(
     if minor is None or not new:
         return None
     amounts = [plan.amounts_minor[each] for each in new]
-    rows = [
-        f"{Money(plan.amounts_minor[n], plan.currency)} {plan.rows[n].counterparty}".strip()
-        for n in new
-    ]
+    rows = (
+        f"{number}. {plan.rows[each].counterparty} {Money(plan.amounts_minor[each], plan.currency)}"
+        for number, each in enumerate(new, start=1)
+    )
     # The balance at the end of that day, for each number of rows that it may have held.
     ends = [Money(minor + sum(amounts[held:]), plan.currency) for held in range(len(new) + 1)]
     choices = [
-        Choice("none", f"No, it became {ends[0]}"),
-        *(Choice(str(n), f"The first {n}, it became {ends[n]}") for n in range(1, len(new))),
-        Choice("all", f"Yes, it stayed {ends[-1]}"),
+        Choice("none", f"No: it became {ends[0]}"),
+        *(Choice(str(n), f"Up to row {n}: it became {ends[n]}") for n in range(1, len(new))),
+        Choice("all", f"Yes: it stayed {ends[-1]}"),
     ]
     text = (
         f"You typed a balance for {account.name} on {day}. Did {ends[-1]} already include "
-        f"what was booked that day? {'; '.join(rows)}"
+        "these rows of that day?"
     )
-    answer = interview.decide_once("in_balance", place, text, choices)
+    answer = interview.decide_once("in_balance", place, text, " · ".join(rows), choices)
     return day, ends[[each.value for each in choices].index(answer)].minor
 
 

@@ -105,9 +105,11 @@ class Interview:
         question = Question("row", text, tuple(choices), place=place, excerpt=excerpt)
         return self._record(question, self.given.get(question.key), None, evident)
 
-    def decide_once(self, topic: Topic, place: str, text: str, choices: Sequence[Choice]) -> str:
+    def decide_once(
+        self, topic: Topic, place: str, text: str, excerpt: str, choices: Sequence[Choice]
+    ) -> str:
         """About something beside the file, so the answer is not remembered."""
-        question = Question(topic, text, tuple(choices), place=place)
+        question = Question(topic, text, tuple(choices), place=place, excerpt=excerpt)
         return self._record(
             question, self.given.get(question.key, self.given.get(topic)), None, None
         )

@@ -69,7 +69,7 @@ def test_a_bill_for_its_due_date_and_a_monthly_payment_show_in_the_forecast(home
     click(overview, "Type the balance…")
     fill(dialog(AccountDialog), Name="Giro", Balance_today="4,000")
     click(dialog(), "Save")
-    sees(overview, "Low point\n€1,357.46\non Jan 18, 2027")
+    sees(overview, "Low point\n−€187.16\non Mar 25, 2027")
 
     bills = home.show_screen("bills")
     until(lambda: rows(bills.bills, 0))
@@ -81,7 +81,7 @@ def test_a_bill_for_its_due_date_and_a_monthly_payment_show_in_the_forecast(home
     set_up(home, To="Nordnetz Telekom", Amount="15")
 
     home.show_screen("overview")
-    sees(overview, "Low point\n€1,342.46")
+    sees(overview, "Low point\n−€232.16")
     coming = rows(overview.ahead.table, 0, 1, 2, 3)
     assert ("Jan 15, 2027", "Zahnarztpraxis Dr. Eva Sommer", "Prepared", "−€240.50") in coming
     assert ("Feb 1, 2027", "Nordnetz Telekom GmbH", "Scheduled", "−€15.00") in coming

@@ -1,4 +1,5 @@
 import threading
+from decimal import Decimal
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -7,10 +8,11 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QProgressBar, Q
 
 from hitl_desktop.assistant.banking import Banking, EntryFilter
 from hitl_desktop.bank.statements import importing
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.statements.history import ImportsDialog
 from hitl_desktop.ui.statements.import_dialog import ImportDialog
-from tests.support.statements import as_camt, entry
+from tests.support.statements import IBAN, as_camt, entry
 from tests.support.ui import choose, click, control, dialog, open_dialogs, sees, texts, until, wait
 
 MARCH = [entry("2024-03-14", "-3.50", "<b>Cafe</b>", id="A"), entry("2024-03-25", "900", "Acme")]
@@ -96,6 +98,19 @@ def test_odd_rows_are_asked_one_by_one_and_the_preview_says_what_is_left_out(own
     click(shown, "Import 2 rows")
     click(shown, "Done")
     assert [str(each.money) for each in entries(own)] == ["€9.00", "-€9.00"]
+
+
+def test_it_asks_whether_a_typed_balance_held_the_rows_of_its_day(own, drop):
+    import_march(own, drop)
+    banking, today = Banking(own.context.workspace), local_date(own.context.now_ms())
+    wait(banking.change_account("Account 3000", new_name=None, balance=Decimal(2000)))
+    rows = f"{IBAN},{today},Bakery,-4.00\n{IBAN},{today},Landlord,-900.00\n"
+    shown = drop(own, today=f"Account,Date,Payee,Amount (EUR)\n{rows}")
+    sees(shown, "Did €2,000.00 already include")
+    control(shown, "In balance", QComboBox).setCurrentIndex(1)
+    click(shown, "Import 2 rows")
+    click(shown, "Done")
+    assert [each.balance for each in wait(banking.accounts())] == [1100]
 
 
 def test_signs_that_the_file_seemed_to_settle_can_be_overruled(own, drop):
