@@ -119,3 +119,7 @@ async def test_a_redirect_is_followed_only_within_its_server(ask, servers, name,
     first.moved = {path: "/moved", "/moved": f"{second.origin}{path}"}
     assert "another address" in await ask(name, first.origin, key="for-the-first")
     assert ([each for each, _ in first.seen], second.seen) == ([path, "/moved"], [])
+
+
+async def test_a_route_that_ignores_the_address_is_stopped(ask, servers):
+    assert "would send to" in await ask("replicate/x", servers[0].origin, key="for-the-first")
