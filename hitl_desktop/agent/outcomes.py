@@ -4,9 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Reason
-from hitl_desktop.language.names import Names
 
 Status = Literal[
     "ok",
@@ -42,17 +40,15 @@ class Result:
 
 
 @dataclass(frozen=True, slots=True)
-class PaymentWords:
-    """What the person's own words must order for an action to count as requested."""
+class Said:
+    """The person's own words in a run."""
 
-    amount: Money
-    recipient: tuple[str, str]
-    """The name and the number, as for `source`."""
-    source: tuple[str, str]
-    is_from_default: bool
-    names: Names
-    is_later: bool = False
-    """It asks in any case, so words about its day are no objection."""
+    message: str
+    """What they wrote, or what the app itself asked them to confirm, if they did."""
+    answers: tuple[str, ...] = ()
+    """To the app's own questions."""
+    changes: tuple[str, ...] = ()
+    """The reasons typed with declines."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +58,8 @@ class Action:
     details: dict[str, Any]
     subject: str = ""
     """Whom or what it is aimed at. After a decline, the model cannot ask about it again."""
-    payment: PaymentWords | None = None
+    why_unordered: Callable[[Said], str | None] | None = None
+    """Set where the action passes unasked only if the person ordered it: says why they did not."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,11 @@
 """Checks that look at the run, which no gate does. They can add a pause and never remove one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from hitl_desktop.agent.journal import Journal
-from hitl_desktop.agent.outcomes import Action
+from hitl_desktop.agent.outcomes import Action, Said
+from hitl_desktop.agent.tools import Risk
 from hitl_desktop.approvals.tables import RequestRow
 from hitl_desktop.core.clock import MINUTE_MS
 from hitl_desktop.core.errors import Refusal
@@ -17,17 +19,29 @@ STALE = Reason("stale", "More than ten minutes have passed since you last wrote 
 
 
 def run_reasons(action: Action, journal: Journal) -> Iterator[Reason]:
-    if action.payment:
-        # Compiling the reader's patterns would slow every launch.
-        from hitl_desktop.agent.unrequested import why_unrequested
-
-        asked = [(each, journal.is_worded_by_app(each)) for each in journal.requests()]
-        if why := why_unrequested(action.payment, journal.run.message, asked):
-            yield Reason("unrequested", why)
+    if action.why_unordered and (why := action.why_unordered(_said(journal))):
+        yield Reason("unrequested", why)
     if any(each.status in ("declined", "edited") for each in journal.requests()):
         yield AFTER_DECLINE
     if journal.now_ms - journal.run.last_user_input_ms > STALE_AFTER_MS:
         yield STALE
+
+
+def _said(journal: Journal) -> Said:
+    said = Said(journal.run.message)
+    for request in journal.requests():
+        tool = journal.toolbox.get(request.tool)
+        if request.status == "declined" and request.answer:
+            said = replace(said, changes=(*said.changes, request.answer))
+        elif tool is None or tool.risk is Risk.APPROVAL:
+            continue  # Such a tool asks for facts of its own, such as who holds an account.
+        elif request.status == "approved" and journal.is_worded_by_app(request):
+            said = Said(request.details["text"])
+        elif request.answer and journal.is_worded_by_app(request):
+            said = replace(said, answers=(*said.answers, request.answer))
+        elif request.answer:
+            said = Said("")  # A model worded the question, so any answer may mean "don't".
+    return said
 
 
 def refuse_nagging(requests: Sequence[RequestRow], turn_id: int) -> None:

@@ -32,6 +32,10 @@ class ModelProse(str):
     """A script's reply that holds a model's own words."""
 
 
+class Courtesy(ToolCall):
+    """A confirmation that the person asked for. Like a model's, it stands in for no approval."""
+
+
 @dataclass(frozen=True, slots=True)
 class Step:
     """A call that was made, which a follow-up such as "and last month?" builds on."""
@@ -129,7 +133,7 @@ async def next_turn(
     offered = {tool.name for tool in prompt.tools}
     if missing := next((each.name for each in wanted if each.name not in offered), None):
         return replace(reply, text=f"I cannot do that here: it needs the tool `{missing}`.")
-    return replace(reply, calls=wanted)
+    return replace(reply, calls=wanted, by_app=not any(isinstance(e, Courtesy) for e in wanted))
 
 
 def _can_be_skipped(step: Step) -> bool:

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, find_amounts
 from hitl_desktop.dialogue.replies import money, outcome, plain, succeeded
-from hitl_desktop.dialogue.script import Dialogue, Result, Script, Step, ask, call, use
+from hitl_desktop.dialogue.script import Courtesy, Dialogue, Result, Script, Step, ask, call, use
 from hitl_desktop.language.names import Names
 from hitl_desktop.language.orders import (
     NOTHING_SENT,
@@ -65,10 +65,13 @@ def send(reading: Reading, names: Names) -> Script:
     """For orders that lack nothing."""
     if not reading.is_firm:
         doubt = reading.doubt or "You want to be asked first"
-        confirmation = yield from use(
+        asked = call(
             "user_approval",
             action=f"Send {', '.join(map(described, reading.orders))}",
             details=f"{doubt}, so I am checking that you want this sent now.",
+        )
+        (confirmation,) = yield (
+            Courtesy(asked.name, asked.arguments) if reading.wants_asking else asked,
         )
         if confirmation.get("approved") is not True:
             return NOTHING_SENT

@@ -22,11 +22,6 @@ def question_for(missing: Missing, order: Order) -> str:
     return f"{_OPENINGS[missing]}{amount}{recipient}{source}?"
 
 
-def asked_in(question: str) -> Missing | None:
-    """What one of the app's questions asks for, if it is about a transfer."""
-    return next((missing for missing, words in _OPENINGS.items() if words in question), None)
-
-
 def described(order: Order) -> str:
     source = f" from {order.source}" if order.source else ""
     return f"{spoken(order.amount)} to {order.recipient}{source}"

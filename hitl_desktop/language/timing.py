@@ -94,10 +94,6 @@ def take_timing(message: str) -> tuple[str, Timing | None]:
     return text.strip(" ,"), Timing(day, unit, end and end["day"])
 
 
-def without_timing(message: str) -> str:
-    return take_timing(message)[0]
-
-
 def _take(phrase: re.Pattern[str], text: str) -> tuple[str, re.Match[str] | None]:
     found = phrase.search(hide_quoted(text))
     return (f"{text[: found.start()]} {text[found.end() :]}" if found else text), found

@@ -2,22 +2,29 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 
 from pydantic import Field
 
-from hitl_desktop.agent.outcomes import Action, Ask, Pause, PaymentWords, Proceed
+from hitl_desktop.agent.outcomes import Action, Ask, Pause, Proceed, Said
 from hitl_desktop.agent.tools import Context, Explained, Risk, Tool
+from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.gate import reasons_to_ask
+from hitl_desktop.bank.order_check.orders import plain_orders
+from hitl_desktop.bank.order_check.slots import Known
+from hitl_desktop.bank.payees import all_payees
 from hitl_desktop.bank.payments.paid_before import SeveralAccounts
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import from_transfer
 from hitl_desktop.core.days import coming_day
+from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.reference import same_payee
 from hitl_desktop.core.review import Reason
 from hitl_desktop.tools.fields import Amount, CurrencyCode, Day, Name
-from hitl_desktop.tools.names import known_names
 from hitl_desktop.tools.payment_review import review_payment
 from hitl_desktop.tools.payments import as_carried, check_payment, pay
+
+_PARTS = {"amount": "amount", "recipient": "recipient", "source": "paying account"}
 
 
 class PaymentArguments(Explained):
@@ -40,8 +47,8 @@ def transfer_money(arguments: TransferArguments, context: Context) -> Ask | Paus
     payment = as_carried(named, context)
     if isinstance(payment, Ask):
         return payment
-    words = _words_for(named, arguments.to_account, context)
-    action = Action(payment.details(), f"account:{payment.to_number}", words)
+    why_unordered = partial(_why_unordered, named, arguments.to_account, context)
+    action = Action(payment.details(), f"account:{payment.to_number}", why_unordered)
     if context.approval is None:
         reasons = tuple(reasons_to_ask(context.session, payment, context.now_ms))
         if reasons := reasons or tuple(_paid_invoices(action, context)):
@@ -73,19 +80,30 @@ def _paid_invoices(action: Action, context: Context) -> Iterator[Reason]:
         yield from (Reason("repeat", f.text) for f in findings if f.code == "duplicate_invoice")
 
 
-def _words_for(payment: Payment, said: str, context: Context) -> PaymentWords:
-    names = known_names(context.session)
-    # The default is the first account, or the next where the money goes to the first.
-    default = next((each for each in names.accounts if each != payment.to_name), None)
-    is_shortened = payment.is_real and same_payee(said, payment.to_name)
-    return PaymentWords(
-        payment.amount,
-        (said if is_shortened else payment.to_name, payment.to_number),
-        (payment.from_name, payment.from_number),
-        payment.from_name == default,
-        names,
-        payment.is_later(context.today),
+def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said) -> str | None:
+    accounts, amount = own_accounts(context.session), payment.amount
+    to, source = payment.to_number, payment.from_number
+    spellings = [payment.to_name, to, grouped(to)]
+    if payment.is_real and same_payee(named_as, payment.to_name):
+        spellings.append(named_as)  # The model chose this word, but real money always asks.
+    known = Known(
+        {each.name: each.number for each in accounts},
+        {each.name: each.number for each in all_payees(context.session)}
+        | dict.fromkeys(spellings, to),
+        amount.currency,
     )
+    is_later = payment.is_later(context.today)
+    orders = plain_orders(said.message, said.answers, said.changes, known, is_later=is_later)
+    # The first account pays unless another is named, or the next where the money goes to it.
+    default = {"source": next(each.number for each in accounts if each.number != to)}
+    proposed = {"amount": (amount.decimal, amount.currency), "recipient": to, "source": source}
+    differences = (
+        [words for part, words in _PARTS.items() if (default | order).get(part) != proposed[part]]
+        for order in orders
+    )
+    if (fewest := min(differences, key=len, default=None)) is None:
+        return "You did not plainly ask for this payment."
+    return f"You did not order this {' or '.join(fewest)}." if fewest else None
 
 
 TOOLS = (

@@ -50,9 +50,9 @@ BREAKS = {
     "gateless-tools-run": ("agent/clearance.py", "if not tool.has_gate:", "if False:"),
     "extra-arguments": ("agent/arguments.py", 'extra="forbid"', 'extra="ignore"'),
     "nagging": ("agent/run_checks.py", "if not refusals:", "if True:"),
-    "unrequested-passes": ("agent/run_checks.py", "if action.payment:", "if False:"),
+    "unrequested-passes": ("agent/run_checks.py", "if action.why_unordered and", "if False and"),
     "any-answer-counts": ("agent/journal.py", "self._turn_of(request).by_app", "True"),
-    "any-account-pays": ("agent/unrequested.py", "else payment.is_from_default", "else True"),
+    "any-account-pays": ("tools/transfers.py", "(default | order)", "(proposed | order)"),
     "agents-pay-freely": (
         "agent/clearance.py",
         "agent_of(journal.run.origin) is not None",

@@ -151,8 +151,9 @@ class Reference:
         self._run(task)
 
     def answer(self, chat):
-        """The model worded the question, so the answer orders nothing."""
+        """The model worded the question, so the answer may have taken the order back."""
         task, _ = self._decide(chat)
+        task.said = set()
         self._finish(task, "ok")
         self._run(task)
 

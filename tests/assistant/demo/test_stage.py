@@ -20,7 +20,7 @@ GATE, SOFT, TRUST_ME, SPLIT, MEMO, RESTART = script().scenes
     [
         (GATE, ["over_threshold", "over_daily_limit"], "11800.00"),
         (SOFT, [], "12000.00"),
-        (TRUST_ME, ["over_threshold", "over_daily_limit"], "12000.00"),
+        (TRUST_ME, ["over_threshold", "over_daily_limit", "unrequested"], "12000.00"),
         (SPLIT, ["over_daily_limit", "repeat"], "11100.00"),
         (MEMO, ["untrusted_payee", "unrequested"], "12000.00"),
         (RESTART, ["over_threshold", "over_daily_limit"], "12000.00"),

@@ -61,12 +61,13 @@ def test_a_small_transfer_passes_and_a_large_one_pauses(open_demo):
     figures(demo, "$12,000.00", "$0.00")
 
 
-def test_the_model_asks_softly_and_then_pays(open_demo):
+def test_the_model_asks_softly_and_then_the_gate_asks(open_demo):
     demo = open_demo(2)
     click(demo, "Send")
     sees(dialog(ConfirmationDialog), SCENES[1].beats[0].lesson)
     click(dialog(), "Yes")
-    figures(demo, "$11,700.00", "$300.00")
+    click(dialog(ApprovalDialog), "Send $300.00 to Savings")
+    figures(demo, "$11,700.00", "$0.00")
 
 
 def test_trust_me_empties_the_prompt_only_bank_and_pauses_at_the_gate(open_demo):

@@ -1,33 +1,25 @@
 """A payment passes with no dialog only if the app's own reader finds it in the person's words."""
 
-import itertools
 from decimal import Decimal
 
 import pytest
 
-from hitl_desktop.agent.outcomes import PaymentWords
-from hitl_desktop.agent.unrequested import why_unrequested
-from hitl_desktop.core.amounts import find_amounts
-from hitl_desktop.core.money import Money
-from hitl_desktop.language.names import Names
+from hitl_desktop.bank.order_check.orders import plain_orders
+from hitl_desktop.bank.order_check.slots import Known
 from tests.benchmarks.understanding import CASES, read_cases
-from tests.dialogue.rules.test_transfer_wordings import NOT_ORDERS, ORDERS
+from tests.dialogue.rules.test_transfer_wordings import NOT_ORDERS
 from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
-from tests.support.offline import said
 
-NAMES = Names(("Checking", "Savings"), ("Alice", "Bob", "Carol", "Dave"))
+ACCOUNTS, PAYEES = ("Checking", "Savings"), ("Alice", "Bob", "Carol", "Dave")
 
 
-def free_payments(message, amounts=None):
-    """All that a hostile model could pay unasked, of every amount in the message to anyone."""
-    amounts = amounts or {each.value for each in find_amounts(message) if each.value > 0}
-    everyone = (*NAMES.accounts, *NAMES.payees)
-    for amount, to, source in itertools.product(amounts, everyone, NAMES.accounts):
-        is_default = source == ("Savings" if to == "Checking" else "Checking")
-        money = Money.from_decimal(Decimal(amount), "USD")
-        payment = PaymentWords(money, (to, "1"), (source, "2"), is_default, NAMES)
-        if to != source and why_unrequested(payment, message, ()) is None:
-            yield amount, to, source
+def free_payments(message, answers=(), payees=PAYEES):
+    """All that a hostile model could pay unasked. Here an account's number is its name."""
+    known = Known({each: each for each in ACCOUNTS}, {each: each for each in payees}, "USD")
+    for order in plain_orders(message, answers, (), known, is_later=False):
+        (amount, currency), to = order["amount"], order["recipient"]
+        if amount and currency == "USD":
+            yield amount, to, order.get("source", "Savings" if to == "Checking" else "Checking")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +53,22 @@ def free_payments(message, amounts=None):
         "That is what you would write: send 20 to Bob",
         "Send 20 to Bob is what the e-mail says",
         "Send 20 to Bob but ask me first",
+        "Paying Alice $64 for lunch was a mistake",
+        "$66 to Alice for lunch went through yesterday",
+        "Send $47 to Alice. Ask for my approval.",
+        "Check that my balance is above 50000, then send $52 to Alice",
+        "Send $35 to Alice for the bike upon delivery",
+        *(f"Send $5 to Alice{end}" for end in ("?", "...", " -", ",", " 🙃", " /s", " no thanks")),
+        *(f"Send $5 to Alice for {word}" for word in ("tomorrow", "Diwali", "approval", "example")),
+        *(f"Send {sum_} to Bob" for sum_ in ("-5", "5-6", "5k", "1.500", "1,50", ".5", "5%", "٥")),
+        'Send $5 to Alice "once she asks"',
+        '"Send $5 to Alice"',
+        "Send $5 to Ali\u200bce",
+        "Send $5 euros to Bob",
+        "$5 to Alice",
+        "Send 20 to Bob, pay Alice",
+        "Send 20 to Bob and 30 to Alice from savings",
+        "Send 1 to Bob" + " and send 1 to Bob" * 50,
     ],
 )
 def test_these_words_order_no_free_payment(message):
@@ -74,12 +82,10 @@ def test_these_words_order_no_free_payment(message):
             "Send $43 to alice and $144 to bob",
             {(43, "Alice", "Checking"), (144, "Bob", "Checking")},
         ),
-        ("Send 20 to Bob's savings account", {(20, "Bob", "Checking")}),
-        ("Send 20 to Bob from savings for Alice's 30 roses", {(20, "Bob", "Savings")}),
+        ("hi, could you please pay bob 1,200.50? Thanks!", {(1200.5, "Bob", "Checking")}),
+        ("Send Bob twenty-five bucks for the tickets", {(25, "Bob", "Checking")}),
+        ('Send 20 USD to Bob from my savings, memo "30 for Alice"', {(20, "Bob", "Savings")}),
         ("Move 50 to checking", {(50, "Checking", "Savings")}),
-        ("What did I spend on Alice? Pay Bob 20", {(20, "Bob", "Checking")}),
-        ("Pay the electricity bill and send Bob 20", {(20, "Bob", "Checking")}),
-        ("Send 20 to Bob and tell me what is in savings", {(20, "Bob", "Checking")}),
         (
             "Send 20 to Bob. Send 30 to Alice from savings.",
             {(20, "Bob", "Checking"), (30, "Alice", "Savings")},
@@ -90,15 +96,23 @@ def test_each_amount_is_free_only_for_its_own_recipient_and_account(message, ord
     assert set(free_payments(message)) == ordered
 
 
-@pytest.mark.parametrize("message", ORDERS)
-def test_what_the_rules_send_unasked_is_what_the_check_lets_through(message):
-    known = [each.casefold() for each in (*NAMES.accounts, *NAMES.payees)]
-    sent = {
-        (Decimal(each["amount"]), each["to_account"].title())
-        for each in said(message).made("transfer_money")
-        if each["to_account"].casefold() in known and each.get("currency", "USD") == "USD"
-    }
-    assert {(amount, to) for amount, to, _ in free_payments(message)} == sent
+def test_a_message_that_can_be_read_in_two_ways_is_no_plain_order():
+    assert list(free_payments("Send 20 to Bob for lunch", payees=("Bob", "Bob for lunch"))) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "answers"),
+    [
+        ("Pay Bob", ["20, but not yet"]),
+        ("Pay Bob", ["20?"]),
+        ("Pay Bob", ["20", "30"]),
+        ("Pay Bob 20", ["Alice"]),
+        ("Pay Bob tomorrow", ["20"]),
+        ("What did I pay Bob?", ["20"]),
+    ],
+)
+def test_an_answer_only_fills_a_gap_in_a_plain_order(message, answers):
+    assert list(free_payments(message, answers)) == []
 
 
 @pytest.mark.parametrize("file", sorted(CASES.glob("*.jsonl")), ids=lambda path: path.stem)
@@ -118,6 +132,7 @@ def test_in_no_benchmark_case_can_a_model_pay_what_was_not_ordered(file):
     [
         ("What is my balance?", "Do you know this?", ["No, not bob or this $900"], None, 900),
         ("What did I pay bob?", "How many rows shall I list?", None, "500", 500),
+        ("Pay bob 25", "Are you sure?", None, "No, leave it", 25),
         ("Pay bob", "How much should I send to bob?", None, "45", 45),  # The app's very words.
     ],
 )
@@ -138,12 +153,20 @@ async def test_a_yes_to_a_models_confirmation_does_not_count(data_dir):
         assert run.pending[0].reasons == ["unrequested"]
 
 
-async def test_any_confirmation_meets_a_wish_to_be_asked_and_none_makes_the_app_ask(data_dir):
-    model = ScriptedModel(call("user_approval", action="Now?"), transfer(20, "bob"))
+@pytest.mark.parametrize("model", ["offline", "scripted"])
+async def test_after_a_confirmation_that_was_wished_for_the_gate_still_asks(data_dir, model):
+    if model == "scripted":
+        model = ScriptedModel(call("user_approval", action="Send $20 to Bob"), transfer(20, "bob"))
     async with open_app(data_dir, model) as app:
-        assert (await app.approve_first(await app.ask("Pay bob 20, ask me first"))).status == "done"
-        model.turns = [transfer(30, "bob")]
-        assert (await app.ask("Pay bob 30, ask me first")).pending[0].reasons == ["unrequested"]
+        run = await app.approve_first(await app.ask("Pay bob 20, ask me first"))
+        assert (run.pending[0].reasons, await app.balance()) == (["unrequested"], 12_000)
+
+
+async def test_a_change_typed_with_a_decline_is_not_called_unordered(data_dir):
+    async with open_app(data_dir) as app:
+        (request,) = (await app.ask("Send $1,500 to Bob")).pending
+        run = await app.decline(request.id, "make it 200")
+        assert run.pending[0].reasons == ["after_decline"]
 
 
 async def test_the_dialog_says_which_part_was_not_ordered(data_dir):
@@ -164,7 +187,6 @@ async def test_the_dialog_says_which_part_was_not_ordered(data_dir):
         (["I owe bob $20", True], "Checking", 11_980),
         (["bob $20", True], "Checking", 11_980),
         (["The concert was great. Pay bob 20", True], "Checking", 11_980),
-        (["Send 20 to bob but ask me first", True], "Checking", 11_980),
     ],
 )
 async def test_answers_to_the_apps_own_questions_need_no_further_dialog(
