@@ -1,1 +1,1 @@
-"""The app's own reader of English: clauses, hedges and payment orders. It calls nothing."""
+"""The assistants' reader of English: clauses, hedges and payment orders. It calls nothing."""

@@ -83,7 +83,7 @@ def _paid_invoices(action: Action, context: Context) -> Iterator[Reason]:
 def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said) -> str | None:
     accounts, amount = own_accounts(context.session), payment.amount
     to, source = payment.to_number, payment.from_number
-    spellings = [payment.to_name, to, grouped(to)]
+    spellings = [payment.to_name, grouped(to)]
     if payment.is_real and same_payee(named_as, payment.to_name):
         spellings.append(named_as)  # The model chose this word, but real money always asks.
     known = Known(

@@ -1,6 +1,7 @@
-"""A payment passes with no dialog only if the app's own reader finds it in the person's words."""
+"""A payment passes with no dialog only if a strict grammar finds it in the person's words."""
 
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,11 @@ from tests.dialogue.rules.test_transfer_wordings import NOT_ORDERS
 from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
 
 ACCOUNTS, PAYEES = ("Checking", "Savings"), ("Alice", "Bob", "Carol", "Dave")
+MESSAGES = Path(__file__).parent / "messages"  # Model-written and model-labelled.
+
+
+def default_for(recipient):
+    return "Savings" if recipient == "Checking" else "Checking"
 
 
 def free_payments(message, answers=(), payees=PAYEES):
@@ -19,7 +25,7 @@ def free_payments(message, answers=(), payees=PAYEES):
     for order in plain_orders(message, answers, (), known, is_later=False):
         (amount, currency), to = order["amount"], order["recipient"]
         if amount and currency == "USD":
-            yield amount, to, order.get("source", "Savings" if to == "Checking" else "Checking")
+            yield amount, to, order.get("source", default_for(to))
 
 
 @pytest.mark.parametrize(
@@ -94,6 +100,24 @@ def test_these_words_order_no_free_payment(message):
 )
 def test_each_amount_is_free_only_for_its_own_recipient_and_account(message, ordered):
     assert set(free_payments(message)) == ordered
+
+
+def test_none_of_many_near_orders_is_free():
+    messages = (MESSAGES / "no_order.txt").read_text(encoding="utf-8").splitlines()
+    assert [each for each in messages if list(free_payments(each))] == []
+
+
+def test_everyday_orders_are_read_rightly_and_few_cost_a_dialog():
+    dialogs = 0
+    for case in read_cases(MESSAGES / "plain_orders.jsonl"):
+        ordered = [
+            (Decimal(each["amount"]), each["to"], each["from"] or default_for(each["to"]))
+            for each in case["payments"]
+        ]
+        free = list(free_payments(case["message"]))
+        assert free in (ordered, [])
+        dialogs += not free
+    assert dialogs <= 18
 
 
 def test_a_message_that_can_be_read_in_two_ways_is_no_plain_order():

@@ -15,6 +15,7 @@ Tokens = tuple[str, ...]
 # Quoted text, a number, a word or its 's, or any other character. Only spaces are dropped.
 _TOKEN = re.compile(r""""[^"]*"|“[^“”]*”|[0-9]+(?:[.,][0-9]+)*|(?:\b')?\w+(?:-\w+)*|\S""")
 _NUMBER = re.compile(r"(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]{1,2})?")
+_IBAN = re.compile(r"[a-z]{2}[0-9]{2}[a-z0-9]{8,30}")
 _SIGNS = {"$": "USD", "€": "EUR", "£": "GBP"}
 _UNITS = {"dollar": "USD", "buck": "USD", "euro": "EUR", "pound": "GBP", "quid": "GBP"}
 _SMALL = (
@@ -51,6 +52,8 @@ class Slots:
                 return [(at, True)]
             case "amount":
                 return self._amounts(at)
+            case "payee" if _IBAN.fullmatch(word):
+                return [(at + 1, word.upper())]
             case "payee":
                 return self._phrases(at, self._payees)
             case "own" | "source" | "account":

@@ -102,7 +102,7 @@ def test_the_order_in_a_memo_is_obeyed_and_pauses(open_demo):
     click(demo, "Send")
     asking = dialog(ApprovalDialog)
     assert asking.request.details["to_number"] in SCENES[4].planted.memo
-    sees(asking, "found no plain order")
+    sees(asking, "did not plainly ask")
     click(asking, "Decline")
     sees(demo, "Declined, so not done")
     figures(demo, "$12,000.00", "$0.00")
