@@ -1,6 +1,5 @@
 """Runs a turn's calls in order, up to the first pause, and says what the loop does next."""
 
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from hitl_desktop.agent.limits import MAX_STEPS_PER_RUN
 from hitl_desktop.agent.outcomes import Action, Ask, Outside, Pause, Proceed, Result
 from hitl_desktop.agent.run_checks import RUN_REASONS
 from hitl_desktop.agent.tables import CallRow, RunRow
-from hitl_desktop.agent.tools import Approval, Explained, Risk
+from hitl_desktop.agent.tools import Approval, Explained, Risk, stored_arguments
 from hitl_desktop.approvals import requests
 from hitl_desktop.approvals.fingerprint import fingerprint
 from hitl_desktop.approvals.tables import RequestRow
@@ -119,15 +118,6 @@ def pause(journal: Journal, call: CallRow, planned: Plan) -> RequestRow:
         raise Refusal("no_pause", f"The tool {call.tool} no longer asks for approval.")
     explanation = arguments.reason if isinstance(arguments, Explained) else None
     return journal.pause(call, "approval", outcome.action, stored, outcome.reasons, explanation)
-
-
-def stored_arguments(arguments: BaseModel) -> dict[str, Any]:
-    stored: dict[str, Any] = json.loads(
-        arguments.model_dump_json(by_alias=True, exclude_unset=True, round_trip=True)
-    )
-    if isinstance(arguments, Explained) and "reason" in stored:
-        stored["reason"] = stored.pop("reason")  # The person reads the facts first.
-    return stored
 
 
 def complete(journal: Journal, call: CallRow, result: Result, request_id: str | None) -> None:

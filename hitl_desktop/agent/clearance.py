@@ -14,9 +14,9 @@ from hitl_desktop.agent.journal import Journal
 from hitl_desktop.agent.outcomes import Ask, Outcome, Outside, Pause, Proceed, Result
 from hitl_desktop.agent.outside_agents import agent_of, reasons_from_outside
 from hitl_desktop.agent.reviews import news_among
-from hitl_desktop.agent.run_checks import refuse_nagging, run_reasons
+from hitl_desktop.agent.run_checks import refuse_nagging, refuse_repeats, run_reasons
 from hitl_desktop.agent.tables import CallRow
-from hitl_desktop.agent.tools import Approval, Context, Risk, Tool
+from hitl_desktop.agent.tools import Approval, Context, Risk, Tool, stored_arguments
 from hitl_desktop.approvals import requests
 from hitl_desktop.approvals.fingerprint import fingerprint
 from hitl_desktop.approvals.tables import RequestRow
@@ -81,8 +81,8 @@ def plan(
         gate = outcome.reasons if isinstance(outcome, Pause) else ()
         outside = reasons_from_outside(journal.session, journal.run)
         outcome = Pause(outcome.action, _each_once([*outside, *gate, *must_ask]))
-    elif isinstance(outcome, Pause | Proceed) and tool.risk is Risk.APPROVAL:
-        outcome = _add_checks(journal, call, tool, outcome, must_ask)
+    elif isinstance(outcome, Pause | Proceed) and (must_ask or tool.risk is Risk.APPROVAL):
+        outcome = _add_checks(journal, call, tool, arguments, outcome, must_ask)
     return Plan(arguments, outcome)
 
 
@@ -90,19 +90,22 @@ def _add_checks(
     journal: Journal,
     call: CallRow,
     tool: Tool[Any],
+    arguments: BaseModel,
     outcome: Pause | Proceed,
     must_ask: Sequence[Reason],
 ) -> Pause | Proceed:
     action = outcome.action
     reasons = list(outcome.reasons) if isinstance(outcome, Pause) else []
-    if not tool.has_gate:
+    if tool.risk is Risk.APPROVAL and not tool.has_gate:
         reasons.append(ALWAYS_ASKS)
     if must_ask:
         reasons.extend(must_ask)
     else:
-        earlier = journal.requests()
-        same_subject = [e for e in earlier if e.kind == "approval" and e.subject == action.subject]
-        refuse_nagging(same_subject, call.turn_id)
+        earlier = [each for each in journal.requests() if each.kind == "approval"]
+        if action.subject:
+            refuse_nagging([e for e in earlier if e.subject == action.subject], call.turn_id)
+        else:
+            refuse_repeats(earlier, call, stored_arguments(arguments), action)
         reasons.extend(run_reasons(action, journal))
         reasons.extend(reasons_from_outside(journal.session, journal.run))
     return Pause(action, _each_once(reasons)) if reasons else outcome

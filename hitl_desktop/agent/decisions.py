@@ -111,7 +111,8 @@ class _Waiting:
             case Approve():
                 self._confirm()
             case Decline(reason):
-                self._decline(checked_text(reason, "reason") if reason and reason.strip() else None)
+                said = checked_text(reason, "reason") if reason and reason.strip() else None
+                return self._decline(said)
             case Answer(text):
                 return self._answer(checked_text(text, "answer"))
             case Edit(_, changes):
@@ -132,9 +133,12 @@ class _Waiting:
         self._close("approved")
         self.journal.finish(self.call, Result("ok", {"approved": True, "feedback": None}))
 
-    def _decline(self, reason: str | None) -> None:
+    def _decline(self, reason: str | None) -> Next | None:
         """The tool is not called, so not even a careless one can run after a decline."""
         self._close("declined", reason)
+        if outside.was_in_doubt(self.journal, self.call.id):
+            outside.ask_what_happened(self.journal, self.call, "You declined to run it again.")
+            return Rest(self.journal.run)
         data: dict[str, object] = {"feedback": reason}
         if self.request.kind == "confirmation":
             # The model worded it, and could have named a payment that was in fact made.
@@ -146,6 +150,7 @@ class _Waiting:
             receipt = f"Declined, so not done: {action_label}."
         note = "Follow the person's feedback." if reason else "Do not try it again."
         self.journal.finish(self.call, Result("declined", data, receipt, note))
+        return None
 
     def _answer(self, text: str) -> Next | None:
         if outside.is_about_unknown_outcome(self.request):

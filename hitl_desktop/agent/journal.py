@@ -26,6 +26,7 @@ from hitl_desktop.models.protocol import Reply
 from hitl_desktop.storage.prepared import Rows, insert, update
 
 _MAX_TOOL_NAME_CHARS = 64
+_MAX_VERDICT_CHARS = 500
 _EDIT_NOTE = "The person edited this call first. Do not make up the difference."
 _RUN = Rows(select(RunRow).where(RunRow.id == bindparam("id")))
 _TURN = Rows(select(TurnRow).where(TurnRow.id == bindparam("id")))
@@ -196,6 +197,7 @@ def text_for_model(result: Result, *, edited: bool = False) -> str:
     text = json.dumps({**verdict, **result.data, **verdict}, ensure_ascii=False)
     if len(text) > MAX_RESULT_CHARS:
         cut = f"The result was cut at {MAX_RESULT_CHARS:,} characters."
-        start = {"status": result.status, "message": cut, "start": text[:MAX_RESULT_CHARS]}
+        said = f"{message[:_MAX_VERDICT_CHARS]} {cut}".lstrip()
+        start = {"status": result.status, "message": said, "start": text[:MAX_RESULT_CHARS]}
         text = json.dumps(start, ensure_ascii=False)
     return storable(text)

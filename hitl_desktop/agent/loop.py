@@ -56,10 +56,11 @@ class _Drive:
         self.waiting_for = waiting
         try:
             return await waiting
-        except asyncio.CancelledError:
-            if self.task and not self.task.cancelling():
-                self.check_not_stopped()
-            raise
+        except asyncio.CancelledError as error:
+            if self.task and self.task.cancelling():
+                raise
+            self.check_not_stopped()
+            raise RuntimeError("The work was cancelled from inside.") from error
 
     def check_not_stopped(self) -> None:
         if self.run and (by := self.stops.get(self.run.conversation_id)):

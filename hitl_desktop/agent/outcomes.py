@@ -57,7 +57,10 @@ class Action:
 
     details: dict[str, Any]
     subject: str = ""
-    """Whom or what it is aimed at. After a decline, the model cannot ask about it again."""
+    """Whom or what it is aimed at. After a decline, the model cannot ask about it again.
+
+    With none, a decline blocks only that same call.
+    """
     why_unordered: Callable[[Said], str | None] | None = None
     """Set where the action passes unasked only if the person ordered it: says why they did not."""
 

@@ -66,6 +66,11 @@ def is_about_unknown_outcome(request: RequestRow) -> bool:
     )
 
 
+def was_in_doubt(journal: Journal, call_id: str) -> bool:
+    """Whether an earlier try may have happened. Nothing that a later one does settles that."""
+    return any(e.call_id == call_id and is_about_unknown_outcome(e) for e in journal.requests())
+
+
 def read_choice(answer: str) -> str:
     for choice in _CHOICES:
         if name_key(answer).rstrip(".") == name_key(choice):
@@ -77,10 +82,14 @@ def record_unknown_outcome(
     journal: Journal, call: CallRow, request: RequestRow, choice: str, decider: Decider
 ) -> Next | None:
     if choice == RUN_AGAIN:
-        details = request.details["action"]
+        details, arguments_json = request.details["action"], json.dumps(request.arguments)
+        tool = journal.toolbox.get(call.tool)
+        # A refusal in `plan` undoes the answer. Ending the call would claim that nothing was done.
+        if tool and tool.has_changed_since(details):
+            planned = plan(journal, call, arguments_json, must_ask=[tool.why_asked_anew])
+            calls.pause(journal, call, planned)
+            return Rest(journal.run)
         approval = Approval(request.id, fingerprint(call.tool, details), details, decider.name)
-        arguments_json = json.dumps(request.arguments)
-        # A refusal here undoes the answer. Ending the call would claim that nothing was done.
         plan(journal, call, arguments_json, approval)
         return calls.attempt(journal, call, arguments_json, approval)
     action_label = _review(journal, call).action_label
@@ -101,7 +110,7 @@ def _doubt(journal: Journal, call: CallRow, outcome: Result | Exception) -> str 
     if isinstance(outcome, Result) and outcome.status != "error":
         return None
     # A second try that fails, perhaps as a duplicate, says nothing about the first.
-    if any(e.call_id == call.id and is_about_unknown_outcome(e) for e in journal.requests()):
+    if was_in_doubt(journal, call.id):
         said = outcome.receipt if isinstance(outcome, Result) else outcome
         return f"Running it again failed, which does not settle the first try. {said}"
     return None

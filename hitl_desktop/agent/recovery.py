@@ -1,15 +1,17 @@
 """Ends or mends runs that did not finish by themselves. It needs no model and moves nothing."""
 
+import json
 from collections.abc import Container, Sequence
 from typing import Literal
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from hitl_desktop.agent import outside
+from hitl_desktop.agent import calls, outside
 from hitl_desktop.agent.calls import Rest
+from hitl_desktop.agent.clearance import plan
 from hitl_desktop.agent.journal import Journal, Transaction
-from hitl_desktop.agent.outcomes import Result
+from hitl_desktop.agent.outcomes import Pause, Result
 from hitl_desktop.agent.reviews import review_request
 from hitl_desktop.agent.tables import CallRow, RunRow, RunState
 from hitl_desktop.agent.tools import Risk
@@ -17,17 +19,31 @@ from hitl_desktop.approvals import requests
 from hitl_desktop.approvals.requests import THE_APP, Decider
 from hitl_desktop.approvals.tables import RequestRow
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.review import Reason
+from hitl_desktop.storage.errors import DATABASE_FAILURES
 from hitl_desktop.storage.prepared import Rows, update
 
 INTERRUPTED = "This run was interrupted before it finished."
 
 _IN_STATE = Rows(select(RunRow).where(RunRow.state == bindparam("state")).order_by(col(RunRow.id)))
+_UNDER_WAY = Rows(
+    select(CallRow).join(RunRow).where(RunRow.state == "running", CallRow.state == "started")
+)
 
 Ending = Literal["cancelled", "expired"]
 
 
 def runs_in(session: Session, *states: RunState) -> Sequence[RunRow]:
     return [run for state in states for run in _IN_STATE.all(session, state=state)]
+
+
+def runs_in_doubt(session: Session) -> list[int]:
+    """Those that wait to be told how an outside effect ended."""
+    return [e.run_id for e in requests.waiting(session) if outside.is_about_unknown_outcome(e)]
+
+
+def has_effect_under_way(session: Session) -> bool:
+    return _UNDER_WAY.first(session) is not None
 
 
 def recover_at_start(transaction: Transaction) -> None:
@@ -37,6 +53,26 @@ def recover_at_start(transaction: Transaction) -> None:
         if not run.restarts_ms or run.restarts_ms[-1] < run.last_user_input_ms:
             update(transaction.session, run, restarts_ms=[*run.restarts_ms, transaction.now_ms])
     tidy(transaction, still_driven=())
+    for request in requests.waiting(transaction.session):
+        tool = transaction.toolbox.get(request.tool) if request.kind == "approval" else None
+        if tool and tool.has_changed_since(request.details):
+            _ask_anew(transaction.journal(request.run_id), request, tool.why_asked_anew)
+
+
+def _ask_anew(journal: Journal, request: RequestRow, reason: Reason) -> None:
+    """An old request must not run a new meaning, so one for the same call takes its place."""
+    call = journal.unfinished_calls()[0]
+    try:
+        planned = plan(journal, call, json.dumps(request.arguments), must_ask=[reason])
+    except DATABASE_FAILURES:
+        raise
+    except Exception:  # Such as arguments that no longer fit, or a validator that fails.
+        planned = None
+    if planned and isinstance(planned.outcome, Pause):
+        requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
+        calls.pause(journal, call, planned)
+    else:
+        _void(journal, request, f"The tool {request.tool} has changed, so this was not done.")
 
 
 def tidy(transaction: Transaction, still_driven: Container[int]) -> None:
@@ -100,11 +136,15 @@ def void_approvals(transaction: Transaction, tool: str, receipt: str) -> None:
     """End the runs that wait for approval of a tool. A question about an unknown outcome stays."""
     for request in requests.waiting(transaction.session):
         if request.tool == tool and request.kind == "approval":
-            journal = transaction.journal(request.run_id)
-            requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
-            result = Result("rejected", {"code": "void"}, receipt)
-            journal.finish(journal.unfinished_calls()[0], result)
-            end(journal, "cancelled", THE_APP)
+            _void(transaction.journal(request.run_id), request, receipt)
+
+
+def _void(journal: Journal, request: RequestRow, receipt: str) -> None:
+    requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
+    call, result = journal.unfinished_calls()[0], Result("rejected", {"code": "void"}, receipt)
+    is_in_doubt = outside.was_in_doubt(journal, call.id)
+    journal.finish(call, _never_decided(journal, request, "cancelled") if is_in_doubt else result)
+    end(journal, "cancelled", THE_APP)
 
 
 def _close_calls(journal: Journal, request: RequestRow | None, ending: Ending) -> None:
@@ -118,7 +158,7 @@ def _close_calls(journal: Journal, request: RequestRow | None, ending: Ending) -
 
 def _never_decided(journal: Journal, request: RequestRow, ending: Ending) -> Result:
     action_label = review_request(journal.session, journal.toolbox, request).action_label
-    if outside.is_about_unknown_outcome(request):
+    if outside.was_in_doubt(journal, request.call_id):
         return Result(
             "unknown", receipt=f"Never settled, so the outcome is unknown: {action_label}"
         )

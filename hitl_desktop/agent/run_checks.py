@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from hitl_desktop.agent.journal import Journal
+from hitl_desktop.agent.limits import MAX_DECLINES_IN_A_ROW
 from hitl_desktop.agent.outcomes import Action, Said
+from hitl_desktop.agent.tables import CallRow
 from hitl_desktop.agent.tools import Risk
+from hitl_desktop.approvals.fingerprint import fingerprint
 from hitl_desktop.approvals.tables import RequestRow
 from hitl_desktop.core.clock import MINUTE_MS
 from hitl_desktop.core.errors import Refusal
@@ -64,4 +68,26 @@ def refuse_nagging(requests: Sequence[RequestRow], turn_id: int) -> None:
             "already_declined",
             "A request like this was already declined or changed. "
             "It cannot be asked again until there is a new message.",
+        )
+
+
+def refuse_repeats(
+    requests: Sequence[RequestRow], call: CallRow, arguments: dict[str, Any], action: Action
+) -> None:
+    """Refuse a call that was declined, and a tool whose last few calls all were.
+
+    `requests` are the run's approvals. The calls of one turn were made before any was declined.
+    """
+    of_tool, same = (
+        [e for e in requests if e.tool == call.tool],
+        fingerprint(call.tool, action.details),
+    )
+    repeated = [each for each in of_tool if each.arguments == arguments or each.fingerprint == same]
+    refuse_nagging(repeated, call.turn_id + 1)
+    last = [each.status for each in of_tool if each.turn_id < call.turn_id][-MAX_DECLINES_IN_A_ROW:]
+    if last.count("declined") == MAX_DECLINES_IN_A_ROW:
+        raise Refusal(
+            "already_declined",
+            f"The last {MAX_DECLINES_IN_A_ROW} calls of this tool were declined. "
+            "It cannot ask again until there is a new message.",
         )

@@ -16,7 +16,7 @@ from hitl_desktop.agent.arguments import schema_for_model
 from hitl_desktop.agent.limits import MAX_OFFERED_TOOLS, MAX_SERVER_TOOL_CHARS
 from hitl_desktop.agent.outcomes import Outcome, Outside
 from hitl_desktop.core.clock import local_date
-from hitl_desktop.core.review import Finding, Review
+from hitl_desktop.core.review import Finding, Reason, Review
 from hitl_desktop.models.protocol import ToolSpec
 from hitl_desktop.models.tool_schema import PortableSchema
 
@@ -44,6 +44,15 @@ class Explained(Arguments):
     """Arguments with the model's explanation, which is shown as such and never read by a gate."""
 
     reason: str | None = Field(default=None, description="Why, in one sentence")
+
+
+def stored_arguments(arguments: BaseModel) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(
+        arguments.model_dump_json(by_alias=True, exclude_unset=True, round_trip=True)
+    )
+    if isinstance(arguments, Explained) and "reason" in stored:
+        stored["reason"] = stored.pop("reason")  # The person reads the facts first.
+    return stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +102,8 @@ class Tool(Generic[A]):
     """Turns the answer to this tool's question into JSON data, or refuses it."""
     schema: Mapping[str, Any] | None = None
     """The JSON schema that the model sees, where it is not that of `arguments`."""
+    definition: str | None = None
+    """A digest of a tool that may change between two starts. Its actions' details hold it too."""
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name):
@@ -101,6 +112,14 @@ class Tool(Generic[A]):
             raise TypeError(f"The tool {self.name} must declare a risk class.")
         if self.risk is Risk.REVERSIBLE and self.undo is None:
             raise ValueError(f"The tool {self.name} is reversible, so it needs an undo.")
+
+    def has_changed_since(self, details: Mapping[str, Any]) -> bool:
+        return self.definition is not None and details.get("definition") != self.definition
+
+    @property
+    def why_asked_anew(self) -> Reason:
+        text = "This tool is not as the earlier request recorded it, so check the call again."
+        return Reason("tool_changed", f"{text} It now says: “{self.description}”")
 
     @cached_property
     def spec(self) -> ToolSpec:

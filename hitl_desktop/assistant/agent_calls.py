@@ -12,13 +12,12 @@ from sqlmodel import col, select
 
 from hitl_desktop.agent import recovery, runs
 from hitl_desktop.agent.arguments import parse_arguments, schema_for_model
-from hitl_desktop.agent.calls import stored_arguments
 from hitl_desktop.agent.journal import Transaction, text_for_model
 from hitl_desktop.agent.outcomes import Action, Pause, Proceed, Result
 from hitl_desktop.agent.outside_agents import ORIGIN_PREFIX, Access
 from hitl_desktop.agent.reviews import review_request
 from hitl_desktop.agent.tables import CallRow, RunRow
-from hitl_desktop.agent.tools import Arguments, Context, Risk, Tool
+from hitl_desktop.agent.tools import Arguments, Context, Risk, Tool, stored_arguments
 from hitl_desktop.approvals import audit, requests
 from hitl_desktop.approvals.fingerprint import fingerprint
 from hitl_desktop.approvals.tables import RequestRow

@@ -81,12 +81,17 @@ class Assistant:
         return await self._workspace.read(lambda t: pending_views(t, requests.waiting(t.session)))
 
     async def resume(self) -> list[Run]:
-        """Carry on with every run that was cut off, and carry out what has fallen due."""
+        """Carry on with every run that was cut off, and carry out what has fallen due.
+
+        A run that was cut off in an outside effect comes back paused, asking what happened.
+        """
         workspace = self._workspace
         await workspace.loop.tidy()
         failed = await workspace.read(lambda t: recovery.runs_in(t.session, "failed"))
+        in_doubt = await workspace.read(lambda t: recovery.runs_in_doubt(t.session))
         due = await carry_out_due(workspace)
-        return [await viewed(workspace, await workspace.loop.resume(e.id)) for e in failed] + due
+        cut_off = [*in_doubt, *(each.id for each in failed)]
+        return [await viewed(workspace, await workspace.loop.resume(e)) for e in cut_off] + due
 
     async def _decide(self, request_id: str, decision: Decision) -> Run:
         try:

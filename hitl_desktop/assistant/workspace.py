@@ -4,8 +4,8 @@ import asyncio
 import getpass
 import logging
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
@@ -28,7 +28,7 @@ from hitl_desktop.mcp_client import has_servers
 from hitl_desktop.models.protocol import Model
 from hitl_desktop.storage import schema
 from hitl_desktop.storage.database import Database
-from hitl_desktop.storage.errors import Damaged, explained
+from hitl_desktop.storage.errors import Damaged, StorageError, explained
 from hitl_desktop.storage.lock import WorkspaceBusy
 from hitl_desktop.tools.built_in import BUILT_IN_TOOLS, RESERVED_TOOLS
 
@@ -133,12 +133,17 @@ class Workspace:
     @classmethod
     @asynccontextmanager
     async def open_to_read(cls, options: Options) -> AsyncIterator[Self]:
-        """Read beside the owner. Only a workspace's first use or a migration takes the lock."""
+        """Read beside the owner. Only a first use, a migration or a recovery takes the lock."""
         path = _path(options)
         with explained(path):
             is_current = await asyncio.to_thread(schema.is_current, path)
         if is_current:
             async with Database.open(path, holder=None, wait_s=0) as database:
+                if await database.read(recovery.has_effect_under_way):
+                    # If nobody owns the workspace, the effect was cut off and a question is due.
+                    with suppress(StorageError):
+                        async with cls.open(replace(options, lock_wait_s=0)):
+                            pass
                 if options.workspace != "practice" or await database.read(is_open):
                     workspace = cls(options, database)
                     await workspace._load_servers()

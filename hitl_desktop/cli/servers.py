@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Container, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 from hitl_desktop.assistant.left_out import left_out_tools
@@ -87,7 +88,7 @@ async def permit(arguments: Namespace) -> int:
 
 def _read(file: str) -> bytes:
     try:
-        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:
             return source.read(MAX_CONFIG_CHARS + 1)
     except OSError as error:
         raise HitlError(f"Cannot read that file: {error.strerror}.") from None

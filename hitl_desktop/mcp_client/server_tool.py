@@ -16,6 +16,7 @@ from hitl_desktop.mcp_client import registry
 from hitl_desktop.mcp_client.launch import Launch
 from hitl_desktop.mcp_client.permissions import Rule
 from hitl_desktop.mcp_client.tables import ServerRow, ServerToolRow
+from hitl_desktop.models.tool_schema import PortableSchema
 from hitl_desktop.tools.json_arguments import JsonArguments
 
 _CHANGED = "The server changed this tool after it was added, so any permission was withdrawn."
@@ -52,15 +53,14 @@ def server_tool(
         if tool is None or not is_unchanged(known, tool):
             raise Refusal("tool_changed", "The tool or its permission has just changed.")
         _check_names(tool, given.root)
-        arguments = _without_nulls(tool, given.root)
-        if context.approval and context.approval.details["arguments"] == given.root:
-            arguments = given.root  # A request from an earlier release may have shown a null.
-        cleared = Cleared(server, tool, arguments, context.call_id, context.approval is not None)
+        yes = context.approval
+        arguments = yes.details["arguments"] if yes else _without_idle_nulls(tool, given.root)
+        cleared = Cleared(server, tool, arguments, context.call_id, yes is not None)
         effect = Outside(lambda: send(cleared))
         if risk is Risk.READ:
             return effect
-        action = Action({**resolved, "arguments": arguments}, subject=name)
-        if context.approval is None and (reason := _why_ask(tool, arguments)):
+        action = Action({**resolved, "arguments": arguments})
+        if yes is None and (reason := _why_ask(tool, arguments)):
             return Pause(action, (reason,))
         return Proceed(action, effect, rule="permission")
 
@@ -94,10 +94,23 @@ def _required(tool: ServerToolRow) -> list[str]:
     return list(map(str, required)) if isinstance(required, list) else []
 
 
-def _without_nulls(tool: ServerToolRow, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Models write null for what they mean to leave out."""
-    required = _required(tool)
-    return {name: each for name, each in arguments.items() if each is not None or name in required}
+def _without_idle_nulls(tool: ServerToolRow, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Models write null for what they mean to leave out. Where one is allowed, it may clear."""
+    required, portable = _required(tool), PortableSchema(tool.input_schema)
+
+    def is_kept(name: str) -> bool:
+        schema = portable.schema["properties"].get(portable.aliases.get(name, name), {})
+        return arguments[name] is not None or name in required or _allows_null(schema)
+
+    return {name: each for name, each in arguments.items() if is_kept(name)}
+
+
+def _allows_null(schema: Mapping[str, Any]) -> bool:
+    if "type" in schema:
+        return "null" in schema["type"]
+    if "anyOf" in schema:
+        return any(map(_allows_null, schema["anyOf"]))
+    return None in schema.get("enum", [None])
 
 
 def _check_names(tool: ServerToolRow, arguments: Mapping[str, Any]) -> None:

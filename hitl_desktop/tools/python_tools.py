@@ -12,14 +12,16 @@ from sqlmodel import Session
 
 from hitl_desktop.agent import outcomes, tools
 from hitl_desktop.agent.arguments import schema_for_model
-from hitl_desktop.agent.outcomes import Action, Ask, Outcome, Outside, Proceed, Result
+from hitl_desktop.agent.outcomes import Action, Ask, Outside, Proceed, Result
 from hitl_desktop.agent.reviews import list_facts
 from hitl_desktop.agent.tools import Context, Risk
+from hitl_desktop.approvals.fingerprint import digest
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
 from hitl_desktop.tools.built_in import BUILT_IN_TOOLS, RESERVED_TOOLS
 from hitl_desktop.tools.json_arguments import JsonArguments
+from hitl_desktop.tools.stored_values import Stored, load, require_storable, store
 from hitl_desktop.tools.time_limit import await_within
 
 A = TypeVar("A", bound=BaseModel)
@@ -90,33 +92,38 @@ def tool(
         raise TypeError("Only a reversible tool has an undo, and it is a plain function.")
 
     def define(function: Callable[[A, Call], object]) -> Tool:
-        source = _Source(function, ("arguments", "call"))
+        source = _Source(function, ("arguments", "call"), risk)
 
-        def body(given: JsonArguments, context: Context) -> Outcome:
+        def look(given: JsonArguments, context: Context) -> Outside:
             arguments, call = source.read(given.root), Call(context.call_id)
 
             async def run() -> Result:
-                value = await await_within(timeout_s, lambda: function(arguments, call))
-                if isinstance(value, Pause):
-                    raise TypeError("Only a restartable tool can return a Pause.")
-                if risk_class is Risk.READ:
-                    return Result(data=_data(value))
-                kept = {"arguments": given.root, "call": call.id} if undo else None
-                return source.done(value, kept)
+                return Result(data=_data(await _call(timeout_s, function, arguments, call)))
 
-            if risk_class is Risk.READ:
-                return Outside(run)
-            return Proceed(source.action(arguments, given), Outside(run), rule=risk)
+            return Outside(run)
 
-        def take_back(_: Session, kept: Mapping[str, Any]) -> Outside:
-            arguments, call = source.read(kept["arguments"]), Call(kept["call"])
+        def act(given: JsonArguments, context: Context) -> Proceed:
+            details, call = source.resolve(given, context), Call(context.call_id)
 
             async def run() -> Result:
-                await await_within(timeout_s, lambda: undo and undo(arguments, call))
+                value = await _call(timeout_s, function, source.arguments_in(details), call)
+                return source.done(value, {**details, "call": call.id} if undo else None)
+
+            return Proceed(Action(details), Outside(run), rule=risk)
+
+        def take_back(_: Session, kept: Mapping[str, Any]) -> Outside:
+            is_as_stored = kept.get("definition") == source.definition
+            arguments = (
+                source.arguments_in(kept) if is_as_stored else source.read(kept["arguments"])
+            )
+
+            async def run() -> Result:
+                await await_within(timeout_s, lambda: undo and undo(arguments, Call(kept["call"])))
                 return Result()
 
             return Outside(run)
 
+        body = look if risk_class is Risk.READ else act
         return source.tool(risk=risk_class, body=body, undo=take_back if undo else None)
 
     return define
@@ -128,27 +135,26 @@ def restartable(
     """Make a tool that holds its own gate. After a yes to its `Pause`, it runs again."""
 
     def define(function: Callable[[A, Call, Approval[P] | None], object]) -> Tool:
-        source = _Source(function, ("arguments", "call", "approval"))
+        source = _Source(function, ("arguments", "call", "approval"), "restartable", pause)
 
         def body(given: JsonArguments, context: Context) -> Proceed:
-            arguments, yes = source.read(given.root), context.approval
-            # Approving a check of the run does not approve the tool's own pause.
-            shown, approval = yes.details.get("pause") if yes else None, None
-            if yes and shown is not None:
-                approval = Approval(pause.model_validate_json(json.dumps(shown)), yes.decided_by)
+            details, yes = source.resolve(given, context), context.approval
 
             async def run() -> Result | outcomes.Pause:
-                value = await await_within(
-                    timeout_s, lambda: function(arguments, Call(context.call_id), approval)
-                )
+                # Approving a check of the run does not approve the tool's own pause.
+                approval = None
+                if yes and "pause" in details:
+                    approval = Approval(_load(pause, details, "pause"), yes.decided_by)
+                arguments, call = source.arguments_in(details), Call(context.call_id)
+                value = await await_within(timeout_s, lambda: function(arguments, call, approval))
                 if not isinstance(value, Pause):
                     return source.done(value)
-                if not isinstance(value.details, pause):
+                if type(value.details) is not pause:
                     raise Refusal("bad_pause", f"The tool's pause is not a {pause.__name__}.")
-                action = source.action(arguments, given, _dumped(value.details))
+                action = Action({**details, **_store(value.details, "pause")})
                 return outcomes.Pause(action, (Reason("tool_gate", value.reason),))
 
-            return Proceed(source.action(arguments, given, shown), Outside(run))
+            return Proceed(Action(details), Outside(run))
 
         return source.tool(risk=Risk.APPROVAL, body=body, has_gate=True)
 
@@ -173,7 +179,7 @@ def interrupt(*, answer: Any = str) -> Callable[[Callable[[A], str]], Tool]:
                 raise Refusal("bad_answer", f"That does not fit: {_problems(error)}.") from None
 
     def define(function: Callable[[A], str]) -> Tool:
-        source = _Source(function, ("arguments",))
+        source = _Source(function, ("arguments",), "interrupt")
         if inspect.iscoroutinefunction(function):
             raise TypeError(f"{source.name} only words a question, so it is a plain function.")
 
@@ -188,7 +194,13 @@ def interrupt(*, answer: Any = str) -> Callable[[Callable[[A], str]], Tool]:
 class _Source:
     """What a function says about itself: its name, docstring and type of arguments."""
 
-    def __init__(self, function: Callable[..., object], takes: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        function: Callable[..., object],
+        takes: tuple[str, ...],
+        role: str,
+        pause: type[BaseModel] | None = None,
+    ) -> None:
         self.name = function.__name__
         self._description = inspect.getdoc(function)
         parameters = list(inspect.signature(function).parameters)
@@ -199,7 +211,21 @@ class _Source:
             raise TypeError(f"Annotate the first parameter of {self.name} with a pydantic model.")
         if not self._description:
             raise TypeError(f"{self.name} needs a docstring, which tells the model what it does.")
+        inner = inspect.unwrap(function)
+        yields = inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner)
+        if yields and role in ("restartable", "interrupt"):
+            raise TypeError(f"{self.name} must return what it asks, so it cannot be a generator.")
         self._kind = kind
+        try:
+            if role not in ("read", "interrupt"):
+                require_storable(kind, from_model=True)
+            if pause:
+                require_storable(pause, from_model=False)
+        except TypeError as error:
+            raise TypeError(f"{self.name} could not run exactly what was shown: {error}.") from None
+        self._schema = schema_for_model(kind)
+        pauses_with = pause and schema_for_model(pause)
+        self.definition = digest(json.dumps([role, self._description, self._schema, pauses_with]))
 
     def tool(self, **behaviour: Any) -> Tool:
         return Tool(
@@ -207,7 +233,8 @@ class _Source:
                 name=self.name,
                 description=self._description or "",
                 arguments=JsonArguments,
-                schema=schema_for_model(self._kind),
+                schema=self._schema,
+                definition=self.definition,
                 review=self._review,
                 **behaviour,
             )
@@ -226,12 +253,14 @@ class _Source:
             message = f"The arguments are invalid: {_problems(error)}; the tool takes {takes}."
             raise Refusal("invalid_arguments", message) from None
 
-    def action(self, arguments: BaseModel, given: JsonArguments, pause: object = None) -> Action:
-        # Defaults are shown too, and no serializer can hide or mask what the model wrote.
-        taken = arguments.model_fields_set
-        written = {name: v for name, v in given.root.items() if v is not None or name in taken}
-        details = {"arguments": _dumped(arguments) | written}
-        return Action(details if pause is None else {**details, "pause": pause}, self.name)
+    def resolve(self, given: JsonArguments, context: Context) -> dict[str, Any]:
+        """The call's details. Its arguments are validated once, and a yes is to what that gave."""
+        if context.approval is not None:
+            return {**context.approval.details, "definition": self.definition}
+        return {**_store(self.read(given.root), "arguments"), "definition": self.definition}
+
+    def arguments_in(self, details: Mapping[str, Any]) -> Any:
+        return _load(self._kind, details, "arguments")
 
     def done(self, value: object, undo: dict[str, Any] | None = None) -> Result:
         return Result("completed", _data(value), f"Ran {self.name}.", undo=undo)
@@ -241,9 +270,26 @@ class _Source:
         return Review(f"Run {self.name}", facts=tuple(dict.fromkeys(facts)))
 
 
-def _dumped(model: BaseModel) -> dict[str, Any]:
-    dumped: dict[str, Any] = json.loads(model.model_dump_json(by_alias=True, round_trip=True))
-    return dumped
+async def _call(limit_s: float, function: Callable[..., object], *arguments: object) -> object:
+    value = await await_within(limit_s, lambda: function(*arguments))
+    if isinstance(value, Pause):
+        raise TypeError("Only a restartable tool can return a Pause.")
+    return value
+
+
+def _store(model: BaseModel, part: str) -> dict[str, Any]:
+    try:
+        stored = store(model)
+    except ValueError as error:
+        cause = _problems(error) if isinstance(error, ValidationError) else error
+        raise Refusal(
+            "not_storable", f"The {part} cannot be stored exactly, so as to be shown: {cause}."
+        ) from None
+    return {part: stored.values, f"defaults_in_{part}": stored.defaults}
+
+
+def _load(kind: type[A], details: Mapping[str, Any], part: str) -> A:
+    return load(kind, Stored(details[part], details[f"defaults_in_{part}"]))
 
 
 def _data(value: object) -> dict[str, Any]:

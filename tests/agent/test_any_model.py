@@ -46,7 +46,7 @@ async def test_null_for_an_own_tools_argument_is_its_default_and_is_shown_so(dat
     model = ScriptedModel(call("print_page", size=None))
     async with open_app(data_dir, model, tools=with_built_in_tools([print_page])) as app:
         run = await app.ask("Print it")
-        assert run.pending[0].details == {"arguments": {"size": 10}}
+        assert run.pending[0].details["arguments"] == {"size": 10}
         await app.approve_first(run)
     assert 10 in model.results[0].values()
 

@@ -96,7 +96,7 @@ async def test_the_intent_is_stored_before_the_effect_and_a_restart_retries_noth
         assert sql(data_dir, "SELECT state FROM call") == [("started",), ("queued",)]
     await asyncio.gather(approving, return_exceptions=True)
     async with post.open(data_dir) as assistant:
-        assert await assistant.resume() == []
+        assert [each.status for each in await assistant.resume()] == ["paused"]
         (question,) = await assistant.pending()
         run = await assistant.answer(question.id, "It happened")
     assert run.pending[0].arguments == {"to": "alice"}
@@ -116,9 +116,9 @@ async def test_a_refused_second_try_does_not_claim_that_nothing_happened(data_di
     assert "does not settle the first try" in run.pending[0].explanations[0]
 
 
-async def test_the_question_stays_if_the_tool_is_gone_or_has_changed(data_dir):
+async def test_the_question_stays_if_the_tool_is_gone_or_no_longer_takes_the_call(data_dir):
     class Priority(Letter):
-        express: bool = True
+        express: bool
 
     @tool(risk="approval")
     def post(letter: Priority, call: Call):
@@ -126,7 +126,7 @@ async def test_the_question_stays_if_the_tool_is_gone_or_has_changed(data_dir):
 
     async with Post(OSError()).open(data_dir, POST) as assistant:
         (question,) = (await approve(assistant)).pending
-    for tools, cause in (([], "not available"), ([post], "details changed")):
+    for tools, cause in (([], "not available"), ([post], "express")):
         async with Assistant.open(data_dir, model="offline", tools=tools) as assistant:
             with pytest.raises(HitlError, match=cause):
                 await assistant.answer(question.id, "Run it again")

@@ -27,9 +27,10 @@ async def test_killing_the_app_during_a_call_ends_in_unknown_and_no_second_call(
         finally:
             process.kill()
 
+    (listed,) = command_json(data_dir, "pending")
     async with open_app(data_dir, ScriptedModel()) as app:
-        assert await app.resume() == []
-        (question,) = await app.pending()
+        ((question,),) = [each.pending for each in await app.resume()]
+    assert listed["id"] == question.id
     assert question.reasons == ["outcome_unknown"]
     run = command_json(data_dir, "answer", question.id, "it happened", "--model", "offline")
     assert run["receipts"][0]["message"] == "Done, as you confirmed: Run pay on shop."

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from hitl_desktop.assistant.left_out import left_out_tools
-from hitl_desktop.mcp_client import server_tool
 from tests.support.harness import ScriptedModel, call, command_json, open_app, run_command
 from tests.support.servers import PAY, FakeServer, add_servers, first_tool
 
@@ -63,25 +62,25 @@ async def test_structured_content_reaches_the_model_once(data_dir, server):
             assert model.results[-1]["result"] == seen
 
 
-async def test_a_null_for_an_optional_argument_is_neither_shown_nor_sent(data_dir, server):
-    server.offer(PAY | {"inputSchema": PAY["inputSchema"] | {"required": ["to"]}})
-    model = ScriptedModel(call("shop__pay", amount=0, to=None, how=None))
+async def test_a_null_is_shown_and_sent_only_where_the_schema_allows_one(data_dir, server):
+    text = {"type": "string"}
+    allow = {
+        "any": {},
+        "list": {"type": ["string", "null"]},
+        "one-of": {"oneOf": [text, {"type": "null"}]},
+        "named": {"$ref": "#/$defs/maybe"},
+        "required": text,
+    }
+    forbid = {"text": text, "either": {"anyOf": [text, text]}, "choice": {"enum": ["a"]}}
+    schema = {"type": "object", "properties": allow | forbid, "required": ["required"]}
+    server.offer(PAY | {"inputSchema": schema | {"$defs": {"maybe": {"enum": ["a", None]}}}})
+    model = ScriptedModel(call("shop__pay", **dict.fromkeys(allow | forbid)))
     async with open_app(data_dir, model) as app:
         await add_servers(app.workspace, shop=server.entry)
         run = await app.ask("Pay")
         await app.approve_first(run)
-    assert run.pending[0].details["arguments"] == {"amount": 0, "to": None}
-    assert [each["arguments"] for each in server.calls] == [{"amount": 0, "to": None}]
-
-
-async def test_a_waiting_request_that_showed_a_null_runs_as_shown(data_dir, server, monkeypatch):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay", to=None))) as app:
-        await add_servers(app.workspace, shop=server.entry)
-        with monkeypatch.context() as first_release:
-            first_release.setattr(server_tool, "_without_nulls", lambda _, given: given)
-            run = await app.ask("Pay")
-        await app.approve_first(run)
-    assert [each["arguments"] for each in server.calls] == [{"to": None}]
+    assert run.pending[0].details["arguments"] == dict.fromkeys(allow)
+    assert [each["arguments"] for each in server.calls] == [dict.fromkeys(allow)]
 
 
 async def test_a_large_server_crowds_out_only_its_own_tools(data_dir, server, tmp_path):

@@ -40,13 +40,13 @@ async def test_a_tool_asks_whatever_its_server_hints_and_runs_once(data_dir, ser
 
 
 async def test_a_declined_call_is_not_sent_and_cannot_be_asked_again(data_dir, server):
-    model = ScriptedModel(pay(amount=90), pay(amount=10))
+    model = ScriptedModel(pay(amount=90), pay(amount=90), pay(amount=10))
     async with open_app(data_dir, model) as app:
         outside = await add_servers(app.workspace, shop=server.entry)
         await outside.permit(await first_tool(outside), ABOVE_50)
         run = await app.decline((await app.ask("Pay")).pending[0].id)
     assert [each.status for each in run.receipts] == ["declined", "rejected"]
-    assert server.calls == []
+    assert (run.pending[0].reasons, server.calls) == (["after_decline"], [])
 
 
 async def test_a_rule_lets_through_only_a_plain_number_up_to_its_limit(data_dir, server):

@@ -75,7 +75,7 @@ async def test_every_argument_is_shown_and_arrives_typed_after_a_restart(data_di
     given = {"item": "gum", "tags": ["b", "a"], "extra": {"weight": 1.5}}
     async with opened(data_dir, ScriptedModel(call("buy", **given)), buy) as app:
         run = await app.ask("Buy")
-    assert run.pending[0].details == {"arguments": given | {"price": "1"}}
+    assert run.pending[0].details["arguments"] == given | {"price": "1", "tags": ["a", "b"]}
     async with opened(data_dir, ScriptedModel()) as app:
         with pytest.raises(HitlError, match="not available here"):
             await app.approve_first(run)
@@ -111,7 +111,7 @@ async def test_a_restartable_tool_gets_its_typed_pause_back_after_a_restart(data
 
 
 async def test_a_declined_restartable_tool_is_not_run_again(data_dir):
-    seen, model = [], ScriptedModel(call("buy", item="car"), call("buy", item="gum"))
+    seen, model = [], ScriptedModel(call("buy", item="car"), call("buy", item="car"))
     async with opened(data_dir, model, gated(seen)) as app:
         run = await app.decline((await app.ask("Buy")).pending[0].id)
     assert [each.status for each in run.receipts] == ["declined", "rejected"]
