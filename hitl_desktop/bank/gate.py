@@ -80,6 +80,8 @@ def beyond_mandate(
         yield Reason("missed", "More than one instalment fell due while the app was closed.")
     elif day < local_date(schedule.latest[None].time_ms):
         yield Reason("missed", "This fell due while its schedule was suspended.")
+    if len(schedule.attempts(day)) > 1:
+        yield Reason("still_owed", "An earlier request for this ended with nothing paid.")
     # A low point weeks ahead is no reason to hold up the rent.
     if (short := shortfall(history, payment)) and short.on_the_day:
         yield Reason("low_balance", "There may be too little money for it.")

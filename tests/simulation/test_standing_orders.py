@@ -107,8 +107,7 @@ class History:
         request = self.pick(self.waiting)
         day = date.fromisoformat(request.details["execution_date"])
         if self.pick((True, True, False)):
-            run = await self.app.approve(request.id, request.fingerprint)
-            self.now.closed |= set() if run.pending else {day}
+            await self.app.approve(request.id, request.fingerprint)
             return day, request.details["to_number"]
         await self.app.decline(request.id)
         self.now.closed.add(day)

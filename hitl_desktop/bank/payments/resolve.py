@@ -81,10 +81,9 @@ def from_bill(
 
 def from_schedule(session: Session, schedule: Schedule, day: date) -> Payment:
     """To the number that its payee has now, which the mandate may not cover."""
-    latest = schedule.latest.get(day)
     if not schedule.is_approved:
         raise Refusal("schedule_state", f"Its schedule is {schedule.latest[None].step}.")
-    if not schedule.has_date(day) or (latest and latest.step in ("paid", "skipped")):
+    if not schedule.has_date(day) or not schedule.is_owed(day) or schedule.is_bill_settled:
         raise Refusal("not_due", f"Its schedule has no open instalment on {day}.")
     payment = schedule.instalment(day)
     source = require_account(own_accounts(session), payment.from_name)

@@ -13,8 +13,10 @@ from typing import Literal
 
 from sqlmodel import Session, col, select
 
-from hitl_desktop.approvals import audit, requests
+from hitl_desktop.approvals import audit
 from hitl_desktop.approvals.requests import Decider
+from hitl_desktop.approvals.tables import RequestRow
+from hitl_desktop.bank.bills.tables import BillRow
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.tables import ScheduleRow, ScheduleStep, ScheduleStepRow
 from hitl_desktop.core.clock import local_date
@@ -28,6 +30,11 @@ ScheduleStatus = Literal["active", "suspended", "cancelled", "ended"]
 DAYS_AHEAD = 5
 """How early a real instalment is prepared, so that there is time to give it to the bank."""
 MAX_SCHEDULES = 200
+
+_REQUESTS = select(RequestRow.subject, RequestRow.status).where(
+    col(RequestRow.status).in_(("pending", "declined")),
+    col(RequestRow.subject).startswith("instalment:"),
+)
 
 
 def dates_of(terms: Payment) -> Iterator[date]:
@@ -52,6 +59,9 @@ class Schedule:
     row: ScheduleRow
     steps: list[ScheduleStepRow]
     waiting_subjects: set[str]
+    declined_subjects: set[str]
+    is_bill_settled: bool = False
+    """It is for a bill that has been paid or removed."""
 
     @cached_property
     def terms(self) -> Payment:
@@ -97,17 +107,25 @@ class Schedule:
             "status": self.status,
         }
 
-    def is_open(self, day: date) -> bool:
-        return day not in self.latest or self.latest[day].step == "reopened"
+    def is_owed(self, day: date) -> bool:
+        """Only a payment or the person's no ends a debt, and never a void or refused request."""
+        is_closed = day in self.latest and self.latest[day].step in ("paid", "skipped")
+        return not (is_closed or subject_of(self.row.id, day) in self.declined_subjects)
+
+    def is_begun(self, day: date) -> bool:
+        return day in self.latest and self.latest[day].step == "begun" and self.is_owed(day)
 
     def is_waiting(self, day: date) -> bool:
-        is_begun = day in self.latest and self.latest[day].step == "begun"
-        return is_begun and subject_of(self.row.id, day) in self.waiting_subjects
+        return self.is_begun(day) and subject_of(self.row.id, day) in self.waiting_subjects
+
+    def attempts(self, day: date) -> list[ScheduleStepRow]:
+        """The times that a date was begun since it was last put back."""
+        steps = (each for each in reversed(self.steps) if each.day == day)
+        return list(takewhile(lambda each: each.step == "begun", steps))
 
     def unpaid_dates(self) -> Iterator[date]:
-        """One that was begun and neither waits nor is paid was declined, cancelled or refused."""
-        days = () if self.latest[None].step == "cancelled" else dates_of(self.terms)
-        return (day for day in days if self.is_open(day) or self.is_waiting(day))
+        is_over = self.latest[None].step == "cancelled" or self.is_bill_settled
+        return filter(self.is_owed, () if is_over else dates_of(self.terms))
 
     def last_due_day(self, today: date) -> date:
         return today + timedelta(DAYS_AHEAD if self.terms.is_real else 0)
@@ -122,10 +140,10 @@ class Schedule:
     def is_behind(self, day: date, today: date) -> bool:
         """Whether this date fell due together with the one after it or the one before it."""
         passed = list(takewhile(lambda each: each <= today, dates_of(self.terms)))
-        begun = (each for each in self.steps if each.step == "begun" and each.day)
-        return day in passed[:-1] or any(
-            each.day and each.day < day <= local_date(each.time_ms) for each in begun
-        )
+        before = max((each for each in passed if each < day), default=None)
+        begun = [each for each in self.steps if each.step == "begun" and each.day == before]
+        # A step from after today was recorded under a wrong clock.
+        return day in passed[:-1] or any(day <= local_date(e.time_ms) <= today for e in begun[-1:])
 
     def accepts(self, finding: Finding) -> bool:
         return any(_key(finding) in each.accepted for each in self.steps)
@@ -139,8 +157,20 @@ def all_schedules(session: Session) -> list[Schedule]:
     if not steps:
         return []
     rows = {each.id: each for each in session.exec(select(ScheduleRow))}
-    waiting = {each.subject for each in requests.waiting(session)}
-    return [Schedule(rows[each], its_steps, waiting) for each, its_steps in steps.items()]
+    asked = session.exec(_REQUESTS).all()
+    waiting = {subject for subject, status in asked if status == "pending"}
+    declined = {subject for subject, status in asked if status == "declined"}
+    return [
+        Schedule(rows[each], its_steps, waiting, declined, _is_bill_settled(session, rows[each]))
+        for each, its_steps in steps.items()
+    ]
+
+
+def _is_bill_settled(session: Session, row: ScheduleRow) -> bool:
+    if "bill_id" not in row.terms:
+        return False
+    bill = session.get(BillRow, row.terms["bill_id"])
+    return bill is None or bill.paid_ms is not None
 
 
 def find_schedule(session: Session, schedule_id: str, *statuses: ScheduleStatus) -> Schedule:

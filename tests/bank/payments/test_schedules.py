@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import asynccontextmanager
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -165,6 +165,75 @@ async def test_too_little_money_pauses_until_there_is_enough(app, data_dir):
     await app.approve_first(await app.call("transfer_money", **back))
     await app.approve(request.id, request.fingerprint)
     assert paid(data_dir) == ["2027-01-31"]
+
+
+async def waiting_days(app):
+    return [each.details["execution_date"] for each in await app.pending()]
+
+
+async def approve_waiting(app):
+    (request,) = await app.pending()
+    return (await app.approve(request.id, request.fingerprint)).receipts[0].status
+
+
+@pytest.mark.parametrize("tool", ["schedule_payment", "transfer_money"])
+async def test_a_date_that_is_refused_for_lack_of_money_asks_again_until_a_no(app, tool):
+    once = {"amount": 700, "to_account": "Carol", "on": "2027-01-31"}
+    await app.approve_first(await app.call(tool, **once if tool == "transfer_money" else MONTHLY))
+    await app.approve_first(await app.call("transfer_money", amount=11900, to_account="Savings"))
+    await on(app, "2027-01-31")
+    for _ in range(2):
+        assert await approve_waiting(app) == "rejected"
+        (request,) = await app.pending()
+        assert request.reasons == ["still_owed", "low_balance"]
+        assert await app.resume() == []
+    await app.decline(request.id)
+    assert await on(app, "2027-02-01") == []
+
+
+async def test_an_instalment_whose_approval_is_void_asks_again(own):
+    await set_up(own, to_account=IBAN)
+    (account,) = await own.banking.accounts()
+    await own.banking.change_account(account.name, new_name=None, balance=Decimal(5))
+    await on(own, "2027-01-31")
+    await own.banking.change_account(account.name, new_name="Giro", balance=Decimal(9000))
+    assert [await approve_waiting(own), await approve_waiting(own)] == ["rejected", "prepared"]
+    (order,) = await own.routine.payments.listed()
+    assert (order.account, order.execution_date) == ("Giro", date(2027, 1, 31))
+
+
+async def test_a_month_that_lapsed_long_ago_comes_back_and_a_declined_one_does_not(app, data_dir):
+    await set_up(app)
+    await on(app, "2027-03-01")
+    lapsed, declined = await app.pending()
+    await app.decline(declined.id)
+    await app.cancel(lapsed.conversation)
+    assert await on(app, "2027-03-31") == [["missed", "still_owed"], []]
+    assert (await waiting_days(app), paid(data_dir)) == (["2027-01-31"], ["2027-03-31"])
+
+
+async def test_a_date_that_cannot_even_be_asked_is_tried_once_a_day(app, data_dir):
+    await set_up(app)
+    sql(data_dir, "UPDATE account SET name_key = 'gone' WHERE name = 'Checking'")
+    assert [len(await on(app, f"2027-02-0{day}")) for day in (1, 1, 2, 2)] == [1, 0, 1, 0]
+    sql(data_dir, "UPDATE account SET name_key = 'checking' WHERE name = 'Checking'")
+    assert await on(app, "2027-02-03") == [["still_owed"]]
+
+
+async def test_what_a_wrong_clock_began_is_withdrawn_and_comes_on_its_day(data_dir):
+    async with opened(data_dir) as app:
+        await set_up(app)
+        assert len(await on(app, "2028-01-10")) == 12
+        july = (await app.pending())[6]
+        app.clock.set("2027-01-11")
+        assert await app.pending() == []
+        assert (await app.approve(july.id, july.fingerprint)).receipts[0].status == "rejected"
+        assert len(await on(app, "2028-01-10")) == 12
+    async with opened(data_dir, "2027-01-11") as app:
+        assert sql(data_dir, "SELECT id FROM request WHERE status = 'pending'") == []
+        days = [str(date(2027, month, 1) - timedelta(1)) for month in range(2, 10)]
+        assert [await on(app, day) for day in days] == [[[]]] * 8
+        assert paid(data_dir) == days
 
 
 async def test_paying_by_hand_is_warned_of_and_then_pauses_that_instalment_alone(app):
