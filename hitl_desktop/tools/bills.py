@@ -1,5 +1,6 @@
 """`list_bills` and `pay_bill`. A model names a bill, and every detail comes from the stored one."""
 
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -20,6 +21,7 @@ from hitl_desktop.tools.payments import (
     ask_for_payer,
     check_payment,
     pay,
+    shown_day,
 )
 
 MAX_LISTED = 30
@@ -54,7 +56,11 @@ def pay_bill(arguments: PayArguments, context: Context) -> Ask | Pause | Proceed
     currency = payable_amount(bill).currency
     if not own_accounts(context.session) and looks_like_iban(bill.row.account):
         return ask_for_payer(None, currency, context)
-    named = from_bill(context.session, bill, arguments.from_account, arguments.on, context.today)
+    shown = shown_day(context)
+    on = None if shown else arguments.on
+    named = from_bill(context.session, bill, arguments.from_account, on, context.today)
+    if shown:  # Even if that day has passed, since the bill is still owed.
+        named = named.model_copy(update={"execution_date": date.fromisoformat(shown)})
     payment = as_carried(named, context)
     if isinstance(payment, Ask):
         return payment

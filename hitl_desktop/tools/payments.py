@@ -38,6 +38,11 @@ def as_carried(payment: Payment, context: Context) -> Payment | Ask:
     return shortened(converted(payment))
 
 
+def shown_day(context: Context) -> str | None:
+    """The day that was approved. "Tomorrow" and "due" mean another by the time of the yes."""
+    return context.approval.details.get("execution_date") if context.approval else None
+
+
 def ask_for_payer(account: AccountRow | None, currency: str, context: Context) -> Ask:
     if account is None:
         text = "Whose account pays, and what is its IBAN?"

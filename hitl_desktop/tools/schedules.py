@@ -29,7 +29,7 @@ from hitl_desktop.core.review import Fact, Review
 from hitl_desktop.tools.fields import AnyCase, Day, Name
 from hitl_desktop.tools.payees import NoArguments
 from hitl_desktop.tools.payment_review import review_payment
-from hitl_desktop.tools.payments import as_carried, check_payment, pay, schedule
+from hitl_desktop.tools.payments import as_carried, check_payment, pay, schedule, shown_day
 from hitl_desktop.tools.transfers import PaymentArguments, resolve
 
 
@@ -56,7 +56,7 @@ def list_schedules(_: NoArguments, context: Context) -> Result:
 
 def schedule_payment(arguments: ScheduleArguments, context: Context) -> Ask | Proceed:
     require_room(context.session)
-    start = coming_day(arguments.start, context.today)
+    start = coming_day(shown_day(context) or arguments.start, context.today)
     end = read_day(arguments.end, start) if arguments.end else None
     if end and end < start:
         raise Refusal("bad_end", f"It would end on {end}, before its start on {start}.")
@@ -97,6 +97,8 @@ def pay_instalment(arguments: InstalmentArguments, context: Context) -> Pause | 
     session, day = context.session, arguments.day
     mandate = find_schedule(session, arguments.schedule_id)
     payment = from_schedule(session, mandate, day)
+    if context.approval and day > mandate.last_due_day(context.today):
+        raise Refusal("not_due", f"This instalment is for {day}, and will come up then.")
     action = Action(payment.details(), subject_of(mandate.row.id, day))
     history = History(session, context.now_ms)
     findings = check(history, payment)

@@ -106,7 +106,7 @@ def _about_the_day(payment: Payment, today: date) -> Iterator[Finding]:
     day, due = payment.execution_date, payment.due
     if day is None:
         return
-    if day < today and payment.schedule_id:
+    if day < today and (payment.schedule_id or payment.bill_id):
         yield Finding("late", "note", f"This was due on {day}, so it goes out as soon as possible.")
     elif day < today:
         yield Finding("day_passed", "note", "Its day has passed. Edit it to choose another.")

@@ -96,7 +96,30 @@ async def test_an_order_is_reminded_of_on_its_day_and_missed_a_week_later(own, c
     assert seen == [(False, False, []), (True, False, [order.id]), (True, True, [order.id])]
 
 
-async def test_a_yes_after_the_day_has_passed_pays_nothing(own, clock):
+@pytest.mark.parametrize("on", ["due", "2026-12-23"])
+@pytest.mark.parametrize("approved", ["2026-12-23", "2026-12-27"])
+async def test_a_bill_whose_day_arrives_while_it_waits_is_prepared(own, clock, on, approved):
+    bill = await own.add(typed={"due": "2026-12-23"})
+    (request,) = (await own.bills.pay(bill.id, on=on)).pending
+    clock.set(approved)
+    order = await own.approve(request)
+    assert (str(order.execution_date), await day_in_file(own, order)) == ("2026-12-23", approved)
+
+
+@pytest.mark.parametrize("on", ["tomorrow", "Tuesday", "in 1 day"])
+async def test_a_relative_day_stays_the_day_that_was_shown(data_dir, clock, on):
+    async with open_app(data_dir, clock=clock) as app:
+        once = await app.call("transfer_money", amount=20, to_account="Bob", on=on)
+        weekly = await app.call(
+            "schedule_payment", amount=7, to_account="Carol", every="week", start=on
+        )
+        clock.set("2026-12-22")
+        for run in (once, weekly):
+            await app.approve_first(run)
+        assert await app.balance() == 11973
+
+
+async def test_a_yes_to_a_transfer_after_its_day_pays_nothing(own, clock):
     request = await own.transfer(on="2026-12-22")
     clock.set("2026-12-23")
     run = await own.assistant.approve(request.id, request.fingerprint)
