@@ -38,7 +38,6 @@ analysis = Analysis(
         (str(ROOT / "docs" / "*.md"), "hitl_desktop/docs"),
         *migrations,  # Alembic reads them as files.
         *collect_data_files("litellm", excludes=["proxy/**"]),
-        *collect_data_files("iso4217"),
         *collect_data_files("schwifty"),
         *collect_data_files("chardet"),
         *collect_data_files("anyascii"),
