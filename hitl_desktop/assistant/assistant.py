@@ -13,7 +13,7 @@ from hitl_desktop.agent.journal import Transaction
 from hitl_desktop.agent.tables import RunRow
 from hitl_desktop.approvals import requests
 from hitl_desktop.approvals.requests import Decider
-from hitl_desktop.assistant.falling_due import carry_out_due
+from hitl_desktop.assistant.falling_due import carry_out_due, needless_requests
 from hitl_desktop.assistant.views import Receipt, Request, Run, pending_views, run_view
 from hitl_desktop.assistant.workspace import Options, Workspace
 from hitl_desktop.core.errors import Refusal
@@ -78,7 +78,14 @@ class Assistant:
 
     async def pending(self) -> list[Request]:
         """Every request that waits, oldest first."""
-        return await self._workspace.read(lambda t: pending_views(t, requests.waiting(t.session)))
+
+        def read(t: Transaction) -> list[Request]:
+            needless = {each.id for each in needless_requests(t)}  # A reader cannot withdraw them.
+            return pending_views(
+                t, [e for e in requests.waiting(t.session) if e.id not in needless]
+            )
+
+        return await self._workspace.read(read)
 
     async def resume(self) -> list[Run]:
         """Carry on with every run that was cut off, and carry out what has fallen due.
@@ -111,7 +118,8 @@ class Assistant:
 
 
 def _changed_a_schedule(receipt: Receipt) -> bool:
-    return receipt.status == "scheduled" or receipt.tool == "cancel_schedule"
+    is_still_owed = receipt.tool == "pay_instalment" and receipt.status in ("rejected", "error")
+    return is_still_owed or receipt.status == "scheduled" or receipt.tool == "cancel_schedule"
 
 
 def program_options(

@@ -18,6 +18,7 @@ from hitl_desktop.agent.tools import Tool, Toolbox
 from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.assistant.automatic_backups import AutomaticBackups
 from hitl_desktop.assistant.events import Events
+from hitl_desktop.assistant.falling_due import withdraw_needless
 from hitl_desktop.assistant.model_consent import Sending
 from hitl_desktop.assistant.model_pool import ModelPool
 from hitl_desktop.bank.practice_setup import PracticeSetup, is_open
@@ -181,6 +182,7 @@ class Workspace:
 
             open_bank(session, new_bank or PracticeSetup(), transaction.now_ms)
         recovery.recover_at_start(transaction)
+        withdraw_needless(transaction)
 
 
 Beside = Callable[[Workspace], AbstractAsyncContextManager[object]]

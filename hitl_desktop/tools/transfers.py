@@ -22,7 +22,7 @@ from hitl_desktop.core.reference import same_payee
 from hitl_desktop.core.review import Reason
 from hitl_desktop.tools.fields import Amount, CurrencyCode, Day, Name
 from hitl_desktop.tools.payment_review import review_payment
-from hitl_desktop.tools.payments import as_carried, check_payment, pay
+from hitl_desktop.tools.payments import as_carried, check_payment, pay, shown_day
 
 _PARTS = {"amount": "amount", "recipient": "recipient", "source": "paying account"}
 
@@ -40,7 +40,8 @@ class TransferArguments(PaymentArguments):
 
 
 def transfer_money(arguments: TransferArguments, context: Context) -> Ask | Pause | Proceed:
-    day = coming_day(arguments.on, context.today) if arguments.on else None
+    on = shown_day(context) or arguments.on
+    day = coming_day(on, context.today) if on else None
     named = resolve(arguments, day, context)
     if isinstance(named, Ask):
         return named
