@@ -7,8 +7,6 @@ from urllib.parse import quote
 
 from sqlalchemy import Engine, StaticPool, create_engine
 
-_WITHOUT_LOCKS = "win32-none" if os.name == "nt" else "unix-none"
-
 
 def open_file(path: Path, how: str = "mode=rw") -> sqlite3.Connection:
     """A plain connection to a file that exists, such as a backup."""
@@ -52,10 +50,12 @@ def _reader(path: Path) -> sqlite3.Connection:
         connection.close()
         if error.sqlite_errorname.startswith("SQLITE_IOERR_SHM"):
             how = "mode=rw"  # The disk is full.
-        elif error.sqlite_errorname in ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY"):
-            # Nothing can be made in the folder, so nobody is writing.
-            has_log = Path(f"{path}-wal").exists()
-            how = f"mode=ro&vfs={_WITHOUT_LOCKS}" if has_log else "mode=ro&immutable=1"
+        elif error.sqlite_errorname not in ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY"):
+            raise
+        elif not Path(f"{path.resolve()}-wal").exists():
+            how = "mode=ro&immutable=1"  # Nobody is writing, and the file has every commit.
+        elif not os.access(path.resolve().parent, os.W_OK):
+            how = "mode=ro&vfs=unix-none"  # Reads a crash's log, and takes no lock.
         else:
             raise
     connection = open_file(path, how)

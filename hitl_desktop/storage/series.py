@@ -143,6 +143,8 @@ def back_up(database: Path, target: Path) -> None:
         raise Refusal("bad_target", f"{target} is an automatic backup's name. Choose another.")
 
     def is_of_this_workspace(earlier: Path) -> bool:
+        if earlier.name == database.name and earlier.with_suffix(".holder").exists():
+            return False  # It is the workspace of another data folder.
         holds = contents_of(earlier)
         return holds is not None and holds.workspace == database.stem
 

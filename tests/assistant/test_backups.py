@@ -128,3 +128,9 @@ async def test_the_log_of_a_file_that_was_moved_away_is_set_aside(data_dir):
     assert await balance(data_dir) == 12_000
     assert sql(data_dir, "PRAGMA integrity_check") == [("ok",)]
     assert [each.read_bytes() for each in (data_dir / "backups").iterdir()] == [left_by_a_crash]
+
+
+async def test_a_backup_never_replaces_the_workspace_of_another_data_folder(data_dir, tmp_path):
+    await balance(tmp_path / "other")
+    with pytest.raises(HitlError, match="would destroy"):
+        await back_up(Options(data_dir=data_dir), tmp_path / "other" / "practice.sqlite3")
