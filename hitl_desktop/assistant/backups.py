@@ -133,6 +133,8 @@ async def _record_restore(
 ) -> None:
     """What waited when the backup was made may have been approved and paid since."""
     person = workspace.person
+    if workspace.name == "own":  # First, while the log still ends where the backup did.
+        await workspace.write(lambda t: record_restore(t.session, replaced, person, t.now_ms))
     suspended = await workspace.write(lambda t: suspend_all(t.session, t.now_ms))
     unfinished = await workspace.read(lambda t: recovery.runs_in(t.session, "paused", "failed"))
     for run in unfinished:
@@ -141,8 +143,6 @@ async def _record_restore(
     details |= {"schedules_suspended": suspended} if suspended else {}
 
     def record(t: Transaction) -> None:
-        if workspace.name == "own":
-            record_restore(t.session, replaced, person, t.now_ms)
         keep_the_stricter(t, person, access)
         audit.record(t.session, t.now_ms, person.name, "backup_restored", details)
 

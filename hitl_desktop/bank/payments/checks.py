@@ -176,13 +176,16 @@ def _about_the_amount(payment: Payment, meant: Sequence[Record]) -> Iterator[Fin
 
 
 def _about_the_money(history: History, payment: Payment, order: Order | None) -> Iterator[Finding]:
-    if history.restored.has_gap:
+    source = match_account(list(history.accounts.values()), payment.from_name)
+    restored = history.restored
+    if restored.has_gap and not (source and source.id in restored.covered):
+        days = " and ".join(f"{each.first} to {each.last}" for each in restored.gaps)
+        wanted = f"statements of {payment.from_name} that cover {days}"
         text = (
             "This workspace was restored from a backup, so it knows of no payment made after that "
-            "backup. Import your latest statement first."
+            f"backup. Import {wanted if days else 'your latest statement'} first."
         )
         yield Finding("restored", "warning", text)
-    source = match_account(list(history.accounts.values()), payment.from_name)
     if source and source.currency != payment.currency:
         text = f"{source.name} holds {source.currency}, so your bank sets the rate."
         yield Finding("converted", "note", text, f"account:{source.number}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from sqlalchemy import CursorResult, Executable, LargeBinary, and_, bindparam, cast, func, or_, text
 from sqlmodel import Session, col, select
@@ -54,6 +54,14 @@ class Record:
     return_reason: str | None = None
 
 
+class Gap(NamedTuple):
+    """Days whose payments are unknown, until statements with a later import id show them."""
+
+    first: date
+    last: date
+    after_import: int
+
+
 class Restored(StoredSetting):
     """What a workspace knows of the time between its backup and the restore."""
 
@@ -62,7 +70,10 @@ class Restored(StoredSetting):
     lost: dict[str, tuple[date, Payment]] = {}  # noqa: RUF012
     """By id, the orders of that time that the bank may have."""
     has_gap: bool = False
-    """The replaced file could not be read, and no statement has been imported since."""
+    """The replaced file could not be read, and some account is not `covered` yet."""
+    gaps: list[Gap] = []  # noqa: RUF012
+    covered: list[int] = []  # noqa: RUF012
+    """The ids of the accounts whose statements show every gap."""
 
 
 class History:

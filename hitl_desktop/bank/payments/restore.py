@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.payments.exports import record_export
+from hitl_desktop.bank.payments.gaps import add_gaps, open_gaps
 from hitl_desktop.bank.payments.history import Restored
 from hitl_desktop.bank.payments.matching import ids_in
 from hitl_desktop.bank.payments.orders import Order, all_orders
@@ -21,7 +22,7 @@ def handed_over(session: Session) -> Restored:
         for each in all_orders(session)
         if (each.exports or each.matches) and not _came_back(session, each)
     }
-    return Restored(lost=before.lost | orders, has_gap=before.has_gap)
+    return Restored(lost=before.lost | orders, gaps=open_gaps(session))
 
 
 def _came_back(session: Session, order: Order) -> bool:
@@ -30,19 +31,14 @@ def _came_back(session: Session, order: Order) -> bool:
     return order.state == "returned" and all(each and ids_in(each) for each in returns)
 
 
-def close_gap(session: Session) -> None:
-    """A statement imported after a restore shows what was paid in the meantime."""
-    if (restored := Restored.load(session)).has_gap:
-        Restored(lost=restored.lost).save(session)
-
-
 def record_restore(session: Session, replaced: Restored | None, by: Decider, now_ms: int) -> None:
     """`replaced` is None if there was no workspace, or it could not be read."""
-    replaced = replaced or Restored(has_gap=True)
+    add_gaps(session, replaced.gaps if replaced else None, now_ms)
+    restored, replaced = Restored.load(session), replaced or Restored()
     orders = all_orders(session)
     kept = {each.row.id for each in orders}
-    handed = Restored.load(session).lost | replaced.lost
+    handed = restored.lost | replaced.lost
     lost = {order_id: each for order_id, each in handed.items() if order_id not in kept}
-    Restored(lost=lost, has_gap=replaced.has_gap).save(session)
+    restored.model_copy(update={"lost": lost}).save(session)
     if unexported := [each for each in orders if each.state == "prepared"]:
         record_export(session, unexported, "restored", by, now_ms)

@@ -11,8 +11,8 @@ from sqlmodel import Session, col, func, select
 
 from hitl_desktop.approvals import audit
 from hitl_desktop.approvals.requests import Decider
+from hitl_desktop.bank.payments.gaps import close_gaps
 from hitl_desktop.bank.payments.reconcile import Reconciled, forget_removed_rows, reconcile
-from hitl_desktop.bank.payments.restore import close_gap
 from hitl_desktop.bank.spending.categories import Categorizer, merchant_key
 from hitl_desktop.bank.spending.own_transfers import mark_own_transfers
 from hitl_desktop.bank.statements.planning import AccountPlan, File
@@ -102,7 +102,7 @@ def store_import(
     reconciled = Reconciled()
     if days:
         reconciled = reconcile(session, col(EntryRow.day).between(min(days), max(days)), now_ms)
-        close_gap(session)
+    close_gaps(session, now_ms)
     # The last moment at which Cancel can still leave everything as it was.
     progress(1)
     return import_id, reconciled
@@ -131,6 +131,7 @@ def undo_import(session: Session, import_id: str, by: Decider, now_ms: int) -> U
         _drop_if_unused(session, account)
     audit.record(session, now_ms, by.name, "import_undone", details | {"via": by.via})
     forget_removed_rows(session, now_ms)
+    close_gaps(session, now_ms)
     return undone
 
 

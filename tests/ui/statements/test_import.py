@@ -131,7 +131,7 @@ def test_a_bad_file_says_why_and_can_be_skipped_for_the_next(own, drop):
 
 def test_cancel_during_the_import_leaves_nothing_and_it_can_be_tried_again(own, drop, monkeypatch):
     reached, release = threading.Event(), threading.Event()
-    monkeypatch.setattr(importing, "close_gap", lambda _: (reached.set(), release.wait(30)))
+    monkeypatch.setattr(importing, "close_gaps", lambda *_: (reached.set(), release.wait(30)))
     shown = drop(own, march=as_camt(MARCH))
     click(shown, "Import 2 rows")
     until(reached.is_set)
