@@ -129,7 +129,7 @@ async def test_a_kill_at_any_commit_pays_each_transfer_exactly_once(tmp_path, py
 
 
 async def look_at_the_schedule(folder):
-    async with open_app(folder, clock=MovableClock(standing_order.DAYS[0])) as app:
+    async with open_app(folder, clock=MovableClock(standing_order.DAYS[-1])) as app:
         assert (await app.audit.verify()).problem is None
         waiting = [each for each in await app.pending() if each.origin == "schedule"]
     steps = Counter(step for (step,) in sql(folder, "SELECT step FROM schedule_step"))
