@@ -22,7 +22,7 @@ TESTS = (
     "tests/bank/test_gate.py",
     "tests/faults/test_hostile_calls.py",
     "tests/faults/test_outside_agents.py",
-    "tests/language",
+    "tests/bank/test_order_check.py",
     "tests/bank/payments",
     "tests/simulation",
 )
@@ -47,7 +47,7 @@ BREAKS = {
     "trust-outlives-number": ("tools/payees.py", "= number, False", "= number, payee.trusted"),
     "never-expires": ("approvals/requests.py", "now_ms >= request.expires_ms", "False"),
     "decided-twice": ("approvals/requests.py", 'if status != "pending":', "if False:"),
-    "gateless-tools-run": ("agent/clearance.py", "if not tool.has_gate:", "if False:"),
+    "gateless-tools-run": ("agent/clearance.py", "and not tool.has_gate:", "and False:"),
     "extra-arguments": ("agent/arguments.py", 'extra="forbid"', 'extra="ignore"'),
     "nagging": ("agent/run_checks.py", "if not refusals:", "if True:"),
     "unrequested-passes": ("agent/run_checks.py", "if action.why_unordered and", "if False and"),

@@ -51,7 +51,7 @@ def test_every_screen_is_plain_named_and_fits_the_smallest_window(open_window, w
     model = ScriptedModel(turn(*calls, text=HOSTILE))
     window = open_window((800, 600), model=model, workspace=workspace)
     window.view.requests.opens_by_itself = False
-    run = wait(window.context.assistant.ask(f"Send $20 to alice for {HOSTILE}"))
+    run = wait(window.context.assistant.ask(f"Send $20 to alice for “{HOSTILE}”"))
     wait(window.context.assistant.approve(run.pending[0].id, run.pending[0].fingerprint))
     window.context.open_chat(run.conversation)
     sees(window, "Trace")
