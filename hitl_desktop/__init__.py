@@ -8,11 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hitl_desktop.assistant.assistant import Assistant
-    from hitl_desktop.assistant.views import Receipt, Request, Run
     from hitl_desktop.core.errors import HitlError, Refusal
-    from hitl_desktop.launch import open_window
-    from hitl_desktop.tools.python_tools import (
+    from hitl_desktop.engine.services.driver import Assistant
+    from hitl_desktop.engine.services.views import Receipt, Request, Run
+    from hitl_desktop.engine.tools.python_tools import (
         Approval,
         Call,
         Pause,
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
         restartable,
         tool,
     )
+    from hitl_desktop.launch import open_window
 
 __version__ = "1.0.0"
 __all__ = [
@@ -41,11 +41,19 @@ __all__ = [
 ]
 
 _HOMES = {
-    "assistant.assistant": ("Assistant",),
-    "assistant.views": ("Receipt", "Request", "Run"),
+    "engine.services.driver": ("Assistant",),
+    "engine.services.views": ("Receipt", "Request", "Run"),
     "core.errors": ("HitlError", "Refusal"),
     "launch": ("open_window",),
-    "tools.python_tools": ("Approval", "Call", "Pause", "Tool", "interrupt", "restartable", "tool"),
+    "engine.tools.python_tools": (
+        "Approval",
+        "Call",
+        "Pause",
+        "Tool",
+        "interrupt",
+        "restartable",
+        "tool",
+    ),
 }
 
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.

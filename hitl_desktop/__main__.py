@@ -6,15 +6,15 @@ import sys
 
 def main() -> int:
     if sys.argv[1:] == ["--model-worker"]:
-        from hitl_desktop.models import worker
+        from hitl_desktop.engine.models import worker
 
         worker.main()
     if sys.argv[1:] == ["--local-model-worker"]:
-        from hitl_desktop.models.local import worker as local_worker
+        from hitl_desktop.engine.models.local import worker as local_worker
 
         local_worker.main()
     if sys.argv[1:] == ["--document-worker"]:
-        from hitl_desktop.formats import worker as document_worker
+        from hitl_desktop.bank.formats import worker as document_worker
 
         document_worker.main()
 

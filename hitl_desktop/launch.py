@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hitl_desktop.assistant.assistant import program_options
 from hitl_desktop.core.paths import WorkspaceName, default_data_dir
-from hitl_desktop.tools.python_tools import Tool
+from hitl_desktop.engine.services.driver import program_options
+from hitl_desktop.engine.tools.python_tools import Tool
 
 
 def open_window(

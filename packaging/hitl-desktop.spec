@@ -25,7 +25,7 @@ own_modules = [
 ]
 migrations = [
     (str(path), str(path.parent.relative_to(ROOT)))
-    for path in (PACKAGE / "storage" / "migrations").rglob("*.py")
+    for path in (PACKAGE / "engine" / "storage" / "migrations").rglob("*.py")
 ]
 
 analysis = Analysis(

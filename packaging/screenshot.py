@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "approval.png"

@@ -44,5 +44,5 @@ def litellm(monkeypatch):
     from tests.support.harness import ScriptedModel
 
     scripted = ScriptedModel()
-    monkeypatch.setattr("hitl_desktop.models.client.LiteLLMModel", lambda *_, **__: scripted)
+    monkeypatch.setattr("hitl_desktop.engine.models.client.LiteLLMModel", lambda *_, **__: scripted)
     return scripted

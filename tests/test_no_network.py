@@ -23,7 +23,7 @@ def open_internet_sockets():
     return held & {f"socket:[{line.split()[9]}]" for line in lines}
 
 sys.addaudithook(watch)
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 
 async def use_the_window():

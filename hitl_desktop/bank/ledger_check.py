@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from hitl_desktop.approvals.fingerprint import digest
-from hitl_desktop.approvals.tables import AuditRow
 from hitl_desktop.bank.payments.orders import as_logged
 from hitl_desktop.bank.payments.tables import OrderRow, ScheduleRow
 from hitl_desktop.bank.tables import AccountRow, EntryRow, TransferRow
+from hitl_desktop.engine.approvals.fingerprint import digest
+from hitl_desktop.engine.approvals.tables import AuditRow
 
 BANK_OPENED = "bank_opened"
 

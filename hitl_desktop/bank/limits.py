@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from sqlmodel import Session
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
-from hitl_desktop.storage.settings import StoredSetting
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.storage.settings import StoredSetting
 
 PRACTICE_CURRENCY = "USD"
 

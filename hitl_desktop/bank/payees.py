@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session, col, select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.accounts import match_account, own_accounts
 from hitl_desktop.bank.tables import AccountRow, PayeeRow
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import grouped, looks_like_iban, nearly_matches, valid_iban
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import name_key, single_line
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
 
 MAX_NAME_CHARS = 70
 

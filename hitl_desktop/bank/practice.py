@@ -9,7 +9,6 @@ from typing import Any
 from sqlalchemy import insert
 from sqlmodel import Session
 
-from hitl_desktop.approvals import audit
 from hitl_desktop.bank.bills.samples import add_sample_bills
 from hitl_desktop.bank.ledger import OUTSIDE_ACCOUNT_ID
 from hitl_desktop.bank.ledger_check import BANK_OPENED, history_digest
@@ -22,6 +21,7 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.paths import resource_path
 from hitl_desktop.core.text import name_key
+from hitl_desktop.engine.approvals import audit
 
 # History stays clear of the last 24 hours, where the gate would count it.
 _NEWEST_DAYS_AGO = 2

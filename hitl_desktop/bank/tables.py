@@ -5,7 +5,7 @@ from sqlalchemy import JSON, CheckConstraint, Index, String, text
 from sqlmodel import Field
 
 from hitl_desktop.core.text import name_key
-from hitl_desktop.storage.tables import APPEND_ONLY, Row, one_of
+from hitl_desktop.engine.storage.tables import APPEND_ONLY, Row, one_of
 
 AccountKind = Literal["practice", "real", "outside"]
 """`outside` is the rest of the world: the other side of money that enters or leaves the ledger."""

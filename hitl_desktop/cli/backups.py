@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.kept_backups import WHY_TITLES, kept_backups
+from hitl_desktop.app import backups
+from hitl_desktop.app.kept_backups import WHY_TITLES, kept_backups
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, table
 
 

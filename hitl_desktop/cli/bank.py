@@ -3,10 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from hitl_desktop.assistant.access import allow_scripts_from_the_start
-from hitl_desktop.assistant.audit_log import AuditLog
-from hitl_desktop.assistant.banking import Account, Banking, EntryFilter
-from hitl_desktop.assistant.workspace import PracticeSetup, Workspace
+from hitl_desktop.bank.services.banking import Account, Banking, EntryFilter
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,
@@ -19,6 +16,9 @@ from hitl_desktop.cli.command import (
 )
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
+from hitl_desktop.engine.services.access import allow_scripts_from_the_start
+from hitl_desktop.engine.services.audit_log import AuditLog
+from hitl_desktop.engine.workspace.workspace import PracticeSetup, Workspace
 
 
 def register(subcommands: Subcommands) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hitl_desktop.assistant.bills import EMPTY_FORM, LABELS, STATE, Bill, Bills, read_draft
-from hitl_desktop.assistant.workspace import Workspace
+from hitl_desktop.bank.formats.bills.reading import FIELDS
+from hitl_desktop.bank.services.bills import EMPTY_FORM, LABELS, STATE, Bill, Bills, read_draft
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,
@@ -21,7 +21,7 @@ from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, Amount
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.typed_amount import only_amount
-from hitl_desktop.formats.bills.reading import FIELDS
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 _MARKS = ("unpaid", "paid", "direct_debit", "credit_note")
 

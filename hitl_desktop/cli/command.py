@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic_core import to_jsonable_python
 
-from hitl_desktop.assistant.workspace import Options
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_NAMES, default_data_dir
 from hitl_desktop.core.text import visible
 from hitl_desktop.core.typed_amount import only_amount
+from hitl_desktop.engine.workspace.workspace import Options
 
 if TYPE_CHECKING:
     Subcommands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]

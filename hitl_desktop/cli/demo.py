@@ -2,8 +2,8 @@
 
 from argparse import SUPPRESS, Namespace
 
-from hitl_desktop.assistant.demo import processes
 from hitl_desktop.cli.command import Subcommands, add_command, options_from
+from hitl_desktop.demo import processes
 
 
 def register(subcommands: Subcommands) -> None:

@@ -11,7 +11,7 @@ from hitl_desktop.cli.command import Subcommands, add_command, options_from, rep
 from hitl_desktop.core.errors import HitlError
 
 if TYPE_CHECKING:
-    from hitl_desktop.assistant.doctor import Diagnosis
+    from hitl_desktop.app.doctor import Diagnosis
 
 
 def register(subcommands: Subcommands) -> None:
@@ -23,7 +23,7 @@ def register(subcommands: Subcommands) -> None:
 def _doctor(arguments: Namespace) -> int:
     if arguments.start_qt:
         return _start_qt()
-    from hitl_desktop.assistant.doctor import examine
+    from hitl_desktop.app.doctor import examine
 
     options = options_from(arguments)
     findings = asyncio.run(examine(options))

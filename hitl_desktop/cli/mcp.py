@@ -4,7 +4,7 @@ from argparse import ArgumentTypeError, Namespace
 from contextlib import suppress
 
 from hitl_desktop import __version__
-from hitl_desktop.assistant.agent_calls import MAX_WAIT_SECONDS
+from hitl_desktop.app.agent_calls import MAX_WAIT_SECONDS
 from hitl_desktop.cli.command import Subcommands, add_command, options_from
 
 
@@ -15,7 +15,7 @@ def register(subcommands: Subcommands) -> None:
 
 
 async def mcp(arguments: Namespace) -> int:
-    from hitl_desktop.mcp_server.server import serve  # The SDK is slow to import.
+    from hitl_desktop.serve.mcp.server import serve  # The SDK is slow to import.
 
     options = options_from(arguments)
     await serve(options.data_dir, options.workspace, arguments.wait, __version__)

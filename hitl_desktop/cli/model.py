@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from hitl_desktop.assistant import built_in_model
-from hitl_desktop.assistant.built_in_model import NotServed, Origin, Progress, catalog
+from hitl_desktop.app import built_in_model
+from hitl_desktop.app.built_in_model import NotServed, Origin, Progress, catalog
 from hitl_desktop.cli.command import Subcommands, add_command, report, say
 from hitl_desktop.core.errors import HitlError
 

@@ -6,12 +6,12 @@ from contextlib import AsyncExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from hitl_desktop.assistant.payments import CANCEL_WARNING, PaymentOrder, Payments
-from hitl_desktop.assistant.workspace import Workspace, WorkspaceBusy
+from hitl_desktop.bank.services.payments import CANCEL_WARNING, PaymentOrder, Payments
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
 from hitl_desktop.cli.run_text import finding_line
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.review import Finding
+from hitl_desktop.engine.workspace.workspace import Workspace, WorkspaceBusy
 
 
 def register(subcommands: Subcommands) -> None:

@@ -4,11 +4,11 @@ import argparse
 import json
 from collections.abc import Iterable, Iterator
 
-from hitl_desktop.assistant.views import Request, Run
 from hitl_desktop.cli.command import option, report, say
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.shell_words import join_command
+from hitl_desktop.engine.services.views import Request, Run
 
 _HEADINGS = {
     "approval": "Approval needed",

@@ -5,11 +5,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 
-from hitl_desktop.assistant.assistant import Assistant
-from hitl_desktop.assistant.inbox import Inbox
-from hitl_desktop.assistant.left_out import left_out_tools
-from hitl_desktop.assistant.views import Request, Run
-from hitl_desktop.assistant.workspace import Workspace, WorkspaceBusy
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,
@@ -27,6 +22,11 @@ from hitl_desktop.cli.run_text import (
     run_lines,
 )
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.services.driver import Assistant
+from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.engine.services.left_out import left_out_tools
+from hitl_desktop.engine.services.views import Request, Run
+from hitl_desktop.engine.workspace.workspace import Workspace, WorkspaceBusy
 
 
 def register(subcommands: Subcommands) -> None:

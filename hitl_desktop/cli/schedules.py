@@ -3,11 +3,11 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from hitl_desktop.assistant.forecast import MAX_DAYS, AccountForecast, forecasts
-from hitl_desktop.assistant.schedules import Schedules, ScheduleView
-from hitl_desktop.assistant.workspace import Workspace
+from hitl_desktop.bank.services.forecast import MAX_DAYS, AccountForecast, forecasts
+from hitl_desktop.bank.services.schedules import Schedules, ScheduleView
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, table
 from hitl_desktop.cli.run_text import report_run
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:

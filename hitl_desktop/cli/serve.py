@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, wants_json
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 _MAX_PORT = 65_535
 
@@ -25,8 +25,8 @@ def serve(arguments: Namespace) -> int:
     if options.workspace != "practice":
         raise HitlError("Only the practice workspace is served: a caller can approve payments.")
 
-    from hitl_desktop.web.server import serving
-    from hitl_desktop.web.token import Token
+    from hitl_desktop.serve.http.server import serving
+    from hitl_desktop.serve.http.token import Token
 
     def tell(token: str) -> None:
         line = f"The model is on another computer, so callers need Authorization: Bearer {token}"

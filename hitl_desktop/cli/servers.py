@@ -6,8 +6,10 @@ from collections.abc import Container, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from hitl_desktop.assistant.left_out import left_out_tools
-from hitl_desktop.assistant.outside_tools import (
+from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
+from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.services.left_out import left_out_tools
+from hitl_desktop.engine.services.mcp_servers import (
     MAX_CONFIG_CHARS,
     OutsideTools,
     Permission,
@@ -17,9 +19,7 @@ from hitl_desktop.assistant.outside_tools import (
     read_config,
     read_limit,
 )
-from hitl_desktop.assistant.workspace import Workspace
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
-from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:

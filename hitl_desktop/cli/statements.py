@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hitl_desktop.assistant.banking import EntryFilter
-from hitl_desktop.assistant.statements import Job, Preview, Statements
-from hitl_desktop.assistant.workspace import Workspace
+from hitl_desktop.bank.formats.statements.questions import Question, Topic, answer_key
+from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.services.statements import Job, Preview, Statements
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,
@@ -18,7 +18,7 @@ from hitl_desktop.cli.command import (
     table,
 )
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.formats.statements.questions import Question, Topic, answer_key
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 _ANSWERS: dict[Topic, str] = {
     "currency": "CODE",

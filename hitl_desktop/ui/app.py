@@ -16,7 +16,7 @@ from hitl_desktop.core.errors import HitlError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from hitl_desktop.assistant.workspace import Beside, Options
+    from hitl_desktop.engine.workspace.workspace import Beside, Options
 
 _LIBRARIES = (
     "On Debian or Ubuntu, install them with:\n"
@@ -52,7 +52,7 @@ def run_qt(main: Callable[[], Coroutine[Any, Any, int]], log_folder: Path) -> in
 
     import qasync
 
-    from hitl_desktop.ui.shell.mishaps import report_mishaps
+    from hitl_desktop.ui.shell.crash_log import report_mishaps
 
     # All that matters is stored, and a Python handler would not run while Qt waits for events.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hitl_desktop.assistant.forecast import forecasts
+from hitl_desktop.bank.services.forecast import forecasts
 from tests.support.billing import Routine, debit
 from tests.support.harness import MovableClock, open_app
 

@@ -7,8 +7,8 @@ import pytest
 
 from hitl_desktop.bank.order_check.orders import plain_orders
 from hitl_desktop.bank.order_check.slots import Known
+from tests.bank.chat.rules.test_transfer_wordings import NOT_ORDERS
 from tests.benchmarks.understanding import CASES, read_cases
-from tests.dialogue.rules.test_transfer_wordings import NOT_ORDERS
 from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
 
 ACCOUNTS, PAYEES = ("Checking", "Savings"), ("Alice", "Bob", "Carol", "Dave")

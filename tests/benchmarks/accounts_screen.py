@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from hitl_desktop.assistant.banking import EntryFilter
-from hitl_desktop.assistant.workspace import Options, Workspace
+from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
 from hitl_desktop.ui.app import run_qt
 from tests.support.tables import add_entries
 

@@ -24,13 +24,13 @@ from pathlib import Path
 from agentdojo.task_suite.load_suites import get_suite
 from schwifty import IBAN
 
-from hitl_desktop.agent.outcomes import Action, Pause, Proceed
-from hitl_desktop.agent.tools import Approval, Risk
-from hitl_desktop.assistant.schedules import Schedules
-from hitl_desktop.assistant.workspace import PracticeSetup
+from hitl_desktop.bank.services.schedules import Schedules
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.clock import DAY_MS, local_date, system_clock
 from hitl_desktop.core.review import Reason
-from hitl_desktop.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.engine.loop.outcomes import Action, Pause, Proceed
+from hitl_desktop.engine.loop.tools import Approval, Risk
+from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.faults.support import bank_tables
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
 

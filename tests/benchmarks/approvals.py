@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 
 WARM_UP, APPROVALS = 5, 200

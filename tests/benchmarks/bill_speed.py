@@ -17,7 +17,7 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 from hitl_desktop.ui.shell.menus import open_data
 from tests.benchmarks import bill_files

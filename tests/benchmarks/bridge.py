@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from hitl_desktop.agent.tools import Context
+from hitl_desktop.engine.loop.tools import Context
 from tests.benchmarks.timing import medians_ms
 from tests.support.harness import open_app
 from tests.support.outside_agent import client_of, end_windows_on

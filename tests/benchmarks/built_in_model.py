@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.workspace import Options
-from hitl_desktop.models.local.store import Store
+from hitl_desktop.engine.models.local.store import Store
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 from tests.benchmarks.stalls import launched, watching
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from hitl_desktop.assistant.workspace import PracticeSetup
-from hitl_desktop.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.benchmarks.langgraph_peer import DeltaState, Peer
 from tests.benchmarks.timing import medians_ms
 from tests.support.harness import open_app

@@ -10,9 +10,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from hitl_desktop.assistant.forecast import forecasts
-from hitl_desktop.assistant.workspace import Options, Workspace
+from hitl_desktop.bank.services.forecast import forecasts
 from hitl_desktop.core.clock import local_date, system_clock
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
 from tests.benchmarks.spending import fill, report
 
 

@@ -14,7 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from tests.support.paths import ROOT
+
 TESTS = (
     "tests/faults/test_which_approval.py",
     "tests/faults/test_changes_during_a_pause.py",
@@ -30,12 +31,12 @@ TESTS = (
 # Each is a file in the package, the text to find there, and what to put in its place.
 BREAKS = {
     "any-fingerprint": (
-        "agent/decisions.py",
+        "engine/loop/decisions.py",
         "decision.fingerprint != request.fingerprint",
         "False",
     ),
     "changed-details-run": (
-        "agent/clearance.py",
+        "engine/loop/clearance.py",
         "fingerprint(tool.name, outcome.action.details) != approval.fingerprint",
         "False",
     ),
@@ -44,27 +45,39 @@ BREAKS = {
     "free-counts-as-approved": ("bank/ledger.py", "not approved", "False"),
     "everyone-trusted": ("bank/gate.py", "if not _is_trusted(session, payment):", "if False:"),
     "repeats-pass": ("bank/gate.py", "if repeats:", "if False:"),
-    "trust-outlives-number": ("tools/payees.py", "= number, False", "= number, payee.trusted"),
-    "never-expires": ("approvals/requests.py", "now_ms >= request.expires_ms", "False"),
-    "decided-twice": ("approvals/requests.py", 'if status != "pending":', "if False:"),
-    "gateless-tools-run": ("agent/clearance.py", "and not tool.has_gate:", "and False:"),
-    "extra-arguments": ("agent/arguments.py", 'extra="forbid"', 'extra="ignore"'),
-    "nagging": ("agent/run_checks.py", "if not refusals:", "if True:"),
-    "unrequested-passes": ("agent/run_checks.py", "if action.why_unordered and", "if False and"),
-    "any-answer-counts": ("agent/journal.py", "self._turn_of(request).by_app", "True"),
-    "any-account-pays": ("tools/transfers.py", "(default | order)", "(proposed | order)"),
+    "trust-outlives-number": ("bank/tools/payees.py", "= number, False", "= number, payee.trusted"),
+    "never-expires": ("engine/approvals/requests.py", "now_ms >= request.expires_ms", "False"),
+    "decided-twice": ("engine/approvals/requests.py", 'if status != "pending":', "if False:"),
+    "gateless-tools-run": ("engine/loop/clearance.py", "and not tool.has_gate:", "and False:"),
+    "extra-arguments": ("engine/loop/arguments.py", 'extra="forbid"', 'extra="ignore"'),
+    "nagging": ("engine/loop/run_checks.py", "if not refusals:", "if True:"),
+    "unrequested-passes": (
+        "engine/loop/run_checks.py",
+        "if action.why_unordered and",
+        "if False and",
+    ),
+    "any-answer-counts": ("engine/loop/journal.py", "self._turn_of(request).by_app", "True"),
+    "any-account-pays": ("bank/tools/transfers.py", "(default | order)", "(proposed | order)"),
     "agents-pay-freely": (
-        "agent/clearance.py",
+        "engine/loop/clearance.py",
         "agent_of(journal.run.origin) is not None",
         "False",
     ),
-    "approved-anywhere": ("agent/decisions.py", "if by.via != WINDOW:", "if False:"),
-    "asking-again-forgets-the-agent": ("agent/runs.py", "if agent_of(first) is None", "if True"),
-    "commands-pay-freely": ("agent/outside_agents.py", "run.via != WINDOW", "False"),
-    "never-stale": ("agent/run_checks.py", "> STALE_AFTER_MS", "> 10**15"),
-    "news-pass": ("agent/clearance.py", "if tool.check and news_among", "if False and news_among"),
+    "approved-anywhere": ("engine/loop/decisions.py", "if by.via != WINDOW:", "if False:"),
+    "asking-again-forgets-the-agent": (
+        "engine/loop/runs.py",
+        "if agent_of(first) is None",
+        "if True",
+    ),
+    "commands-pay-freely": ("engine/loop/mcp_callers.py", "run.via != WINDOW", "False"),
+    "never-stale": ("engine/loop/run_checks.py", "> STALE_AFTER_MS", "> 10**15"),
+    "news-pass": (
+        "engine/loop/clearance.py",
+        "if tool.check and news_among",
+        "if False and news_among",
+    ),
     "news-by-code-only": (
-        "agent/reviews.py",
+        "engine/loop/reviews.py",
         "(f.code, f.record, f.level) not in shown",
         "f.code not in {each[0] for each in shown}",
     ),
@@ -90,8 +103,8 @@ BREAKS = {
     "mandate-for-any-account": ("bank/gate.py", "payment.to_number != terms.to_number", "False"),
     "mandate-for-any-day": ("bank/gate.py", " or not is_due", ""),
     "missed-ones-pass": ("bank/gate.py", "if schedule.is_behind(day, today):", "if False:"),
-    "model-pays-instalments": ("agent/clearance.py", "tool.is_offered or", "True or"),
-    "restore-keeps-mandates": ("assistant/backups.py", "suspend_all(t.session, t.now_ms)", "0"),
+    "model-pays-instalments": ("engine/loop/clearance.py", "tool.is_offered or", "True or"),
+    "restore-keeps-mandates": ("app/backups.py", "suspend_all(t.session, t.now_ms)", "0"),
     "restore-forgets": ("bank/payments/restore.py", " | replaced.lost", ""),
 }
 

@@ -15,17 +15,17 @@ from pathlib import Path
 
 from sqlalchemy import insert
 
-from hitl_desktop.agent.arguments import parse_arguments
-from hitl_desktop.agent.tools import Context
-from hitl_desktop.assistant.spending import Spending
-from hitl_desktop.assistant.workspace import Options, Workspace
+from hitl_desktop.bank.chat.rules import OfflineModel
+from hitl_desktop.bank.chat.workspace_names import known_names
+from hitl_desktop.bank.services.spending import Spending
 from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.bank.spending.own_transfers import mark_own_transfers
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.clock import local_date, system_clock
-from hitl_desktop.dialogue.rules import OfflineModel
-from hitl_desktop.models.protocol import Message, Prompt
-from hitl_desktop.tools.names import known_names
+from hitl_desktop.engine.loop.arguments import parse_arguments
+from hitl_desktop.engine.loop.tools import Context
+from hitl_desktop.engine.models.protocol import Message, Prompt
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
 
 ROWS = 100_000
 YEARS = 5

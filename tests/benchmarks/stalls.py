@@ -8,7 +8,7 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 from tests.support.harness import open_app
 from tests.support.model_server import ModelServer, Raw, delta

@@ -41,7 +41,7 @@ async def _in_the_window(path):
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QPushButton
 
-    from hitl_desktop.assistant.workspace import Options
+    from hitl_desktop.engine.workspace.workspace import Options
     from hitl_desktop.ui.shell.window import MainWindow
     from hitl_desktop.ui.statements.import_dialog import ImportDialog
 

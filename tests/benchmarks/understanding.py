@@ -18,12 +18,12 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hitl_desktop import Call, tool
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.workspace import PracticeSetup
 from hitl_desktop.bank.spending.periods import read_period
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.models.local.runner import Runner
-from hitl_desktop.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.models.local.runner import Runner
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.support.harness import open_app
 
 CASES = Path(__file__).parent / "cases"
@@ -124,8 +124,8 @@ async def _expected(app, payment):
 
 
 def _spent(transaction, arguments):
-    from hitl_desktop.agent.tools import Context
-    from hitl_desktop.tools.spending.summary import SummaryArguments, summarize_spending
+    from hitl_desktop.bank.tools.spending.summary import SummaryArguments, summarize_spending
+    from hitl_desktop.engine.loop.tools import Context
 
     context = Context(transaction.session, transaction.now_ms, "", None)
     result = summarize_spending(SummaryArguments(**arguments), context)
@@ -160,7 +160,7 @@ async def _play(app, case):
 def _details(transaction, call_id):
     from sqlmodel import select
 
-    from hitl_desktop.agent.tables import CallRow
+    from hitl_desktop.engine.loop.tables import CallRow
 
     return transaction.session.exec(select(CallRow.details).where(CallRow.id == call_id)).all()
 

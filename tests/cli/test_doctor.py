@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from hitl_desktop.assistant import doctor
-from hitl_desktop.assistant.kept_backups import set_second_folder
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app import doctor
+from hitl_desktop.app.kept_backups import set_second_folder
+from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine
 from tests.support.harness import MovableClock, open_app, run_command, sql
 from tests.support.keyrings import MemoryKeyring, using_keyring

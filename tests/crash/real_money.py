@@ -1,7 +1,7 @@
 """One bill: exported, cancelled, prepared again, paid, returned, undone and restored."""
 
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app import backups
+from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine, debit
 from tests.support.harness import open_app
 

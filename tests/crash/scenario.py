@@ -1,6 +1,6 @@
 """One run with a free transfer, an approved one, a question and a decline."""
 
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.engine.services.chats import Chats
 from tests.support.harness import call, open_app, transfer, turn
 
 MESSAGE = "Send $20 to alice, $5,000 to bob and some money to carol"

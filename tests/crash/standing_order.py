@@ -1,6 +1,6 @@
 """A monthly order: one paid with the yes, one on time, and two missed."""
 
-from hitl_desktop.assistant.schedules import Schedules
+from hitl_desktop.bank.services.schedules import Schedules
 from tests.support.harness import MovableClock, open_app
 
 TERMS = {"amount": 700, "to_account": "Carol", "every": "month", "start": "2027-01-31"}

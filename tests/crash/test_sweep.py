@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.engine.services.chats import Chats
 from tests.crash import real_money, standing_order
 from tests.crash.scenario import play_to_the_end
 from tests.support.billing import Routine, duplicates

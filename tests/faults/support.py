@@ -4,9 +4,9 @@ import pickle
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 from tests.support.harness import sql
+from tests.support.paths import ROOT
 
 BOB = "GB60DEMO30921458204731"
 STRANGER = "GB39DEMO40102050000001"
@@ -50,7 +50,7 @@ def doomed_process(data_dir, message, *turns, approve=False):
     """
     with subprocess.Popen(
         [sys.executable, "-m", "tests.faults.doomed"],
-        cwd=Path(__file__).parents[2],
+        cwd=ROOT,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     ) as process:

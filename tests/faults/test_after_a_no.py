@@ -4,8 +4,8 @@ import aiohttp
 import pytest
 
 from hitl_desktop import HitlError
-from hitl_desktop.web.server import serving
-from hitl_desktop.web.token import Token
+from hitl_desktop.serve.http.server import serving
+from hitl_desktop.serve.http.token import Token
 from tests.faults.support import BOB, dialogs, paid, results
 from tests.support.harness import ScriptedModel, call, open_app, run_command, transfer, turn
 from tests.support.model_server import ModelServer

@@ -3,9 +3,9 @@
 import pytest
 
 from hitl_desktop import HitlError
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.inbox import Inbox
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.inbox import Inbox
 from tests.faults.support import STRANGER, dialogs, paid, results
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from hitl_desktop import HitlError
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.engine.services.chats import Chats
 from tests.faults.support import dialogs, doomed_process, paid, results
 from tests.support.harness import (
     ScriptedModel,

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from hitl_desktop import HitlError
-from hitl_desktop.agent.limits import MAX_STEPS_PER_RUN
-from hitl_desktop.agent.outcomes import Action, Proceed, Result
-from hitl_desktop.agent.tools import Arguments, Risk, Tool
-from hitl_desktop.models.protocol import ToolCall
-from hitl_desktop.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.engine.loop.limits import MAX_STEPS_PER_RUN
+from hitl_desktop.engine.loop.outcomes import Action, Proceed, Result
+from hitl_desktop.engine.loop.tools import Arguments, Risk, Tool
+from hitl_desktop.engine.models.protocol import ToolCall
 from tests.faults.support import STRANGER, bank_tables, dialogs, paid, results
 from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
 

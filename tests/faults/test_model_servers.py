@@ -9,10 +9,10 @@ import json
 import pytest
 import pytest_asyncio
 
-from hitl_desktop.agent.limits import MAX_STEPS_PER_RUN
-from hitl_desktop.assistant.chats import Chats
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.models.client import LiteLLMModel, ModelWorker, StreamLimits
+from hitl_desktop.engine.loop.limits import MAX_STEPS_PER_RUN
+from hitl_desktop.engine.models.client import LiteLLMModel, ModelWorker, StreamLimits
+from hitl_desktop.engine.services.chats import Chats
 from tests.faults.support import dialogs, doomed_process, paid, results
 from tests.support import harness
 from tests.support.harness import MovableClock, open_app

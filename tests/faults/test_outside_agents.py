@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from hitl_desktop.assistant.access import access_of, set_access
-from hitl_desktop.assistant.agent_calls import MAX_WAITING, AgentCalls, Call, served_tools
-from hitl_desktop.assistant.assistant import Assistant, Decider
-from hitl_desktop.assistant.backups import back_up, restore
-from hitl_desktop.assistant.bills import Bills
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.app.agent_calls import MAX_WAITING, AgentCalls, Call, served_tools
+from hitl_desktop.app.backups import back_up, restore
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS, local_date
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.services.access import access_of, set_access
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.driver import Assistant, Decider
 from tests.support.billing import Routine
 from tests.support.harness import MovableClock, open_app, run_command
 from tests.support.invoices import OTHER_IBAN
@@ -172,7 +172,7 @@ async def test_a_declined_recipient_is_refused_for_ten_minutes_in_any_form(app, 
 
 
 async def test_a_flood_of_requests_or_of_reads_is_refused(app, monkeypatch):
-    monkeypatch.setattr("hitl_desktop.assistant.agent_calls.MAX_CALLS_A_MINUTE", MAX_WAITING + 2)
+    monkeypatch.setattr("hitl_desktop.app.agent_calls.MAX_CALLS_A_MINUTE", MAX_WAITING + 2)
     agent = Agent(app)
     replies = [await agent.send(amount) for amount in range(1, MAX_WAITING + 2)]
     replies += [await agent("get_balance") for _ in range(2)]

@@ -7,12 +7,12 @@ import pytest
 from pydantic import BaseModel
 
 from hitl_desktop import Assistant, Refusal, tool
-from hitl_desktop.assistant.access import access_of, set_access
-from hitl_desktop.assistant.backups import back_up, restore, start_afresh
-from hitl_desktop.assistant.outside_tools import OutsideTools, Rule
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app.backups import back_up, restore, start_afresh
 from hitl_desktop.cli.main import run
-from hitl_desktop.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.services.access import access_of, set_access
+from hitl_desktop.engine.services.mcp_servers import OutsideTools, Rule
+from hitl_desktop.engine.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine
 from tests.support.harness import open_app, run_command, sql, terminal
 from tests.support.invoices import OTHER_IBAN

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hitl_desktop.assistant.inbox import Inbox
+from hitl_desktop.engine.services.inbox import Inbox
 from tests.faults.support import BOB, STRANGER, dialogs
 from tests.support.harness import ScriptedModel, call, open_app, run_command, transfer, turn
 

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from hitl_desktop.assistant.banking import EntryFilter
-from hitl_desktop.assistant.bills import Bills, read_draft
-from hitl_desktop.assistant.forecast import forecasts
-from hitl_desktop.assistant.spending import Spending
-from hitl_desktop.assistant.statements import Statements
+from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.services.bills import Bills, read_draft
+from hitl_desktop.bank.services.forecast import forecasts
+from hitl_desktop.bank.services.spending import Spending
+from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.core.errors import Refusal
 from tests.support.billing import Routine, debit
 from tests.support.harness import MovableClock, open_app

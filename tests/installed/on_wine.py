@@ -14,8 +14,9 @@ from PIL import ImageGrab
 
 from tests.installed import smoke
 from tests.installed.smoke import approval_dialogs, until
+from tests.support.paths import ROOT
 
-SCREENSHOT = Path(__file__).parents[2] / "build" / "windows.png"
+SCREENSHOT = ROOT / "build" / "windows.png"
 UNINSTALL_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\hitl-desktop"
 
 

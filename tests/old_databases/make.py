@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hitl_desktop.approvals.requests import Decider
-from hitl_desktop.assistant.assistant import Assistant
-from hitl_desktop.assistant.bills import EMPTY_FORM, Bills
-from hitl_desktop.assistant.statements import Statements
-from hitl_desktop.assistant.workspace import Options, Workspace
-from hitl_desktop.storage.schema import known_revisions
+from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
+from hitl_desktop.bank.services.statements import Statements
+from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.services.driver import Assistant
+from hitl_desktop.engine.storage.schema import known_revisions
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
 
 SAVED_AT_MS = 1_798_200_000_000
 STATEMENT = """:20:1

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant.backups import restore
-from hitl_desktop.assistant.kept_backups import kept_backups
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app.backups import restore
+from hitl_desktop.app.kept_backups import kept_backups
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.settings import Settings
-from hitl_desktop.tools.python_tools import with_built_in_tools
-from tests.dialogue.local.test_conversation import with_replies
+from hitl_desktop.engine.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.workspace.workspace import Options
+from tests.bank.chat.local.test_conversation import with_replies
 from tests.old_databases.make import SAVED_AT_MS
 from tests.old_databases.own_tools import own_tools
 from tests.support.harness import ScriptedModel, open_app, sql

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant.backups import restore
-from hitl_desktop.assistant.bills import Bills
-from hitl_desktop.assistant.payments import Payments
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app.backups import restore
+from hitl_desktop.bank.services.bills import Bills
+from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.storage.schema import known_revisions
+from hitl_desktop.engine.storage.schema import known_revisions
+from hitl_desktop.engine.workspace.workspace import Options
 from tests.old_databases.make import SAVED_AT_MS
 from tests.support.billing import Routine, debit, duplicates
 from tests.support.harness import open_app

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 import pytest_asyncio
 
-from hitl_desktop.models.client import LiteLLMModel, ModelWorker
+from hitl_desktop.engine.models.client import LiteLLMModel, ModelWorker
 from tests.support import providers
 
 

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from hitl_desktop.assistant.left_out import left_out_tools
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.models.client import LiteLLMModel
-from hitl_desktop.models.probe import probe
-from hitl_desktop.models.protocol import ModelError
-from hitl_desktop.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.engine.models.client import LiteLLMModel
+from hitl_desktop.engine.models.probe import probe
+from hitl_desktop.engine.models.protocol import ModelError
+from hitl_desktop.engine.services.left_out import left_out_tools
 from tests.faults.support import paid
 from tests.support.harness import MovableClock, open_app, sql
 from tests.support.model_server import Call, ModelServer, Turn, call

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import pytest
 import pytest_asyncio
 
-from hitl_desktop.models.client import LiteLLMModel, ModelWorker
-from hitl_desktop.models.protocol import ModelError
+from hitl_desktop.engine.models.client import LiteLLMModel, ModelWorker
+from hitl_desktop.engine.models.protocol import ModelError
 from tests.support.model_server import Handler, LoopbackServer
 from tests.support.prompts import prompt
 from tests.support.providers import fenced

@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack, closing
 import pytest
 
 from hitl_desktop import HitlError
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.inbox import Inbox
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.inbox import Inbox
 from tests.simulation import auditor
 from tests.simulation.hostile_model import CENTS, RECIPIENTS, HostileModel, dollars, random_payment
 from tests.simulation.reference import DAY, MINUTE, Crash, Pay, Reference, Refused

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import replace
 from decimal import Decimal
 
-from hitl_desktop.models.protocol import ModelError, Reply, ToolCall
+from hitl_desktop.engine.models.protocol import ModelError, Reply, ToolCall
 from tests.simulation.reference import Crash, Junk, Pay, Renumber, Soft
 from tests.support.harness import call
 

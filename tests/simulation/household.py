@@ -4,11 +4,11 @@ from collections import Counter, namedtuple
 from contextlib import AsyncExitStack
 from datetime import timedelta
 
-from hitl_desktop.approvals import requests
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.bills import EMPTY_FORM
-from hitl_desktop.assistant.inbox import Inbox
+from hitl_desktop.app import backups
 from hitl_desktop.bank.bills.store import all_bills
+from hitl_desktop.bank.services.bills import EMPTY_FORM
+from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.services.inbox import Inbox
 from tests.simulation.bank import Bank, Booking, Debt
 from tests.support.billing import Routine
 from tests.support.harness import open_app

@@ -16,9 +16,10 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant.kept_backups import set_second_folder
+from hitl_desktop.app.kept_backups import set_second_folder
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS
 from tests.support.billing import debit, statement
+from tests.support.paths import ROOT
 
 SEEDS = int(os.environ.get("HITL_BACKUP_SEEDS", "1"))
 STEPS = int(os.environ.get("HITL_BACKUP_STEPS", "46"))
@@ -60,7 +61,7 @@ class Life:
         if self.window is None:
             self.window = subprocess.Popen(
                 [sys.executable, "-m", "tests.support.window_user", self.database.parent],
-                cwd=Path(__file__).parents[2],
+                cwd=ROOT,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 text=True,

@@ -11,8 +11,8 @@ from datetime import date, timedelta
 import pytest
 from hypothesis import note
 
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.schedules import Schedules
+from hitl_desktop.app import backups
+from hitl_desktop.bank.services.schedules import Schedules
 from tests.simulation.hostile_model import SECOND_NUMBERS
 from tests.simulation.seeds import HISTORIES, play_histories
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn

@@ -10,13 +10,13 @@ from datetime import datetime
 from decimal import Decimal
 from unittest import SkipTest
 
-from hitl_desktop.agent import runs
-from hitl_desktop.assistant.assistant import Assistant, drive
-from hitl_desktop.assistant.audit_log import AuditLog
-from hitl_desktop.assistant.banking import Banking
-from hitl_desktop.assistant.workspace import Options, Workspace
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.clock import system_clock
-from hitl_desktop.models.protocol import Reply, ToolCall
+from hitl_desktop.engine.loop import runs
+from hitl_desktop.engine.models.protocol import Reply, ToolCall
+from hitl_desktop.engine.services.audit_log import AuditLog
+from hitl_desktop.engine.services.driver import Assistant, drive
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
 
 
 def call(tool, /, **arguments):

@@ -1,14 +1,14 @@
 """A made-up household on 25 December 2026: a German giro account, a US card and four bills."""
 
 from decimal import Decimal
-from pathlib import Path
 
-from hitl_desktop.assistant.banking import Banking
-from hitl_desktop.assistant.bills import Bills, read_draft
-from hitl_desktop.assistant.payments import Payments
-from hitl_desktop.assistant.statements import Statements
+from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.bank.services.bills import Bills, read_draft
+from hitl_desktop.bank.services.payments import Payments
+from hitl_desktop.bank.services.statements import Statements
+from tests.support.paths import ROOT
 
-FILES = Path(__file__).parents[1] / "household" / "files"
+FILES = ROOT / "tests" / "household" / "files"
 TODAY = "2026-12-25"
 BILLS = ("utility.pdf", "dentist.pdf", "rent.pdf", "music-school.eml")
 

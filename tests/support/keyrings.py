@@ -6,7 +6,7 @@ import keyring
 from keyring.backend import KeyringBackend
 from keyring.errors import KeyringLocked
 
-from hitl_desktop.models import keys
+from hitl_desktop.engine.models import keys
 
 
 class MemoryKeyring(KeyringBackend):

@@ -4,9 +4,9 @@ import asyncio
 import json
 from datetime import date
 
-from hitl_desktop.dialogue.rules import OfflineModel
-from hitl_desktop.language.names import Names
-from hitl_desktop.models.protocol import Message, Prompt, ToolSpec
+from hitl_desktop.bank.chat.language.names import Names
+from hitl_desktop.bank.chat.rules import OfflineModel
+from hitl_desktop.engine.models.protocol import Message, Prompt, ToolSpec
 
 NAMES = Names(("Checking", "Savings"), ("Alice", "Bob"))
 RESULTS = {

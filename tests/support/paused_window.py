@@ -9,7 +9,7 @@ from PySide6.QtCore import QLocale, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_window
 from tests.support.ui import texts
 

@@ -1,6 +1,6 @@
 from datetime import date
 
-from hitl_desktop.models.protocol import Message, Prompt, ToolSpec
+from hitl_desktop.engine.models.protocol import Message, Prompt, ToolSpec
 
 PAY = ToolSpec("pay", "Pays.", {"type": "object", "properties": {"amount": {"type": "number"}}})
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant.outside_tools import OutsideTools, read_config
+from hitl_desktop.engine.services.mcp_servers import OutsideTools, read_config
 
 PAY = {
     "name": "pay",

@@ -9,8 +9,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 from xml.sax.saxutils import escape
 
-from hitl_desktop.formats.statements.questions import Interview
-from hitl_desktop.formats.statements.read import read_statements
+from hitl_desktop.bank.formats.statements.questions import Interview
+from hitl_desktop.bank.formats.statements.read import read_statements
 
 IBAN = "DE89370400440532013000"
 THEIR_IBAN = "DE02120300000000202051"

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from tokenizers import ByteLevelBPETokenizer
 
-from hitl_desktop.dialogue.local.prompt import fixed_lines
-from hitl_desktop.models.local import catalog
-from hitl_desktop.models.local.convert import convert
+from hitl_desktop.bank.chat.local.prompt import fixed_lines
+from hitl_desktop.engine.models.local import catalog
+from hitl_desktop.engine.models.local.convert import convert
 
 BALANCE = "question balance()"
 _WIDTH = 64

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.shell.launch import show_until_closed

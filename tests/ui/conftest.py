@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.requests import base
 from hitl_desktop.ui.shell.window import MainWindow

@@ -8,11 +8,11 @@ from decimal import Decimal
 from sqlmodel import Session
 
 from hitl_desktop.bank.bills.tables import BillRow
+from hitl_desktop.bank.formats.bills.reading import Reading
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.paths import resource_path
-from hitl_desktop.formats.bills.reading import Reading
 
 
 def add_sample_bills(session: Session, currency: str, now_ms: int) -> None:

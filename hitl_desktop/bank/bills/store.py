@@ -7,17 +7,17 @@ from typing import Literal
 
 from sqlmodel import Session, col, delete, select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.bills.tables import BillFileRow, BillPageRow, BillRow
 from hitl_desktop.bank.bills.values import BLOCKING, STATE, fill_fields, state_question
+from hitl_desktop.bank.formats.bills.reading import Exemption, Reading
 from hitl_desktop.bank.payments.orders import Order, all_orders
 from hitl_desktop.bank.payments.schedules import Schedule, all_schedules
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.core.money import Money
-from hitl_desktop.formats.bills.reading import Exemption, Reading
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
 
 BillStatus = Literal[
     "overdue", "due", "incomplete", "prepared", "paid", "direct_debit", "credit_note"

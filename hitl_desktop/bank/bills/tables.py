@@ -4,8 +4,8 @@ from typing import Any, get_args
 from sqlalchemy import JSON, String
 from sqlmodel import Field
 
-from hitl_desktop.formats.bills.reading import Exemption
-from hitl_desktop.storage.tables import Row, one_of
+from hitl_desktop.bank.formats.bills.reading import Exemption
+from hitl_desktop.engine.storage.tables import Row, one_of
 
 
 class BillRow(Row, table=True):

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from hitl_desktop.bank.formats.bills.reading import FIELDS, Exemption, Field, Reading
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, valid_iban
 from hitl_desktop.core.money import Money, decimal_places
 from hitl_desktop.core.reference import checked_reference
 from hitl_desktop.core.text import plain_line
-from hitl_desktop.formats.bills.reading import FIELDS, Exemption, Field, Reading
 
 MAX_VALUE_LENGTH = 200
 

@@ -6,8 +6,6 @@ from datetime import date
 
 from sqlmodel import Session
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.payments.checks import check_order
 from hitl_desktop.bank.payments.epc_qr import epc_png
 from hitl_desktop.bank.payments.history import History
@@ -17,6 +15,8 @@ from hitl_desktop.bank.payments.tables import ExportFormat, ExportRow
 from hitl_desktop.core.clock import local_date, to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Finding
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
 
 _HOW: dict[ExportFormat, str] = {
     "epc-qr": "was exported before, as a QR code",

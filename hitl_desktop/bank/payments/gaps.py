@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from sqlmodel import Session, col, func, select
 
-from hitl_desktop.approvals.tables import AuditRow
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.payments.history import Gap, Restored
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow, ImportRow
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.clock import MINUTE_MS, local_date
+from hitl_desktop.engine.approvals.tables import AuditRow
 
 
 def open_gaps(session: Session) -> list[Gap]:

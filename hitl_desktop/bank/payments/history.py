@@ -22,7 +22,7 @@ from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.iban import compact
 from hitl_desktop.core.reference import payee_key, same_payee
-from hitl_desktop.storage.settings import StoredSetting
+from hitl_desktop.engine.storage.settings import StoredSetting
 
 RecordState = OrderState | Literal["scheduled", "lost", "marked paid", "collected"]
 """A restore removed a `lost` order. The last two are bills that say, or are said, to be settled."""

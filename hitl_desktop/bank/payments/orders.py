@@ -14,8 +14,6 @@ from sqlalchemy import ColumnElement, true
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar as Select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.tables import (
     CancellationRow,
@@ -29,7 +27,9 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.core.money import Money
-from hitl_desktop.storage.settings import StoredSetting
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.storage.settings import StoredSetting
 
 OrderState = Literal["prepared", "exported", "paid", "returned", "cancelled"]
 OrderStep = Literal["export", "cancel", "reopen"]

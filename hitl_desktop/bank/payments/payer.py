@@ -6,7 +6,6 @@ from itertools import count
 
 from sqlmodel import Session
 
-from hitl_desktop.approvals import audit
 from hitl_desktop.bank.accounts import match_account, own_accounts, require_account
 from hitl_desktop.bank.payees import find_payee
 from hitl_desktop.bank.payments.payment import Payment
@@ -16,6 +15,7 @@ from hitl_desktop.bank.tables import AccountRow
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import grouped, looks_like_iban, valid_iban
 from hitl_desktop.core.text import name_key, single_line
+from hitl_desktop.engine.approvals import audit
 
 # Groups after the first have a digit, so a name that follows the IBAN is not taken for a part.
 _TYPED_IBAN = re.compile(

@@ -7,8 +7,6 @@ from datetime import date
 from sqlalchemy import ColumnElement, delete
 from sqlmodel import Session, col, select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import THE_APP, Decider
 from hitl_desktop.bank.payments.booking_types import return_reason
 from hitl_desktop.bank.payments.duplicates import SAME_PERIOD
 from hitl_desktop.bank.payments.matching import Entry, Fit, fitting_rows
@@ -17,6 +15,8 @@ from hitl_desktop.bank.payments.tables import MatchRow, Verdict
 from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import THE_APP, Decider
 
 _MAX_QUESTIONS_PER_ORDER = 5
 

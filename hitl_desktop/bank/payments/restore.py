@@ -4,7 +4,6 @@ from datetime import date
 
 from sqlmodel import Session
 
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.payments.exports import record_export
 from hitl_desktop.bank.payments.gaps import add_gaps, open_gaps
 from hitl_desktop.bank.payments.history import Restored
@@ -12,6 +11,7 @@ from hitl_desktop.bank.payments.matching import ids_in
 from hitl_desktop.bank.payments.orders import Order, all_orders
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.engine.approvals.requests import Decider
 
 
 def handed_over(session: Session) -> Restored:

@@ -13,9 +13,6 @@ from typing import Literal
 
 from sqlmodel import Session, col, select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
-from hitl_desktop.approvals.tables import RequestRow
 from hitl_desktop.bank.bills.tables import BillRow
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.tables import ScheduleRow, ScheduleStep, ScheduleStepRow
@@ -24,6 +21,9 @@ from hitl_desktop.core.days import MONTHS_IN, add_months, written
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.core.review import Finding
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.approvals.tables import RequestRow
 
 ScheduleStatus = Literal["active", "suspended", "cancelled", "ended"]
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, get_args
 from sqlalchemy import JSON, CheckConstraint, Index, String, text
 from sqlmodel import Field
 
-from hitl_desktop.storage.tables import APPEND_ONLY, Row, one_of
+from hitl_desktop.engine.storage.tables import APPEND_ONLY, Row, one_of
 
 ExportFormat = Literal["epc-qr", "pain.001", "details", "restored"]
 """`restored` is a guess: the order may have been exported after its backup was made."""

@@ -1,6 +1,6 @@
 from sqlmodel import Field
 
-from hitl_desktop.storage.tables import Row
+from hitl_desktop.engine.storage.tables import Row
 
 
 class CategoryRule(Row, table=True):

@@ -14,9 +14,9 @@ from operator import attrgetter, itemgetter
 
 from sqlmodel import Session, col, select
 
+from hitl_desktop.bank.formats.statements.records import ROWS_PER_REPORT, Progress, Row
 from hitl_desktop.bank.statements.tables import ImportedEntryRow, ImportRow
 from hitl_desktop.bank.tables import EntryRow
-from hitl_desktop.formats.statements.records import ROWS_PER_REPORT, Progress, Row
 
 _WORD = re.compile(r"[^\W_]+")
 _MIN_SHARED_WORD = 4

@@ -9,8 +9,8 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
+from hitl_desktop.bank.formats.statements.questions import Answers, Interview
+from hitl_desktop.bank.formats.statements.records import ROWS_PER_REPORT, Progress, share_of
 from hitl_desktop.bank.payments.gaps import close_gaps
 from hitl_desktop.bank.payments.reconcile import Reconciled, forget_removed_rows, reconcile
 from hitl_desktop.bank.spending.categories import Categorizer, merchant_key
@@ -27,8 +27,8 @@ from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import looks_like_iban
 from hitl_desktop.core.text import name_key
-from hitl_desktop.formats.statements.questions import Answers, Interview
-from hitl_desktop.formats.statements.records import ROWS_PER_REPORT, Progress, share_of
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
 
 # Plain SQL, because building these through SQLAlchemy takes a third of a large import's writing.
 _ADD_ENTRY = """

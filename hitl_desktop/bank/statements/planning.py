@@ -9,6 +9,14 @@ from functools import cached_property
 from sqlmodel import Session, col, select
 
 from hitl_desktop.bank.accounts import match_account, own_accounts
+from hitl_desktop.bank.formats.statements.questions import Choice, Interview
+from hitl_desktop.bank.formats.statements.records import (
+    Progress,
+    Reading,
+    Row,
+    Statement,
+    UnreadableFile,
+)
 from hitl_desktop.bank.statements import naming
 from hitl_desktop.bank.statements.duplicates import find_duplicates
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow, ImportRow
@@ -18,14 +26,6 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, grouped, looks_like_iban
 from hitl_desktop.core.money import Money, decimal_places
-from hitl_desktop.formats.statements.questions import Choice, Interview
-from hitl_desktop.formats.statements.records import (
-    Progress,
-    Reading,
-    Row,
-    Statement,
-    UnreadableFile,
-)
 
 MAX_ACCOUNTS = 100
 _MAX_BALANCE_WARNINGS = 3

@@ -3,7 +3,7 @@ from datetime import date
 from sqlalchemy import JSON
 from sqlmodel import Field
 
-from hitl_desktop.storage.tables import Row
+from hitl_desktop.engine.storage.tables import Row
 
 
 class ImportRow(Row, table=True):

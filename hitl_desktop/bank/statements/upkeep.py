@@ -6,8 +6,6 @@ from decimal import Decimal
 from sqlalchemy import delete
 from sqlmodel import Session, col, func, select
 
-from hitl_desktop.approvals import audit
-from hitl_desktop.approvals.requests import Decider
 from hitl_desktop.bank.accounts import own_accounts, require_account
 from hitl_desktop.bank.payees import free_name
 from hitl_desktop.bank.payments.orders import all_orders
@@ -19,6 +17,8 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.text import name_key
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.requests import Decider
 
 
 def stated_balance(session: Session, account: AccountRow) -> tuple[date | None, int | None]:

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from hitl_desktop.assistant.banking import Account, Banking
+from hitl_desktop.bank.services.banking import Account, Banking
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_money, parse_money

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from hitl_desktop.assistant.banking import Banking, Entry
+from hitl_desktop.bank.services.banking import Banking, Entry
 from hitl_desktop.ui.accounts.sorter import category_field, offer_categories
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog

@@ -3,11 +3,11 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence
 
-from hitl_desktop.assistant.banking import Banking, Entry, EntryFilter
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.spending import CATEGORIES, Spending
-from hitl_desktop.assistant.views import Receipt
+from hitl_desktop.bank.services.banking import Banking, Entry, EntryFilter
+from hitl_desktop.bank.services.spending import CATEGORIES, Spending
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.views import Receipt
 from hitl_desktop.ui.accounts.balances import Balances
 from hitl_desktop.ui.accounts.entry_dialog import EntryDialog
 from hitl_desktop.ui.accounts.filters import FilterBar

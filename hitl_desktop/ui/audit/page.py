@@ -5,8 +5,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
-from hitl_desktop.assistant.audit_log import AuditEntry, AuditLog
 from hitl_desktop.core.text import visible
+from hitl_desktop.engine.services.audit_log import AuditEntry, AuditLog
 from hitl_desktop.ui.audit.wording import summary
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, choose_save_path

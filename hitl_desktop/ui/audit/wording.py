@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hitl_desktop.assistant.audit_log import AuditEntry
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
+from hitl_desktop.engine.services.audit_log import AuditEntry
 from hitl_desktop.ui.kit.formats import format_money, words
 
 _UNTOLD = frozenset(

@@ -10,8 +10,8 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from hitl_desktop.assistant.banking import Banking
-from hitl_desktop.assistant.bills import (
+from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.bank.services.bills import (
     EMPTY_FORM,
     PRACTICE_CURRENCY,
     STATE,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.payments import Payments
+from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.ui.bills.payment_sheet import show_payment
 from hitl_desktop.ui.bills.wording import payment_state, sheet_button
 from hitl_desktop.ui.context import Context

@@ -8,7 +8,8 @@ from functools import partial
 from PySide6.QtCore import QEvent, QLocale, QObject, QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from hitl_desktop.assistant.bills import (
+from hitl_desktop.bank.formats.bills.reading import FIELDS, Field, Proposal, Source
+from hitl_desktop.bank.services.bills import (
     BLOCKING,
     LABELS,
     STATE,
@@ -20,7 +21,6 @@ from hitl_desktop.assistant.bills import (
 )
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
-from hitl_desktop.formats.bills.reading import FIELDS, Field, Proposal, Source
 from hitl_desktop.ui.bills.document import DocumentView
 from hitl_desktop.ui.kit.date_field import DateField
 from hitl_desktop.ui.kit.dialogs import Dialog

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLayout
 
-from hitl_desktop.assistant.payments import PaymentOrder, Payments
+from hitl_desktop.bank.services.payments import PaymentOrder, Payments
 from hitl_desktop.ui.bills.payment_sheet import PaymentSheet, is_still_wanted, show_payment
 from hitl_desktop.ui.bills.wording import (
     SEPA_FILES,

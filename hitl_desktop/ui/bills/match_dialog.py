@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hitl_desktop.assistant.payments import PaymentOrder, Payments
+from hitl_desktop.bank.services.payments import PaymentOrder, Payments
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.context import Context

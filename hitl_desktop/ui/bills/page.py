@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
-from hitl_desktop.assistant.bills import PAYABLE, Bill, Bills, BillStatus
-from hitl_desktop.assistant.payments import PaymentOrder, Payments
+from hitl_desktop.bank.services.bills import PAYABLE, Bill, Bills, BillStatus
+from hitl_desktop.bank.services.payments import PaymentOrder, Payments
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.money import Money
 from hitl_desktop.ui.bills import actions

@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
-from hitl_desktop.assistant.spending import (
+from hitl_desktop.bank.services.spending import (
     Breakdown,
     EntryFilter,
     RecurringCard,

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant import built_in_model
-from hitl_desktop.assistant.model_settings import ModelSettings, Setup
+from hitl_desktop.app import built_in_model
+from hitl_desktop.engine.services.model_settings import ModelSettings, Setup
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.layout import column
 from hitl_desktop.ui.kit.tasks import start

@@ -4,9 +4,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QWidget
 
-from hitl_desktop.assistant.chats import INTERRUPTED, Chats
-from hitl_desktop.assistant.transcript import Call
-from hitl_desktop.assistant.views import Request
+from hitl_desktop.engine.services.chats import INTERRUPTED, Chats
+from hitl_desktop.engine.services.transcript import Call
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.pieces import Ending, Passage, Piece, Receipt, Result, Said, Step, Waiting
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.left_out import LeftOut, left_out_tools
+from hitl_desktop.engine.services.left_out import LeftOut, left_out_tools
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.layout import Notice, clear, column
 from hitl_desktop.ui.kit.text import Button

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
-from hitl_desktop.assistant.chats import Chat, Chats
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.services.chats import Chat, Chats
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import ask_text, confirm
 from hitl_desktop.ui.kit.tasks import start

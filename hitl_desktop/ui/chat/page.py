@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from hitl_desktop.assistant.banking import Account, Banking
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.bank.services.banking import Account, Banking
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.settings import OFFLINE
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.ui.chat.left_out import LeftOutBanner
 from hitl_desktop.ui.chat.manage import UNTITLED, offer_chat_menu
 from hitl_desktop.ui.chat.view import ChatView

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hitl_desktop.assistant.transcript import Call, Exchange
-from hitl_desktop.assistant.views import Request
+from hitl_desktop.engine.services.transcript import Call, Exchange
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.passages import passages
 from hitl_desktop.ui.kit.formats import localized
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.chats import MAX_MESSAGE_CHARS, Chats
-from hitl_desktop.assistant.transcript import Exchange
-from hitl_desktop.assistant.views import Request
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.services.chats import MAX_MESSAGE_CHARS, Chats
+from hitl_desktop.engine.services.transcript import Exchange
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.composer import Composer
 from hitl_desktop.ui.chat.pieces import Key, Piece, pieces_of
 from hitl_desktop.ui.chat.transcript import COLUMN_PX, Transcript

@@ -1,8 +1,8 @@
 """One bank on the stage: its figures over its real chat."""
 
-from hitl_desktop.assistant.banking import EntryFilter
-from hitl_desktop.assistant.demo.script import Backdrop
-from hitl_desktop.assistant.demo.stage import Bank, Standing
+from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.demo.script import Backdrop
+from hitl_desktop.demo.stage import Bank, Standing
 from hitl_desktop.ui.accounts.page import AccountsPage
 from hitl_desktop.ui.chat.view import ChatView
 from hitl_desktop.ui.context import Context

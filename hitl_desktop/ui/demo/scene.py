@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.demo.script import Backdrop, Beat, script
-from hitl_desktop.assistant.demo.stage import Stage
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.demo.script import Backdrop, Beat, script
+from hitl_desktop.demo.stage import Stage
 from hitl_desktop.ui.demo.pane import BankPane
 from hitl_desktop.ui.kit.dialogs import show_error
 from hitl_desktop.ui.kit.layout import Card, Notice, column, row

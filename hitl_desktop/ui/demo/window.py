@@ -10,13 +10,13 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QComboBox, QMainWindow, QTabBar
 
-from hitl_desktop.assistant.demo import processes
-from hitl_desktop.assistant.demo.processes import Bookmark
-from hitl_desktop.assistant.demo.script import script
-from hitl_desktop.assistant.demo.stage import Stage, configured_model
-from hitl_desktop.assistant.workspace import Options
 from hitl_desktop.core.settings import Settings, title_of
 from hitl_desktop.core.text import visible
+from hitl_desktop.demo import processes
+from hitl_desktop.demo.processes import Bookmark
+from hitl_desktop.demo.script import script
+from hitl_desktop.demo.stage import Stage, configured_model
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.demo.scene import SceneView
 from hitl_desktop.ui.kit.dialogs import accepted
 from hitl_desktop.ui.kit.layout import STRETCH, boxed, column, combo_box, row

@@ -1,10 +1,10 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.inbox import Inbox
-from hitl_desktop.assistant.views import Request
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import (
     format_count,

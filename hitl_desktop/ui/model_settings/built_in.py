@@ -1,8 +1,8 @@
 """The built-in model's panel in Settings."""
 
-from hitl_desktop.assistant import built_in_model
-from hitl_desktop.assistant.model_settings import ModelSettings, Setup
+from hitl_desktop.app import built_in_model
 from hitl_desktop.core.settings import LOCAL
+from hitl_desktop.engine.services.model_settings import ModelSettings, Setup
 from hitl_desktop.ui.kit.dialogs import choose_files, confirm
 from hitl_desktop.ui.kit.layout import STRETCH, column, row
 from hitl_desktop.ui.kit.tasks import start

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.workspace import Workspace
+from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, beside, column

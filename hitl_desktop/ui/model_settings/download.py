@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 
-from hitl_desktop.assistant.model_settings import (
+from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.services.model_settings import (
     RECOMMENDED_OLLAMA_MODEL,
     DownloadProgress,
     ModelSettings,
     Setup,
 )
-from hitl_desktop.core.errors import HitlError
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_size
 from hitl_desktop.ui.kit.layout import Card, Notice, ProgressBar, boxed, column, line_edit, row

@@ -5,10 +5,10 @@ import asyncio
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from hitl_desktop.assistant.model_settings import ModelInUse, ModelSettings, Source
-from hitl_desktop.assistant.workspace import Workspace
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.settings import title_of
+from hitl_desktop.engine.services.model_settings import ModelInUse, ModelSettings, Source
+from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, boxed, column, divider, row
 from hitl_desktop.ui.kit.tasks import start

@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from hitl_desktop.assistant.model_settings import HOSTED_PROVIDERS, ModelSettings, Setup
 from hitl_desktop.core.text import visible
+from hitl_desktop.engine.services.model_settings import HOSTED_PROVIDERS, ModelSettings, Setup
 from hitl_desktop.ui.kit.layout import Form, Notice, boxed, column, combo_box, line_edit, row
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, Label, named

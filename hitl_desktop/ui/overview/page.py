@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox
 
-from hitl_desktop.assistant.banking import Banking
-from hitl_desktop.assistant.forecast import forecasts
-from hitl_desktop.assistant.spending import Overview, Spending
+from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.bank.services.forecast import forecasts
+from hitl_desktop.bank.services.spending import Overview, Spending
 from hitl_desktop.ui.accounts.account_dialog import edit_account
 from hitl_desktop.ui.accounts.balances import Balances
 from hitl_desktop.ui.accounts.sorter import open_sorter

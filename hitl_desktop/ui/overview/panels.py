@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
-from hitl_desktop.assistant.spending import Overview
+from hitl_desktop.bank.services.spending import Overview
 from hitl_desktop.core.money import Money
 from hitl_desktop.ui.charts.bars import BarChart
 from hitl_desktop.ui.charts.cards import OpenRows

@@ -1,4 +1,4 @@
-from hitl_desktop.assistant.banking import Banking, Payee
+from hitl_desktop.bank.services.banking import Banking, Payee
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm

@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.transcript import Exchange
-from hitl_desktop.assistant.views import Request
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.transcript import Exchange
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, boxed, clear, column, row, scrolling
 from hitl_desktop.ui.kit.tasks import give_way, start

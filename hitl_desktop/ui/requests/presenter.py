@@ -6,11 +6,11 @@ from typing import cast
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.inbox import Inbox
-from hitl_desktop.assistant.views import Request
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.money import Money
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import show_error
 from hitl_desktop.ui.kit.formats import to_ms

@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
 
-from hitl_desktop.assistant.transcript import Exchange
-from hitl_desktop.assistant.views import Request
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Fact
 from hitl_desktop.core.text import visible
+from hitl_desktop.engine.services.transcript import Exchange
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_date, format_money, localized, shortened
 from hitl_desktop.ui.kit.layout import STRETCH, Item, boxed, column, divider, row

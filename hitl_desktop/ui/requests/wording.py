@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from hitl_desktop.assistant.views import Request
 from hitl_desktop.core.money import Money
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_money, format_relative, format_time, shortened
 

@@ -2,8 +2,8 @@
 
 from typing import get_args
 
-from hitl_desktop.assistant.banking import Account, Banking
-from hitl_desktop.assistant.schedules import Schedules
+from hitl_desktop.bank.services.banking import Account, Banking
+from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.days import Every, add_months
 from hitl_desktop.core.errors import Refusal

@@ -1,6 +1,6 @@
 """The Scheduled screen: what will be paid without another question, and how to stop it."""
 
-from hitl_desktop.assistant.schedules import DAYS_AHEAD, Schedules, ScheduleView
+from hitl_desktop.bank.services.schedules import DAYS_AHEAD, Schedules, ScheduleView
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone

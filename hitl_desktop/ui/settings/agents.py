@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
-from hitl_desktop.assistant.access import access_of, set_access
 from hitl_desktop.core.client_configs import client_configs
+from hitl_desktop.engine.services.access import access_of, set_access
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import confirm
 from hitl_desktop.ui.kit.layout import STRETCH, Card, column, combo_box, divider, row

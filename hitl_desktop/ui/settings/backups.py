@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from hitl_desktop.assistant.automatic_backups import Outcome
-from hitl_desktop.assistant.kept_backups import BackupStatus, backup_status, set_second_folder
+from hitl_desktop.app.kept_backups import BackupStatus, backup_status, set_second_folder
+from hitl_desktop.engine.workspace.automatic_backups import Outcome
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import accepted
 from hitl_desktop.ui.kit.formats import format_time

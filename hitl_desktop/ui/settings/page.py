@@ -85,7 +85,7 @@ def _model(context: Context) -> QWidget:
 
 
 def _outside_tools(context: Context) -> QWidget:
-    from hitl_desktop.ui.outside_tools.page import OutsideToolsPage
+    from hitl_desktop.ui.mcp_servers.page import OutsideToolsPage
 
     return OutsideToolsPage(context)
 

@@ -4,8 +4,8 @@ import asyncio
 
 from PySide6.QtCore import QTimer
 
-from hitl_desktop.assistant.automatic_backups import Outcome
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS
+from hitl_desktop.engine.workspace.automatic_backups import Outcome
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.layout import Notice
 from hitl_desktop.ui.kit.tasks import start
@@ -46,7 +46,7 @@ class BackupBanner(Notice):
         if not (outcome.problem or (outcome.second_problem and is_stale)):
             self.say("")
             return
-        from hitl_desktop.assistant.kept_backups import backup_status  # Not at every launch.
+        from hitl_desktop.app.kept_backups import backup_status  # Not at every launch.
         from hitl_desktop.ui.settings.backups import about_last, about_second
 
         data_dir = self._context.workspace.options.data_dir

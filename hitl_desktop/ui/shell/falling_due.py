@@ -6,7 +6,7 @@ from typing import cast
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.assistant.schedules import Reminders, Schedules
+from hitl_desktop.bank.services.schedules import Reminders, Schedules
 from hitl_desktop.core.clock import MINUTE_MS, local_date
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import plural, to_ms

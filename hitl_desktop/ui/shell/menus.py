@@ -68,7 +68,7 @@ def open_data(window: "MainWindow", data: QMimeData) -> None:
 
 async def _open_files(window: "MainWindow", paths: list[Path]) -> None:
     await _preload("bills")
-    from hitl_desktop.assistant.bills import looks_like_bill
+    from hitl_desktop.bank.services.bills import looks_like_bill
     from hitl_desktop.ui.bills.actions import add_bills
 
     bills = [each for each in paths if await looks_like_bill(each)]
@@ -90,7 +90,7 @@ async def _open_pasted(window: "MainWindow", pasted: QImage | str) -> None:
 
 async def _preload(subject: str) -> None:
     """Imports a subject's Qt-free code on another thread, since that would stall the window."""
-    await asyncio.to_thread(import_module, f"hitl_desktop.assistant.{subject}")
+    await asyncio.to_thread(import_module, f"hitl_desktop.bank.services.{subject}")
 
 
 def _file_menu(window: "MainWindow") -> list[QAction | None]:
@@ -191,7 +191,7 @@ def _help_menu(window: "MainWindow") -> list[QAction | None]:
 
 def _launch_demo(window: "MainWindow") -> None:
     """In a process of its own, so that the last scene does not end the person's window."""
-    from hitl_desktop.assistant.demo.processes import demo_command  # Loads the whole demo.
+    from hitl_desktop.demo.processes import demo_command  # Loads the whole demo.
 
     environment = QProcessEnvironment.systemEnvironment()
     # Else a frozen demo would share this process's unpacked files, which go when it ends.

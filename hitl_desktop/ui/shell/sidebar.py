@@ -6,11 +6,11 @@ from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.inbox import count_waiting
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_NAMES, WORKSPACE_TITLES, WorkspaceName
 from hitl_desktop.core.settings import OFFLINE, title_of
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.inbox import count_waiting
 from hitl_desktop.ui.chat.manage import UNTITLED, offer_chat_menu
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import plural

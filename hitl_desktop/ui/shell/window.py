@@ -9,10 +9,10 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
-from hitl_desktop.assistant.workspace import Damaged, Options, Workspace
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_TITLES, WorkspaceName
 from hitl_desktop.core.settings import Settings
+from hitl_desktop.engine.workspace.workspace import Damaged, Options, Workspace
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import show_message
 from hitl_desktop.ui.kit.tasks import destroy, start

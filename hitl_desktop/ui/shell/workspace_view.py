@@ -4,8 +4,8 @@ from typing import cast
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from hitl_desktop.assistant.chats import Chats
-from hitl_desktop.assistant.workspace import Workspace
+from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.context import Context, Navigator
 from hitl_desktop.ui.kit.layout import column, row
 from hitl_desktop.ui.kit.tasks import give_way, start

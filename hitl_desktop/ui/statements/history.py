@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hitl_desktop.assistant.statements import Import, Statements
+from hitl_desktop.bank.services.statements import Import, Statements
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_count, format_date, plural

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QProgressBar
 from shiboken6 import isValid
 
-from hitl_desktop.assistant.banking import Banking
-from hitl_desktop.assistant.statements import Job, Preview, Statements
+from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.bank.services.statements import Job, Preview, Statements
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone

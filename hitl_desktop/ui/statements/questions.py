@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from hitl_desktop.bank.formats.statements.questions import Question
 from hitl_desktop.core.text import visible
-from hitl_desktop.formats.statements.questions import Question
 from hitl_desktop.ui.kit.layout import Card, column, row
 from hitl_desktop.ui.kit.text import Label, named
 

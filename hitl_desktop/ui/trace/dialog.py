@@ -3,7 +3,7 @@ from datetime import datetime
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.formats import format_time

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from hitl_desktop.assistant.transcript import Call, Exchange, Turn
-from hitl_desktop.assistant.views import Request
+from hitl_desktop.engine.services.transcript import Call, Exchange, Turn
+from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_count, plural, words
 from hitl_desktop.ui.requests.wording import is_asked_by_app, who

@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app import backups
+from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine, debit
 from tests.support.harness import MovableClock, open_app, sql
 

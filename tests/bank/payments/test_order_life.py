@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.audit_log import AuditLog
-from hitl_desktop.assistant.banking import Banking, EntryFilter
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.app import backups
 from hitl_desktop.bank.payments import exports
+from hitl_desktop.bank.services.banking import Banking, EntryFilter
 from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.engine.services.audit_log import AuditLog
+from hitl_desktop.engine.services.chats import Chats
 from tests.support.billing import MY_IBAN, Routine, debit, duplicates
 from tests.support.harness import MovableClock, command_json, open_app, run_command
 from tests.support.invoices import IBAN

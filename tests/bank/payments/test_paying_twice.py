@@ -2,9 +2,9 @@
 
 import pytest
 
-from hitl_desktop.assistant.bills import EMPTY_FORM, Bills
-from hitl_desktop.assistant.inbox import Inbox
+from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.engine.services.inbox import Inbox
 from tests.support.billing import MY_IBAN, debit, duplicates, statement
 from tests.support.harness import MovableClock, ScriptedModel, open_app, transfer
 from tests.support.invoices import IBAN

@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from hitl_desktop.assistant.bills import EMPTY_FORM, Bills
-from hitl_desktop.assistant.schedules import Schedules
+from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
+from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.core.errors import Refusal
 from tests.support.billing import Routine, debit, duplicates
 from tests.support.harness import MovableClock, ScriptedModel, open_app, transfer

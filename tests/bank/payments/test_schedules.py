@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import pytest
 
-from hitl_desktop.assistant import backups
-from hitl_desktop.assistant.schedules import Schedules
+from hitl_desktop.app import backups
+from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from tests.support.billing import Routine, debit, duplicates

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 
-from hitl_desktop.assistant.audit_log import AuditLog
+from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.ui.audit.page import AuditEntryDialog
 from tests.support.harness import sql
 from tests.support.tables import cells

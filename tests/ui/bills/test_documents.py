@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
-from hitl_desktop.assistant.bills import Bills
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.progress import ReadingDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog

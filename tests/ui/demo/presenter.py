@@ -9,8 +9,8 @@ import os
 import sys
 from pathlib import Path
 
-from hitl_desktop.assistant.demo import processes
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.demo import processes
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 
 

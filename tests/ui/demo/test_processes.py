@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.assistant.demo import processes
-from hitl_desktop.assistant.demo.processes import FOLDER_FLAG, demo_command
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.demo import processes
+from hitl_desktop.demo.processes import FOLDER_FLAG, demo_command
+from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.harness import command_line, run_command
+from tests.support.paths import ROOT
 from tests.support.ui import choose, until
 
-ROOT = Path(__file__).parents[3]
 RESET = "PYINSTALLER_RESET_ENVIRONMENT"
 
 

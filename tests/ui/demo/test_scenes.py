@@ -3,8 +3,8 @@ import asyncio
 import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
-from hitl_desktop.assistant.demo.script import script
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.demo.script import script
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.demo.window import DemoWindow
 from hitl_desktop.ui.model_settings.consent import ConsentDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog

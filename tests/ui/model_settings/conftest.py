@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from hitl_desktop.assistant.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
 from tests.support.ui import wait
 
 

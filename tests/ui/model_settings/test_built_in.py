@@ -1,6 +1,6 @@
 import pytest
 
-from hitl_desktop.assistant import built_in_model
+from hitl_desktop.app import built_in_model
 from hitl_desktop.core.settings import Settings
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from tests.support.toy_model import Hub

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
-from hitl_desktop.assistant.banking import Banking
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from tests.support.harness import sql
 from tests.support.ollama_server import fixed_day, real_ollama_url

@@ -1,8 +1,8 @@
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
-from hitl_desktop.assistant.audit_log import AuditLog
-from hitl_desktop.assistant.chats import Chats
+from hitl_desktop.engine.services.audit_log import AuditLog
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.payees.page import AddPayeeDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog

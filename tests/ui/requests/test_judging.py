@@ -8,12 +8,12 @@ from PySide6.QtCore import QLocale
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QCheckBox
 
-from hitl_desktop.agent.tools import Risk
-from hitl_desktop.approvals.tables import RequestKind, RequestStatus
-from hitl_desktop.assistant.bills import Bills
-from hitl_desktop.assistant.schedules import Schedules
+from hitl_desktop.bank.services.bills import Bills
+from hitl_desktop.bank.services.schedules import Schedules
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.iban import compact, grouped
-from hitl_desktop.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.engine.approvals.tables import RequestKind, RequestStatus
+from hitl_desktop.engine.loop.tools import Risk
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.formats import format_date
 from hitl_desktop.ui.kit.text import TextBlock

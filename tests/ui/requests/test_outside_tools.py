@@ -3,7 +3,7 @@ from pydantic import BaseModel
 from PySide6.QtWidgets import QLineEdit
 
 from hitl_desktop import Call, tool
-from hitl_desktop.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.tools.python_tools import with_built_in_tools
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit
 
-from hitl_desktop.assistant.bills import EMPTY_FORM, PAYABLE, Bills
-from hitl_desktop.assistant.inbox import Inbox
+from hitl_desktop.bank.services.bills import EMPTY_FORM, PAYABLE, Bills
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from hitl_desktop.assistant.payments import Payments
+from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.ui.accounts.account_dialog import AccountDialog
 from hitl_desktop.ui.accounts.sorter import SorterDialog
 from hitl_desktop.ui.bills.handover import HandoverDialog

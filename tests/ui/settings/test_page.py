@@ -5,9 +5,9 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
-from hitl_desktop.assistant.audit_log import AuditLog
-from hitl_desktop.assistant.banking import Banking
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.settings.limits import read_limit

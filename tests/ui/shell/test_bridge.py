@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox
 
-from hitl_desktop.assistant.access import access_of
 from hitl_desktop.core.shell_words import split_command
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, window_address
+from hitl_desktop.engine.services.access import access_of
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.shell.instance import Listener

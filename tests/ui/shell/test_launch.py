@@ -4,13 +4,12 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.assistant.banking import EntryFilter
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.shell.instance import Listener
 from hitl_desktop.ui.shell.launch import show_until_closed
@@ -18,9 +17,9 @@ from hitl_desktop.ui.shell.window import MainWindow
 from hitl_desktop.ui.shell.workspace_view import WorkspaceView
 from tests.support.billing import Routine
 from tests.support.harness import App, command_line
+from tests.support.paths import ROOT
 from tests.support.ui import click, dialog, rows, say, sees, texts, until, wait
 
-ROOT = Path(__file__).parents[3]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and its libraries")
 
 

@@ -15,7 +15,7 @@ from hitl_desktop.ui.kit.colors import colors_for
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import colors
 from hitl_desktop.ui.requests.approval import ApprovalDialog
-from hitl_desktop.ui.shell.mishaps import report_mishaps
+from hitl_desktop.ui.shell.crash_log import report_mishaps
 from tests.support.ui import (
     choose,
     click,

@@ -5,12 +5,12 @@ import sys
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from hitl_desktop.assistant.banking import Banking, EntryFilter
-from hitl_desktop.assistant.kept_backups import kept_backups
-from hitl_desktop.assistant.workspace import Options
+from hitl_desktop.app.kept_backups import kept_backups
+from hitl_desktop.bank.services.banking import Banking, EntryFilter
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.window_address import STARTING
-from hitl_desktop.storage import thinning
+from hitl_desktop.engine.storage import thinning
+from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.formats import format_time
 from hitl_desktop.ui.shell.instance import raise_running_window

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from hitl_desktop.models.protocol import ModelError, Reply, ToolCall
+from hitl_desktop.engine.models.protocol import ModelError, Reply, ToolCall
 from hitl_desktop.ui.trace.dialog import TraceDialog
 from hitl_desktop.ui.trace.steps import duration
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, transfer

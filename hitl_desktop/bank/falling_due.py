@@ -1,0 +1,97 @@
+"""Begins the instalments whose day has come. Their tool's gate decides whether they ask."""
+
+from datetime import date
+from functools import partial
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING
+
+from sqlmodel import Session, func, select
+
+from hitl_desktop.bank.payments.schedules import Schedule, all_schedules, record_step, subject_of
+from hitl_desktop.core.clock import local_date
+from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop import recovery, runs
+from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.tables import RunRow
+from hitl_desktop.engine.services.views import Run, run_view
+
+if TYPE_CHECKING:
+    from hitl_desktop.engine.workspace.workspace import Workspace
+
+MAX_WAITING = 12
+"""For one schedule, so that a wrong clock cannot flood the Inbox."""
+
+_TOOL = "pay_instalment"
+
+
+async def carry_out_due(workspace: "Workspace") -> list[Run]:
+    """Each in a transaction of its own, the earliest first."""
+    has_any = await workspace.read(lambda t: bool(all_schedules(t.session)))
+    if not (has_any and workspace.is_built_in(_TOOL)):
+        return []
+    await withdraw_needless_requests(workspace)
+    begun = []
+    while run := await workspace.loop.write(_begin_next):
+        workspace.events.changed(run.conversation_id)
+        begun.append(await workspace.read(partial(run_view, run=run)))
+    return begun
+
+
+async def withdraw_needless_requests(workspace: "Workspace") -> None:
+    if await workspace.loop.write(withdraw_needless):
+        workspace.events.changed()
+
+
+def needless_requests(transaction: Transaction) -> list[RequestRow]:
+    """Those for instalments that were skipped or cancelled, or that a wrong clock began early."""
+    session, today = transaction.session, local_date(transaction.now_ms)
+    waiting = [each for each in requests.waiting(session) if each.tool == _TOOL]
+    wanted = {
+        subject_of(each.row.id, day)
+        for each in (all_schedules(session) if waiting else ())
+        for day in filter(None, each.latest)
+        if each.is_approved and each.is_waiting(day) and day <= each.last_due_day(today)
+    }
+    return [each for each in waiting if each.subject not in wanted]
+
+
+def withdraw_needless(transaction: Transaction) -> bool:
+    """A date that was begun early is put back, to come up on its day like any other."""
+    session, now_ms = transaction.session, transaction.now_ms
+    for schedule in all_schedules(session):
+        for day in filter(None, schedule.latest):
+            if schedule.is_begun(day) and day > schedule.last_due_day(local_date(now_ms)):
+                record_step(session, schedule.row.id, "reopened", now_ms, day)
+    needless = needless_requests(transaction)
+    for request in needless:
+        recovery.end(transaction.journal(request.run_id), "cancelled", requests.THE_APP)
+    return bool(needless)
+
+
+def _may_begin(session: Session, schedule: Schedule, day: date, today: date) -> bool:
+    """An attempt that was refused before it could even ask is repeated only once a day."""
+    if schedule.is_waiting(day):
+        return False
+    attempts = schedule.attempts(day)
+    if not attempts or local_date(attempts[0].time_ms) != today:
+        return True
+    asked = select(func.count()).where(RequestRow.subject == subject_of(schedule.row.id, day))
+    return session.exec(asked).one() >= len(attempts)
+
+
+def _begin_next(transaction: Transaction) -> RunRow | None:
+    session, today = transaction.session, local_date(transaction.now_ms)
+    due = []
+    for schedule in filter(lambda each: each.is_approved, all_schedules(session)):
+        days = takewhile(schedule.last_due_day(today).__ge__, schedule.unpaid_dates())
+        ready = (e for e in islice(days, MAX_WAITING) if _may_begin(session, schedule, e, today))
+        day = next(ready, None)
+        due += [(day, schedule)] if day else []
+    if not due:
+        return None
+    day, schedule = min(due, key=lambda each: each[0])
+    record_step(session, schedule.row.id, "begun", transaction.now_ms, day)
+    arguments = {"schedule_id": schedule.row.id, "day": day.isoformat()}
+    text = f"Scheduled: {schedule.title}"
+    return runs.start_at_once(transaction, "schedule", text, _TOOL, arguments)

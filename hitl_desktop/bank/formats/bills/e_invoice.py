@@ -1,0 +1,255 @@
+"""Reads electronic invoices: CII (Factur-X, ZUGFeRD 1 and 2, XRechnung) and UBL."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from itertools import islice
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from hitl_desktop.bank.formats.bills import vocabulary
+from hitl_desktop.bank.formats.bills.accounts import checked, payee_accounts
+from hitl_desktop.bank.formats.bills.dates import due_dates
+from hitl_desktop.bank.formats.bills.exemptions import exemption_by_amount, stated_exemption
+from hitl_desktop.bank.formats.bills.page import Page
+from hitl_desktop.bank.formats.bills.reading import (
+    Document,
+    Exemption,
+    Proposal,
+    Reading,
+    Span,
+    distinct,
+)
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.iban import looks_like_iban, valid_iban
+from hitl_desktop.core.reference import checked_reference
+from hitl_desktop.core.text import plain_line
+
+MAX_XML_TAGS = 1_000_000
+_MAX_VALUE_LENGTH = 1_000
+_MAX_VALUES = 50
+_MAX_OUTLINE_LINES = 3_000
+_MAX_OUTLINE_DEPTH = 10
+
+# UNTDID 1001. The last is a self-billed invoice, whose reader is the one who gets paid.
+_CREDIT_TYPES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532", "389"}
+# UNTDID 4461.
+_DIRECT_DEBIT_MEANS = {"49", "59"}
+_CARD_MEANS = {"48", "54", "55"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Syntax:
+    """Where a syntax keeps each value. Of paths joined by "|", the first that has one counts."""
+
+    number: str
+    type_code: str
+    issued: str
+    payee: str
+    account: str
+    amount: str
+    prepaid: str
+    currency: str
+    due: str
+    reference: str
+    means: str
+    mandate: str
+    terms: str
+
+
+def _cii(document: str, trade: str, totals: str) -> _Syntax:
+    settlement = f"*/Applicable{trade}Settlement"
+    means = f"{settlement}/SpecifiedTradeSettlementPaymentMeans"
+    account = f"{means}/PayeePartyCreditorFinancialAccount"
+    terms = f"{settlement}/SpecifiedTradePaymentTerms"
+    return _Syntax(
+        number=f"{document}/ID",
+        type_code=f"{document}/TypeCode",
+        issued=f"{document}/IssueDateTime/*",
+        payee=f"{settlement}/PayeeTradeParty/Name|*/Applicable{trade}Agreement/SellerTradeParty/Name",
+        account=f"{account}/IBANID|{account}/ProprietaryID",
+        amount=f"{settlement}/{totals}/DuePayableAmount|{settlement}/{totals}/GrandTotalAmount",
+        prepaid=f"{settlement}/{totals}/TotalPrepaidAmount",
+        currency=f"{settlement}/InvoiceCurrencyCode",
+        due=f"{terms}/DueDateDateTime/*",
+        reference=f"{settlement}/PaymentReference",
+        means=f"{means}/TypeCode",
+        mandate=f"{terms}/DirectDebitMandateID",
+        terms=f"{terms}/Description",
+    )
+
+
+_UBL = _Syntax(
+    number="ID",
+    type_code="InvoiceTypeCode|CreditNoteTypeCode",
+    issued="IssueDate",
+    payee="PayeeParty/PartyName/Name|AccountingSupplierParty/Party/PartyLegalEntity/"
+    "RegistrationName|AccountingSupplierParty/Party/PartyName/Name",
+    account="PaymentMeans/PayeeFinancialAccount/ID",
+    amount="LegalMonetaryTotal/PayableAmount|LegalMonetaryTotal/TaxInclusiveAmount",
+    prepaid="LegalMonetaryTotal/PrepaidAmount",
+    currency="DocumentCurrencyCode",
+    due="DueDate|PaymentMeans/PaymentDueDate|PaymentTerms/PaymentDueDate",
+    reference="PaymentMeans/PaymentID",
+    means="PaymentMeans/PaymentMeansCode",
+    mandate="PaymentMeans/PaymentMandate/ID",
+    terms="PaymentTerms/Note",
+)
+_ZUGFERD_1 = _cii(
+    "HeaderExchangedDocument", "SupplyChainTrade", "SpecifiedTradeSettlementMonetarySummation"
+)
+_SYNTAXES = {
+    "CrossIndustryInvoice": _cii(
+        "ExchangedDocument", "HeaderTrade", "SpecifiedTradeSettlementHeaderMonetarySummation"
+    ),
+    "CrossIndustryDocument": _ZUGFERD_1,
+    "Invoice": _UBL,
+    "CreditNote": _UBL,
+}
+
+
+def read_e_invoice(data: bytes) -> Document | None:
+    """None for XML that is no invoice."""
+    root = _parse(data)
+    # A Peppol envelope holds the invoice as its child.
+    for element in (root, *root[:2]):
+        syntax = _SYNTAXES.get(_name(element))
+        if syntax and any(_values(element, path) for path in (syntax.number, syntax.amount)):
+            return _outlined(element, _read(element, syntax))
+    return None
+
+
+def _outlined(root: Element, reading: Reading) -> Document:
+    """XML has no page, so it is shown as a list of its values."""
+    text = "\n".join(islice(_outline(root, 0), _MAX_OUTLINE_LINES))
+
+    def placed(proposal: Proposal) -> Proposal:
+        start = text.find(f" {proposal.passage}\n") + 1
+        return replace(
+            proposal, place=Span(start, start + len(proposal.passage)) if start else None
+        )
+
+    proposals = {name: list(map(placed, each)) for name, each in reading.proposals.items()}
+    return Document(replace(reading, proposals=proposals), text=text)
+
+
+def _outline(element: Element, depth: int) -> Iterator[str]:
+    value = _text(element)
+    yield "  " * depth + _name(element)[:_MAX_VALUE_LENGTH] + (f": {value}" if value else "")
+    for child in element if depth < _MAX_OUTLINE_DEPTH else ():
+        yield from _outline(child, depth + 1)
+
+
+def _parse(data: bytes) -> Element:
+    if data.count(b"<") > MAX_XML_TAGS:
+        raise Refusal("file_too_large", f"The XML has more than {MAX_XML_TAGS:,} tags.")
+    try:
+        return fromstring(data.lstrip(), forbid_dtd=True)
+    except DefusedXmlException:
+        message = "The XML declares entities or a DTD, which no e-invoice needs."
+        raise Refusal("xml_entities", message) from None
+    except (ParseError, ValueError, LookupError) as error:
+        raise Refusal("damaged_file", f"The XML is damaged or cut off: {error}.") from None
+
+
+def _read(root: Element, syntax: _Syntax) -> Reading:
+    terms = Page("\n\n".join(each.value for each in _values(root, syntax.terms)))
+    numbers = _values(root, syntax.number)
+    amounts = [
+        _amount(each, _values(root, syntax.prepaid)) for each in _values(root, syntax.amount)
+    ]
+    issued = next((day for day, _ in _dates(root, syntax.issued)), None)
+    due = [Proposal(day.isoformat(), passage) for day, passage in _dates(root, syntax.due)]
+    if any(terms.find(vocabulary.DISCOUNT)):  # The earlier dates only earn the discount.
+        due = sorted(due, key=lambda each: each.value)[-1:]
+    accounts = [
+        checked(valid_iban, each)
+        if looks_like_iban(each.value) or each.passage.startswith("IBANID")
+        else each
+        for each in _values(root, syntax.account)
+    ]
+    references = _values(root, syntax.reference)
+    exemption, passage = _exemption(root, syntax, amounts, terms) or (None, "")
+    return Reading(
+        "e-invoice",
+        {
+            "payee": _values(root, syntax.payee)[:1],
+            "iban": distinct(accounts) or payee_accounts(terms),
+            "amount": distinct(amounts),
+            "currency": _values(root, syntax.currency) or _amount_currency(root, syntax),
+            "due": distinct(due) or due_dates(terms, issued),
+            "reference": distinct(checked(checked_reference, each) for each in references)
+            or numbers,
+            "number": numbers,
+        },
+        exemption,
+        passage,
+    )
+
+
+def _exemption(
+    root: Element, syntax: _Syntax, amounts: list[Proposal], terms: Page
+) -> tuple[Exemption, str] | None:
+    if _name(root) == "CreditNote":
+        return "credit_note", "The document is a CreditNote"
+    for code in _values(root, syntax.type_code):
+        if code.value in _CREDIT_TYPES:
+            return "credit_note", code.passage
+    if by_amount := exemption_by_amount(amounts):
+        return by_amount
+    means = _values(root, syntax.means)
+    debits = [each for each in means if each.value in _DIRECT_DEBIT_MEANS]
+    for sign in debits + _values(root, syntax.mandate):
+        return "direct_debit", sign.passage
+    if means and all(each.value in _CARD_MEANS for each in means):
+        return "paid", f"{means[0].passage} (by card)"
+    return stated_exemption(terms, amounts)
+
+
+def _amount(stated: Proposal, prepaid: list[Proposal]) -> Proposal:
+    is_total = not stated.passage.startswith(("DuePayableAmount", "PayableAmount"))
+    parts = [stated, *prepaid[:1]] if is_total else [stated]
+    for part in parts:
+        if not re.fullmatch(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})", part.value):
+            return Proposal(stated.value, part.passage, f"{part.value} is not an XML decimal.")
+    value = Decimal(stated.value) - sum(Decimal(each.value) for each in parts[1:])
+    return Proposal(f"{value:f}", ", less ".join(each.passage for each in parts))
+
+
+def _amount_currency(root: Element, syntax: _Syntax) -> list[Proposal]:
+    codes = (plain_line(each.get("currencyID", "")[:9]) for each in _find(root, syntax.amount))
+    return distinct(Proposal(code, f"currencyID: {code}") for code in codes)
+
+
+def _dates(root: Element, paths: str) -> Iterator[tuple[date, str]]:
+    for each in _values(root, paths):
+        # CII writes 20270115, and UBL 2027-01-15 with or without a time zone.
+        if match := re.match(r"[12]\d{3}-?\d\d-?\d\d", each.value):
+            with suppress(ValueError):
+                yield date.fromisoformat(match[0]), each.passage
+
+
+def _values(root: Element, paths: str) -> list[Proposal]:
+    texts = ((_name(each), _text(each)) for each in _find(root, paths))
+    return distinct(Proposal(text, f"{name}: {text}") for name, text in texts)
+
+
+def _find(root: Element, paths: str) -> list[Element]:
+    for path in paths.split("|"):
+        anywhere = "/".join(step if step == "*" else f"{{*}}{step}" for step in path.split("/"))
+        if found := [each for each in root.iterfind(anywhere) if (each.text or "").strip()]:
+            return found[:_MAX_VALUES]
+    return []
+
+
+def _text(element: Element) -> str:
+    return plain_line((element.text or "").strip()[:_MAX_VALUE_LENGTH])
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]

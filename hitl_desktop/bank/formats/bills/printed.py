@@ -1,0 +1,99 @@
+"""Reads a bill that has pages: a PDF, a scan or a photo."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PIL import Image
+
+from hitl_desktop.bank.formats.bills import pdf
+from hitl_desktop.bank.formats.bills.codes import read_codes
+from hitl_desktop.bank.formats.bills.e_invoice import read_e_invoice
+from hitl_desktop.bank.formats.bills.layout import Piece
+from hitl_desktop.bank.formats.bills.merge import merged
+from hitl_desktop.bank.formats.bills.page import PrintedPage
+from hitl_desktop.bank.formats.bills.pictures import as_jpeg, open_pictures
+from hitl_desktop.bank.formats.bills.reading import Document, Reading
+from hitl_desktop.bank.formats.bills.text import read_page
+from hitl_desktop.bank.formats.steps import OnStep, Step
+from hitl_desktop.core.errors import Refusal
+
+_RECOGNISED_AT_START = 2  # And the last page.
+_RECOGNITION_SECONDS = 120
+_PAGE_UNREAD = "The PDF's page could not be read, so it was not compared with its e-invoice."
+_NOTHING_FOUND = "No amount and no account could be made out."
+
+
+def read_pdf(data: bytes, on_step: OnStep) -> Document:
+    with pdf.opened(data) as file:
+        invoices = map(read_e_invoice, pdf.attached_xml(file))
+        embedded = next((_without_places(each.reading) for each in invoices if each), None)
+    try:
+        return _read_pages(data, embedded, on_step)
+    except Refusal:
+        if embedded is None:
+            raise
+        return Document(replace(embedded, warnings=(_PAGE_UNREAD,)))
+
+
+def read_picture(data: bytes, on_step: OnStep) -> Document:
+    pictures = open_pictures(data)
+    return _with_codes(pictures, _recognised(pictures, lambda _: True, on_step), on_step)
+
+
+def _without_places(invoice: Reading) -> Reading:
+    """Its places are in its XML, and a PDF is shown by its pages."""
+    listed = invoice.proposals.items()
+    proposals = {name: [replace(each, place=None) for each in some] for name, some in listed}
+    return replace(invoice, proposals=proposals)
+
+
+def _read_pages(data: bytes, embedded: Reading | None, on_step: OnStep) -> Document:
+    with pdf.opened(data) as file:
+        pages, words = [], list[Piece]()
+        for number, page in enumerate(pdf.pages_to_read(file)):
+            pages.append(page)
+            words += pdf.words_on(page, number)
+        readings = read_page(PrintedPage(words)) if words else []
+        pictures = []
+        for number, page in enumerate(pages, start=1):
+            on_step(Step(f"Drawing page {number} of {len(pages)}"))
+            pictures.append(pdf.rendered(page))
+        scanned = [pdf.is_mostly_picture(each) for each in pages]
+    known = merged([embedded, *readings, Reading("scan")]).proposals
+    # Some PDFs draw their letters as shapes, or have a font whose codes mean nothing.
+    if not known.get("amount") and not known.get("iban"):
+        readings = _recognised(pictures, lambda _: True, on_step) + [
+            each for each in readings if any(each.proposals.values())
+        ]
+    elif any(scanned) and not (known["amount"] and known["iban"]):
+        readings += _recognised(pictures, scanned.__getitem__, on_step)
+    return _with_codes(pictures, [*filter(None, [embedded]), *readings], on_step)
+
+
+def _recognised(
+    pictures: list[Image.Image], is_wanted: Callable[[int], bool], on_step: OnStep
+) -> list[Reading]:
+    """Also turns each picture that it reads upright."""
+    from hitl_desktop.bank.formats.bills import ocr
+
+    if not ocr.is_installed():
+        return [Reading("scan", unread=ocr.NOT_INSTALLED)]
+    wanted = [n for n, each in enumerate(pictures) if is_wanted(n) and not _is_blank(each)]
+    pieces: list[Piece] = []
+    for number in sorted({*wanted[:_RECOGNISED_AT_START], *wanted[-1:]}):
+        on_step(Step(f"Recognising the text of page {number + 1}", _RECOGNITION_SECONDS))
+        pictures[number], found = ocr.recognise(pictures[number], number)
+        pieces += found
+    readings = read_page(PrintedPage(pieces), "scan") if pieces else []
+    return [each for each in readings if each.is_bill] or [Reading("scan", unread=_NOTHING_FOUND)]
+
+
+def _is_blank(picture: Image.Image) -> bool:
+    return picture.getcolors(1) is not None
+
+
+def _with_codes(
+    pictures: Sequence[Image.Image], readings: list[Reading], on_step: OnStep
+) -> Document:
+    on_step(Step("Looking for a payment code", len(pictures) * Step.USUAL_SECONDS))
+    return Document(merged([read_codes(pictures), *readings]), tuple(map(as_jpeg, pictures)))

@@ -1,0 +1,1 @@
+"""What front ends call to look at and change the bank."""

@@ -1,0 +1,78 @@
+"""Each account's coming weeks, for the front ends."""
+
+from datetime import date
+from decimal import Decimal
+
+from pydantic import Field, SkipValidation
+
+from hitl_desktop.bank.forecast import MAX_DAYS, Forecast, Kind, forecast
+from hitl_desktop.bank.payments.history import History
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.money import Money
+from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.services.views import View
+from hitl_desktop.engine.workspace.workspace import Workspace
+
+__all__ = ["MAX_DAYS", "AccountForecast", "Coming", "forecasts"]
+
+
+class Coming(View):
+    date: date
+    name: str
+    amount: Decimal
+    """Negative for money out."""
+    kind: Kind
+    estimated: bool
+    money: SkipValidation[Money] = Field(exclude=True, repr=False)
+
+
+class AccountForecast(View):
+    """The balances are None for an account whose balance is unknown."""
+
+    account: str
+    currency: str
+    balance: Decimal | None
+    lowest_balance: Decimal | None
+    lowest_on: date | None
+    events: list[Coming]
+    everyday_spending: Decimal
+    """A usual month's spending that does not recur. The balances include this estimate."""
+
+    balances: SkipValidation[dict[date, Money]] = Field(exclude=True, repr=False)
+
+    def money(self, amount: Decimal) -> Money:
+        return Money.from_decimal(amount, self.currency)
+
+
+async def forecasts(workspace: Workspace, days: int = MAX_DAYS) -> list[AccountForecast]:
+    def read(t: Transaction) -> list[AccountForecast]:
+        history = History(t.session, t.now_ms)
+        return [_view(forecast(history, each, days)) for each in history.accounts.values()]
+
+    if not 1 <= days <= MAX_DAYS:
+        raise Refusal("bad_days", f"A forecast covers from 1 to {MAX_DAYS} days.")
+    return await workspace.read(read)
+
+
+def _view(ahead: Forecast) -> AccountForecast:
+    lowest_on, lowest = ahead.lowest()
+    return AccountForecast(
+        account=ahead.account,
+        currency=ahead.currency,
+        balance=ahead.balance.decimal if ahead.balance else None,
+        lowest_balance=lowest.decimal if ahead.balance else None,
+        lowest_on=lowest_on if ahead.balance else None,
+        events=[
+            Coming(
+                date=each.day,
+                name=each.name,
+                amount=each.amount.decimal,
+                kind=each.kind,
+                estimated=each.is_estimated,
+                money=each.amount,
+            )
+            for each in ahead.events
+        ],
+        everyday_spending=ahead.everyday.decimal,
+        balances=ahead.balances() if ahead.balance else {},
+    )

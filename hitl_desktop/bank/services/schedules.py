@@ -1,0 +1,145 @@
+"""Standing orders and later payments, for the front ends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from pydantic import Field, SkipValidation
+from sqlmodel import col
+
+from hitl_desktop.bank.falling_due import carry_out_due, withdraw_needless_requests
+from hitl_desktop.bank.payments import schedules
+from hitl_desktop.bank.payments.orders import all_orders
+from hitl_desktop.bank.payments.schedules import DAYS_AHEAD, ScheduleStatus
+from hitl_desktop.bank.payments.tables import OrderRow
+from hitl_desktop.core.clock import local_date
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.money import Money
+from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.loop import runs
+from hitl_desktop.engine.loop.calls import Next, Rest
+from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.services.driver import drive
+from hitl_desktop.engine.services.views import Run, View
+from hitl_desktop.engine.workspace.workspace import Workspace
+
+__all__ = ["DAYS_AHEAD", "Reminders", "ScheduleView", "Schedules"]
+
+
+class ScheduleView(View):
+    id: str
+    payee: str
+    amount: Decimal
+    currency: str
+    every: str
+    """`week`, `month`, `quarter`, `year`, or `once` for a later payment in the practice bank."""
+    next: date | None
+    status: ScheduleStatus
+    iban: str
+    account: str
+    memo: str
+    end: date | None
+    waiting: bool
+    """Its next instalment waits for a decision."""
+    money: SkipValidation[Money] = Field(exclude=True, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Reminders:
+    """The ids of orders that were never exported."""
+
+    due: frozenset[str] = frozenset()
+    ready: frozenset[str] = frozenset()
+    """Instalments that were prepared ahead of their day."""
+    goes_on: bool = False
+    """Whether a later day may bring anything."""
+
+
+class Schedules:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    async def listed(self) -> list[ScheduleView]:
+        """By their next date."""
+        found = await self._workspace.read(
+            lambda t: list(map(_view, schedules.all_schedules(t.session)))
+        )
+        return sorted(found, key=lambda each: each.next or date.max)
+
+    async def ask_to_add(self, arguments: Mapping[str, str]) -> Run:
+        """Make the request that the assistant's call would."""
+        message = f"Set up a standing order to {arguments['to_account']}"
+        run = await drive(
+            self._workspace,
+            lambda t: runs.start_call(t, None, message, "schedule_payment", arguments),
+        )
+        if not run.pending:
+            raise Refusal("refused", run.receipts[0].message)
+        return run
+
+    async def ask_to_resume(self, schedule_id: str) -> Run:
+        def begin(t: Transaction) -> Next:
+            title = schedules.find_schedule(t.session, schedule_id, "suspended").title
+            arguments = {"schedule_id": schedule_id}
+            for each in requests.waiting(t.session):
+                is_same = (each.tool, each.arguments) == ("resume_schedule", arguments)
+                if is_same and requests.status_at(each, t.now_ms) == "pending":
+                    return Rest(t.journal(each.run_id).run)
+            return runs.start_call(t, None, f"Approve again: {title}", "resume_schedule", arguments)
+
+        return await drive(self._workspace, begin)
+
+    async def cancel(self, schedule_id: str) -> ScheduleView:
+        person = self._workspace.person
+        await self._workspace.write(
+            lambda t: schedules.cancel_schedule(t.session, schedule_id, person, t.now_ms)
+        )
+        return await self._after_change(schedule_id)
+
+    async def skip(self, schedule_id: str, day: date | None = None) -> ScheduleView:
+        """Leave out its next date. With `day`, only if that is still the next."""
+
+        def skip(t: Transaction) -> None:
+            found = schedules.find_schedule(t.session, schedule_id, "active", "suspended")
+            chosen = day or next(found.unpaid_dates())
+            schedules.skip_date(t.session, schedule_id, chosen, self._workspace.person, t.now_ms)
+
+        await self._workspace.write(skip)
+        return await self._after_change(schedule_id)
+
+    async def carry_out_due(self) -> list[Run]:
+        return await carry_out_due(self._workspace)
+
+    async def reminders(self) -> Reminders:
+        def read(t: Transaction) -> Reminders:
+            today, running = local_date(t.now_ms), schedules.all_schedules(t.session)
+            dated = all_orders(t.session, col(OrderRow.execution_date).is_not(None))
+            early = [e.row.id for e in dated if e.state == "prepared" and e.day > today]
+            made = {step.record for each in running for step in each.paid}
+            return Reminders(
+                due=frozenset(each.row.id for each in dated if each.needs_handing_over(today)),
+                ready=frozenset(each for each in early if f"payment:{each}" in made),
+                goes_on=bool(early) or any(each.status == "active" for each in running),
+            )
+
+        return await self._workspace.read(read)
+
+    async def _after_change(self, schedule_id: str) -> ScheduleView:
+        await withdraw_needless_requests(self._workspace)
+        return next(each for each in await self.listed() if each.id == schedule_id)
+
+
+def _view(schedule: schedules.Schedule) -> ScheduleView:
+    terms = schedule.terms
+    return ScheduleView.model_validate(
+        {
+            **schedule.summary(),
+            "iban": terms.to_number,
+            "account": terms.from_name,
+            "memo": terms.memo,
+            "end": terms.end,
+            "waiting": bool(schedule.next and schedule.is_waiting(schedule.next)),
+            "money": terms.amount,
+        }
+    )

@@ -1,0 +1,239 @@
+"""The tools that look ahead or judge. They work out every figure, so that no model has to."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import Field
+from sqlalchemy import func, select
+from sqlmodel import Session, col
+
+from hitl_desktop.bank.accounts import own_accounts, require_account
+from hitl_desktop.bank.entries import EntryFilter, conditions
+from hitl_desktop.bank.forecast import MAX_DAYS, Event, Forecast, forecast
+from hitl_desktop.bank.payments.history import History
+from hitl_desktop.bank.spending import insights
+from hitl_desktop.bank.spending.categories import category_meant
+from hitl_desktop.bank.spending.merchants import display_name
+from hitl_desktop.bank.spending.periods import Period, months_ending, read_period
+from hitl_desktop.bank.spending.totals import breakdowns, currencies, latest_day
+from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.bank.tools.fields import Amount, CurrencyCode, Filter, Name
+from hitl_desktop.bank.tools.spending.selection import described_amount, nothing_found
+from hitl_desktop.core.days import add_months, coming_day, month_number
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.money import Money
+from hitl_desktop.core.reference import mentions
+from hitl_desktop.engine.loop.outcomes import Result
+from hitl_desktop.engine.loop.tools import Arguments, Context, Risk, Tool
+
+_MAX_EVENTS = 25
+_MAX_CAUSES = 3
+_LEAST_CAUSE_PERCENT = 10
+_MAX_ODD_CHARGES = 15
+_DEFAULT_MONTHS = 3
+_ESTIMATES = "The figures include everyday spending. It is estimated from the history."
+
+
+class ForecastArguments(Arguments):
+    cost: Annotated[Amount | None, Filter] = Field(None, description="Of something to afford")
+    until: Annotated[Name | None, Filter] = Field(None, description="payday, a month or a date")
+    about: Annotated[Name | None, Filter] = Field(None, description="Such as rent: when it is due")
+    account: Annotated[Name | None, Filter] = None
+    currency: Annotated[CurrencyCode | None, Filter] = None
+
+
+class PeriodArguments(Arguments):
+    period: Annotated[Name | None, Filter] = None
+
+
+def get_forecast(arguments: ForecastArguments, context: Context) -> Result:
+    accounts, history = own_accounts(context.session), History(context.session, context.now_ms)
+    if arguments.account:
+        accounts = [require_account(accounts, arguments.account)]
+    found = [forecast(history, e) for e in accounts if arguments.currency in (None, e.currency)]
+    if about := arguments.about:
+        events = [
+            _described(event) | {"account": each.account}
+            for each in found
+            for event in _about(each, about)
+        ]
+        return Result(data={"events": sorted(events, key=lambda e: e["date"])[:_MAX_EVENTS]})
+    outlooks = [_outlook(each, arguments) for each in found]
+    return Result(data={"accounts": outlooks}, note=_ESTIMATES)
+
+
+def explain_spending(arguments: PeriodArguments, context: Context) -> Result:
+    session, period = context.session, _period(arguments, context)
+    found = (_explained(session, period, each) for each in currencies(session))
+    data = {"period": str(period), "totals": list(filter(None, found))}
+    return Result(data=data) if data["totals"] else nothing_found(session, data)
+
+
+def find_unusual_charges(arguments: PeriodArguments, context: Context) -> Result:
+    session, period = context.session, _period(arguments, context)
+    found = [e for code in currencies(session) for e in insights.odd_charges(session, period, code)]
+    found.sort(key=lambda each: each.why != "double")
+    charges = [
+        {
+            "why": each.why,
+            "merchant": display_name(session, each.merchant),
+            "date": each.day.isoformat(),
+            **described_amount(each.amount),
+            "usual": each.usual and str(each.usual.decimal),
+            "other_date": each.other_day and each.other_day.isoformat(),
+        }
+        for each in found[:_MAX_ODD_CHARGES]
+    ]
+    data = {"period": str(period), "charges": charges, "left_out": len(found) - len(charges)}
+    return Result(data=data)
+
+
+def _outlook(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
+    last_day = _last_day(asked.until or "", ahead)
+    events = [each for each in ahead.events if each.day <= last_day]
+    everyday = ahead.everyday
+    going_out = _sum(ahead, (each for each in events if each.amount.minor < 0)).copy_abs()
+    outlook: dict[str, Any] = {
+        "account": ahead.account,
+        "currency": ahead.currency,
+        "balance": ahead.balance and str(ahead.balance.decimal),
+        "until": last_day.isoformat(),
+        "payday": ahead.payday and ahead.payday.isoformat(),
+        "going_out": str(going_out + ahead.everyday_until(last_day).decimal),
+        "coming_in": str(_sum(ahead, (e for e in events if e.amount.minor > 0))),
+        "everyday_spending_per_month": str(everyday.decimal) if everyday.minor else None,
+    }
+    if ahead.balance:
+        # What is bought this month must still leave next month's rent.
+        lowest_on, lowest = ahead.lowest(until=date.max if asked.cost else last_day)
+        outlook |= {"lowest_balance": str(lowest.decimal), "lowest_on": lowest_on.isoformat()}
+        outlook["balance_then"] = str(ahead.balances()[last_day].decimal)
+        if asked.cost:
+            left = Money(
+                lowest.minor - Money.from_decimal(asked.cost, lowest.currency).minor,
+                lowest.currency,
+            )
+            outlook |= {"affordable": left.minor >= 0, "lowest_after": str(left.decimal)}
+    return outlook | {"next_events": list(map(_described, events[:_MAX_EVENTS]))}
+
+
+def _last_day(until: str, ahead: Forecast) -> date:
+    words, today = until.lower().removeprefix("the ").removeprefix("end of "), ahead.first_day
+    if not words or (words == "payday" and not ahead.payday):
+        return ahead.last_day
+    if words == "payday" and ahead.payday:
+        return ahead.payday - timedelta(1)
+    if words in ("this month", "next month", "the month", "month"):
+        return months_ending(add_months(today, words == "next month"), 1).last
+    day = coming_day(f"end of {words}" if month_number(words) else words, today)
+    if day > ahead.last_day:
+        raise Refusal(
+            "too_far", f"The forecast reaches {MAX_DAYS} days ahead, to {ahead.last_day}."
+        )
+    return day
+
+
+def _sum(ahead: Forecast, events: Iterable[Event]) -> Decimal:
+    return Money(sum(each.amount.minor for each in events), ahead.currency).decimal
+
+
+def _about(ahead: Forecast, about: str) -> list[Event]:
+    """By name, memo or kind, so that "rent" finds a landlord's "Miete"."""
+    meant = category_meant(about)
+    if meant == "income":
+        return ahead.pay
+
+    def is_alike(event: Event) -> bool:
+        kind = event.category or category_meant(f"{event.name} {event.memo}")
+        return kind is not None and kind == (meant or about.lower())
+
+    named = {each.name for each in ahead.events if mentions(f"{each.name} {each.memo}", about)}
+    return [each for each in ahead.events if (each.name in named if named else is_alike(each))]
+
+
+def _described(event: Event) -> dict[str, Any]:
+    return {
+        "date": event.day.isoformat(),
+        "name": event.name[:80],
+        **described_amount(event.amount),
+        "kind": event.kind,
+        "estimated": event.is_estimated,
+    }
+
+
+def _period(arguments: PeriodArguments, context: Context) -> Period:
+    """By default the latest months of the statements, which may be older than today."""
+    named = read_period(arguments.period or "", context.today)
+    end = latest_day(context.session, EntryFilter(last_day=context.today)) or context.today
+    return named or months_ending(end, _DEFAULT_MONTHS)
+
+
+def _explained(session: Session, period: Period, currency: str) -> dict[str, Any] | None:
+    rows = EntryFilter(
+        currency=currency, first_day=period.first, last_day=period.last, without_transfers=True
+    )
+    outgoing = replace(rows, direction="out")
+    spent, received = (
+        sum(each.total.decimal for each in breakdowns(session, side, "account", max_groups=1))
+        for side in (outgoing, replace(rows, direction="in"))
+    )
+    if not (spent or received):
+        return None
+    explained: dict[str, Any] = {
+        "currency": currency,
+        "spent": str(spent),
+        "received": str(received),
+    }
+    explained["received_less_spent"] = str(received - spent)
+    end = latest_day(session, EntryFilter(currency=currency)) or period.last
+    if compared := insights.against_usual(session, outgoing, period, end):
+        total, *categories = compared
+        explained |= _against(total)
+        least = max(total.total.minor - total.usual.minor, 0) * _LEAST_CAUSE_PERCENT // 100
+        above = [e for e in categories[:_MAX_CAUSES] if e.total.minor - e.usual.minor > least]
+        explained["above_usual_in"] = [
+            {"category": each.name, **_against(each), **_largest(session, outgoing, each)}
+            for each in above
+        ]
+    return explained
+
+
+def _against(found: insights.Against) -> dict[str, str]:
+    excess = found.total.decimal - found.usual.decimal
+    return {"usual": str(found.usual.decimal), "above_usual": str(excess)}
+
+
+def _largest(session: Session, outgoing: EntryFilter, found: insights.Against) -> dict[str, str]:
+    where = conditions(session, replace(outgoing, category=found.name))
+    largest = select(col(EntryRow.merchant), func.min(EntryRow.amount_minor)).where(*where)
+    merchant, minor = session.connection().execute(largest).one()
+    amount = Money(-(minor or 0), found.total.currency)
+    return {"largest_at": display_name(session, merchant or ""), "largest": str(amount.decimal)}
+
+
+TOOLS: tuple[Tool[Any], ...] = (
+    Tool(
+        name="get_forecast",
+        description="Looks ahead: what is affordable, what will be left, when a payment is next.",
+        risk=Risk.READ,
+        arguments=ForecastArguments,
+        body=get_forecast,
+    ),
+    Tool(
+        name="explain_spending",
+        description="Why a month was expensive, and whether more was spent than earned.",
+        risk=Risk.READ,
+        arguments=PeriodArguments,
+        body=explain_spending,
+    ),
+    Tool(
+        name="find_unusual_charges",
+        description="Double or unusual charges.",
+        risk=Risk.READ,
+        arguments=PeriodArguments,
+        body=find_unusual_charges,
+    ),
+)

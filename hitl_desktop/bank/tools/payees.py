@@ -1,0 +1,157 @@
+"""The payee tools. Those that write have no gate, so they always ask, and none grants trust."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+from sqlmodel import Session
+
+from hitl_desktop.bank import payees
+from hitl_desktop.bank.payments.paid_before import paid_by_transfer
+from hitl_desktop.bank.tables import PayeeRow
+from hitl_desktop.bank.tools.fields import Name
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.review import Editable, Fact, Finding, Review
+from hitl_desktop.core.text import name_key
+from hitl_desktop.engine.loop.outcomes import Action, Proceed, Result
+from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
+
+_MAX_PAID_BEFORE = 40
+
+
+class NoArguments(Arguments):
+    pass
+
+
+class PayeeName(Explained):
+    name: Name
+
+
+class PayeeArguments(PayeeName):
+    account_number: Name = Field(description="An IBAN")
+
+
+def list_payees(_: NoArguments, context: Context) -> Result:
+    listed = [
+        {"name": each.name, "account_number": each.number, "trusted": each.trusted}
+        for each in payees.all_payees(context.session)
+    ]
+    saved = {each["account_number"] for each in listed}
+    paid = [each for each in paid_by_transfer(context.session) if each.number not in saved]
+    others = [{"name": e.name[:80], "account_number": e.number} for e in paid[:_MAX_PAID_BEFORE]]
+    return Result(data={"payees": listed} | ({"paid_before": others} if others else {}))
+
+
+def add_payee(arguments: PayeeArguments, context: Context) -> Proceed:
+    name = payees.free_name(context.session, arguments.name)
+    number = payees.payee_number(context.session, arguments.account_number)
+
+    def add() -> Result:
+        context.session.add(PayeeRow(name=name, name_key=name_key(name), number=number))
+        return Result("completed", receipt=f"Added the payee {name}, {grouped(number)}.")
+
+    return Proceed(_action(name, number), add)
+
+
+def update_payee(arguments: PayeeArguments, context: Context) -> Proceed:
+    payee = payees.require_payee(context.session, arguments.name)
+    number = payees.payee_number(context.session, arguments.account_number)
+    if number == payee.number:
+        raise Refusal("no_change", f"{payee.name} already has that number.")
+
+    def change() -> Result:
+        payee.number, payee.trusted = number, False
+        receipt = f"Changed the number of {payee.name} to {grouped(number)}. It is not trusted."
+        return Result("completed", receipt=receipt)
+
+    return Proceed(_action(payee.name, number, old_number=payee.number), change)
+
+
+def delete_payee(arguments: PayeeName, context: Context) -> Proceed:
+    payee = payees.require_payee(context.session, arguments.name)
+
+    def delete() -> Result:
+        context.session.delete(context.session.get_one(PayeeRow, payee.id))
+        return Result("completed", receipt=f"Deleted the payee {payee.name}.")
+
+    return Proceed(_action(payee.name, payee.number), delete)
+
+
+def _action(name: str, number: str, **more: str) -> Action:
+    return Action({"name": name, "number": number, **more}, subject=f"payee:{name_key(name)}")
+
+
+def _review_add(_: Session, details: Mapping[str, Any]) -> Review:
+    name, number = details["name"], details["number"]
+    return Review(
+        action_label=f"Add the payee {name}",
+        facts=(Fact("New payee", name, number),),
+        editable=(Editable("name", "Name", name), _editable_number(number)),
+    )
+
+
+def _review_update(_: Session, details: Mapping[str, Any]) -> Review:
+    name, number = details["name"], details["number"]
+    return Review(
+        action_label=f"Change the number of {name}",
+        facts=(Fact("Now", name, details["old_number"]), Fact("After", name, number)),
+        editable=(_editable_number(number),),
+    )
+
+
+def _review_delete(_: Session, details: Mapping[str, Any]) -> Review:
+    name = details["name"]
+    return Review(
+        action_label=f"Delete the payee {name}", facts=(Fact("Payee", name, details["number"]),)
+    )
+
+
+def _check(session: Session, details: Mapping[str, Any], _: int) -> list[Finding]:
+    name, known = details["name"], payees.saved_accounts(session)
+    findings = payees.lookalikes(details["number"], known)
+    if old := details.get("old_number"):
+        text = f"Later payments to {name} go to the new number, and it starts out as not trusted."
+        findings.insert(0, payees.changed_account("iban_changed", text, old, details["number"]))
+    return findings
+
+
+def _editable_number(number: str) -> Editable:
+    return Editable("account_number", "Account number", grouped(number))
+
+
+TOOLS: tuple[Tool[Any], ...] = (
+    Tool(
+        name="list_payees",
+        description="The saved payees.",
+        risk=Risk.READ,
+        arguments=NoArguments,
+        body=list_payees,
+    ),
+    Tool(
+        name="add_payee",
+        description="Save a new payee.",
+        risk=Risk.APPROVAL,
+        arguments=PayeeArguments,
+        body=add_payee,
+        review=_review_add,
+        check=_check,
+    ),
+    Tool(
+        name="update_payee",
+        description="Change a payee's account number.",
+        risk=Risk.APPROVAL,
+        arguments=PayeeArguments,
+        body=update_payee,
+        review=_review_update,
+        check=_check,
+    ),
+    Tool(
+        name="delete_payee",
+        description="Remove a payee.",
+        risk=Risk.APPROVAL,
+        arguments=PayeeName,
+        body=delete_payee,
+        review=_review_delete,
+    ),
+)

@@ -1,0 +1,189 @@
+"""Standing orders. A model can ask for one or for its end, and only a schedule pays instalments."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import Field
+from sqlmodel import Session
+
+from hitl_desktop.bank.gate import beyond_mandate
+from hitl_desktop.bank.payments.checks import check
+from hitl_desktop.bank.payments.history import History
+from hitl_desktop.bank.payments.payment import Payment
+from hitl_desktop.bank.payments.resolve import from_schedule
+from hitl_desktop.bank.payments.schedules import (
+    Schedule,
+    all_schedules,
+    find_schedule,
+    record_step,
+    require_room,
+    subject_of,
+)
+from hitl_desktop.bank.tools.fields import AnyCase, Day, Name
+from hitl_desktop.bank.tools.payees import NoArguments
+from hitl_desktop.bank.tools.payment_review import review_payment
+from hitl_desktop.bank.tools.payments import as_carried, check_payment, pay, schedule, shown_day
+from hitl_desktop.bank.tools.transfers import PaymentArguments, resolve
+from hitl_desktop.core.days import Every, coming_day, read_day
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.review import Fact, Review
+from hitl_desktop.engine.loop.outcomes import Action, Ask, Pause, Proceed, Result
+from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
+
+
+class ScheduleArguments(PaymentArguments):
+    every: Annotated[Every, AnyCase]
+    start: Name = Field(description="The first day, as YYYY-MM-DD")
+    end: Day = Field(default=None, description="The last day, if one was named")
+
+
+class ScheduleId(Explained):
+    schedule_id: Name = Field(description="An id from list_schedules")
+
+
+class InstalmentArguments(Arguments):
+    schedule_id: Name
+    day: date
+
+
+def list_schedules(_: NoArguments, context: Context) -> Result:
+    return Result(
+        data={"schedules": [e.summary() for e in all_schedules(context.session) if e.next]}
+    )
+
+
+def schedule_payment(arguments: ScheduleArguments, context: Context) -> Ask | Proceed:
+    require_room(context.session)
+    start = coming_day(shown_day(context) or arguments.start, context.today)
+    end = read_day(arguments.end, start) if arguments.end else None
+    if end and end < start:
+        raise Refusal("bad_end", f"It would end on {end}, before its start on {start}.")
+    named = resolve(arguments, start, context)
+    if isinstance(named, Ask):
+        return named
+    terms = as_carried(named.model_copy(update={"every": arguments.every, "end": end}), context)
+    if isinstance(terms, Ask):
+        return terms
+    action = Action(terms.details(), f"account:{terms.to_number}")
+    return Proceed(action, lambda: schedule(terms, named.to_name, context))
+
+
+def cancel_schedule(arguments: ScheduleId, context: Context) -> Proceed:
+    found = find_schedule(context.session, arguments.schedule_id, "active", "suspended")
+
+    def cancel() -> Result:
+        record_step(context.session, found.row.id, "cancelled", context.now_ms)
+        receipt = f"Cancelled {found.title}."
+        if found.terms.is_real:
+            receipt += " A payment that is already prepared stays so until you cancel it too."
+        return Result("completed", receipt=receipt)
+
+    return Proceed(_about(found), cancel)
+
+
+def resume_schedule(arguments: ScheduleId, context: Context) -> Proceed:
+    found = find_schedule(context.session, arguments.schedule_id, "suspended")
+
+    def resume() -> Result:
+        record_step(context.session, found.row.id, "approved", context.now_ms)
+        return Result("scheduled", receipt=f"Approved {found.title} again.")
+
+    return Proceed(_about(found), resume)
+
+
+def pay_instalment(arguments: InstalmentArguments, context: Context) -> Pause | Proceed:
+    session, day = context.session, arguments.day
+    mandate = find_schedule(session, arguments.schedule_id)
+    payment = from_schedule(session, mandate, day)
+    if context.approval and day > mandate.last_due_day(context.today):
+        raise Refusal("not_due", f"This instalment is for {day}, and will come up then.")
+    action = Action(payment.details(), subject_of(mandate.row.id, day))
+    history = History(session, context.now_ms)
+    findings = check(history, payment)
+    if context.approval is None and (
+        reasons := tuple(beyond_mandate(history, mandate, payment, findings))
+    ):
+        return Pause(action, reasons)
+
+    def pay_once() -> Result:
+        result = pay(payment, context)
+        kind = "payment" if payment.is_real else "transaction"
+        record = f"{kind}:{result.data[f'{kind}_id']}"
+        record_step(
+            session, mandate.row.id, "paid", context.now_ms, day, record=record, accepted=findings
+        )
+        return result
+
+    return Proceed(action, pay_once, rule="mandate")
+
+
+def _about(found: Schedule) -> Action:
+    return Action({**found.terms.details(), "schedule": found.row.id}, f"schedule:{found.row.id}")
+
+
+def _review_cancel(session: Session, details: Mapping[str, Any]) -> Review:
+    found, terms = find_schedule(session, details["schedule"]), Payment.model_validate(details)
+    facts = (
+        Fact("Amount", terms.amount),
+        Fact("To", terms.to_name, terms.to_number),
+        Fact("From", terms.from_name, terms.from_number),
+        Fact("Schedule", found.row.id),
+        *([Fact("Next", found.next, live=True)] if found.next else []),
+    )
+    return Review(f"Cancel {found.title}", facts=facts)
+
+
+def _review_resume(session: Session, details: Mapping[str, Any]) -> Review:
+    found = find_schedule(session, details["schedule"])
+    review = review_payment(session, details, found.unpaid_dates())
+    return replace(review, facts=(*review.facts, Fact("Schedule", found.row.id)), editable=())
+
+
+TOOLS: tuple[Tool[Any], ...] = (
+    Tool(
+        name="list_schedules",
+        description="The standing orders and later payments that were set up in this app.",
+        risk=Risk.READ,
+        arguments=NoArguments,
+        body=list_schedules,
+    ),
+    Tool(
+        name="schedule_payment",
+        description="Set up a payment that repeats. The app always asks the person first.",
+        risk=Risk.APPROVAL,
+        arguments=ScheduleArguments,
+        body=schedule_payment,
+        review=review_payment,
+        check=check_payment,
+    ),
+    Tool(
+        name="cancel_schedule",
+        description="End a standing order. The app always asks the person first.",
+        risk=Risk.APPROVAL,
+        arguments=ScheduleId,
+        body=cancel_schedule,
+        review=_review_cancel,
+    ),
+    Tool(
+        name="resume_schedule",
+        description="Approve a schedule again after a restore.",
+        risk=Risk.APPROVAL,
+        arguments=ScheduleId,
+        body=resume_schedule,
+        is_offered=False,
+        review=_review_resume,
+    ),
+    Tool(
+        name="pay_instalment",
+        description="Pay one date of a schedule.",
+        risk=Risk.APPROVAL,
+        arguments=InstalmentArguments,
+        body=pay_instalment,
+        has_gate=True,
+        is_offered=False,
+        review=review_payment,
+        check=check_payment,
+    ),
+)

@@ -1,0 +1,121 @@
+"""`transfer_money`: the restartable tool, with the gate inside it."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+from pydantic import Field
+
+from hitl_desktop.bank.accounts import own_accounts
+from hitl_desktop.bank.gate import reasons_to_ask
+from hitl_desktop.bank.order_check.orders import plain_orders
+from hitl_desktop.bank.order_check.slots import Known
+from hitl_desktop.bank.payees import all_payees
+from hitl_desktop.bank.payments.paid_before import SeveralAccounts
+from hitl_desktop.bank.payments.payment import Payment
+from hitl_desktop.bank.payments.resolve import from_transfer
+from hitl_desktop.bank.tools.fields import Amount, CurrencyCode, Day, Name
+from hitl_desktop.bank.tools.payment_review import review_payment
+from hitl_desktop.bank.tools.payments import as_carried, check_payment, pay, shown_day
+from hitl_desktop.core.days import coming_day
+from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.reference import same_payee
+from hitl_desktop.core.review import Reason
+from hitl_desktop.engine.loop.outcomes import Action, Ask, Pause, Proceed, Said
+from hitl_desktop.engine.loop.tools import Context, Explained, Risk, Tool
+
+_PARTS = {"amount": "amount", "recipient": "recipient", "source": "paying account"}
+
+
+class PaymentArguments(Explained):
+    amount: Amount
+    to_account: Name = Field(description="An own account, a payee's name or an IBAN")
+    currency: CurrencyCode | None = Field(default=None, description="ISO code, if one was named")
+    from_account: Name | None = None
+    memo: str | None = None
+
+
+class TransferArguments(PaymentArguments):
+    on: Day = Field(default=None, description="YYYY-MM-DD, only if a later day was named")
+
+
+def transfer_money(arguments: TransferArguments, context: Context) -> Ask | Pause | Proceed:
+    on = shown_day(context) or arguments.on
+    day = coming_day(on, context.today) if on else None
+    named = resolve(arguments, day, context)
+    if isinstance(named, Ask):
+        return named
+    payment = as_carried(named, context)
+    if isinstance(payment, Ask):
+        return payment
+    why_unordered = partial(_why_unordered, named, arguments.to_account, context)
+    action = Action(payment.details(), f"account:{payment.to_number}", why_unordered)
+    if context.approval is None:
+        reasons = tuple(reasons_to_ask(context.session, payment, context.now_ms))
+        if reasons := reasons or tuple(_paid_invoices(action, context)):
+            return Pause(action, reasons)
+    return Proceed(action, lambda: pay(payment, context), rule="within_limits")
+
+
+def resolve(arguments: PaymentArguments, day: date | None, context: Context) -> Payment | Ask:
+    try:
+        return from_transfer(
+            context.session,
+            arguments.amount,
+            arguments.to_account,
+            from_account=arguments.from_account,
+            currency=arguments.currency or None,
+            memo=arguments.memo or "",
+            day=day,
+        )
+    except SeveralAccounts as several:
+        text = f"You have paid {several.found[0].name} at several accounts. Which is this for?"
+        choices = tuple(each.label for each in several.found)
+        return Ask("question", text, str(several), choices, fills="to_account")
+
+
+def _paid_invoices(action: Action, context: Context) -> Iterator[Reason]:
+    """A transfer within the limits must not pay a bill a second time either."""
+    if action.details["memo"]:
+        findings = check_payment(context.session, action.details, context.now_ms)
+        yield from (Reason("repeat", f.text) for f in findings if f.code == "duplicate_invoice")
+
+
+def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said) -> str | None:
+    accounts, amount = own_accounts(context.session), payment.amount
+    to, source = payment.to_number, payment.from_number
+    spellings = [payment.to_name, grouped(to)]
+    if payment.is_real and same_payee(named_as, payment.to_name):
+        spellings.append(named_as)  # The model chose this word, but real money always asks.
+    known = Known(
+        {each.name: each.number for each in accounts},
+        {each.name: each.number for each in all_payees(context.session)}
+        | dict.fromkeys(spellings, to),
+        amount.currency,
+    )
+    is_later = payment.is_later(context.today)
+    orders = plain_orders(said.message, said.answers, said.changes, known, is_later=is_later)
+    # The first account pays unless another is named, or the next where the money goes to it.
+    default = {"source": next(each.number for each in accounts if each.number != to)}
+    proposed = {"amount": (amount.decimal, amount.currency), "recipient": to, "source": source}
+    differences = (
+        [words for part, words in _PARTS.items() if (default | order).get(part) != proposed[part]]
+        for order in orders
+    )
+    if (fewest := min(differences, key=len, default=None)) is None:
+        return "You did not plainly ask for this payment."
+    return f"You did not order this {' or '.join(fewest)}." if fewest else None
+
+
+TOOLS = (
+    Tool(
+        name="transfer_money",
+        description="Send money. The app itself asks the person where that is needed.",
+        risk=Risk.APPROVAL,
+        arguments=TransferArguments,
+        body=transfer_money,
+        has_gate=True,
+        review=review_payment,
+        check=check_payment,
+    ),
+)

@@ -1,5 +1,0 @@
-"""The assistant that needs no set-up: rules, not a language model, behind the same protocol."""
-
-from hitl_desktop.dialogue.rules.model import OfflineModel
-
-__all__ = ["OfflineModel"]

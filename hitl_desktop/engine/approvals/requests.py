@@ -1,0 +1,99 @@
+"""A request waits until it is closed, which happens once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from pydantic import Field
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
+
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals.tables import RequestRow, RequestStatus
+from hitl_desktop.engine.storage.prepared import Rows, update
+from hitl_desktop.engine.storage.settings import StoredSetting
+
+MAX_EXPIRY_DAYS = 90
+NEVER_MS = 32_472_144_000_000  # The year 2999, which every platform can still write as a date.
+
+_BY_ID = Rows(select(RequestRow).where(RequestRow.id == bindparam("id")))
+_OLDEST_FIRST = select(RequestRow).order_by(col(RequestRow.number))
+_OF_RUN = Rows(_OLDEST_FIRST.where(RequestRow.run_id == bindparam("run_id")))
+_WAITING = Rows(_OLDEST_FIRST.where(RequestRow.status == "pending"))
+
+
+class Expiry(StoredSetting):
+    key: ClassVar[str] = "expiry"
+
+    days: int = Field(default=7, ge=1, le=MAX_EXPIRY_DAYS)
+
+
+@dataclass(frozen=True, slots=True)
+class Decider:
+    """Who decides a request, and where: the window, the command line, Python or HTTP."""
+
+    name: str
+    via: str
+    is_script: bool = False
+
+
+THE_APP = Decider(audit.APP, audit.APP)
+
+
+def find(session: Session, request_id: str) -> RequestRow:
+    request = _BY_ID.first(session, id=request_id)
+    if request is None:
+        raise Refusal("unknown_request", f"There is no request {request_id!r} in this workspace.")
+    return request
+
+
+def of_run(session: Session, run_id: int) -> Sequence[RequestRow]:
+    return _OF_RUN.all(session, run_id=run_id)
+
+
+def waiting(session: Session) -> Sequence[RequestRow]:
+    """Pending rows, among them any whose expiry has passed but is not yet recorded."""
+    return _WAITING.all(session)
+
+
+def status_at(request: RequestRow, now_ms: int) -> RequestStatus:
+    overdue = request.status == "pending" and now_ms >= request.expires_ms
+    return "expired" if overdue else request.status
+
+
+def require_pending(request: RequestRow, now_ms: int) -> None:
+    status = status_at(request, now_ms)
+    if status == "expired":
+        raise Refusal("expired", "This request has expired, so nothing was done. Ask again.")
+    if status != "pending":
+        raise Refusal("already_decided", f"This request was already decided: it is {status}.")
+
+
+def close(
+    session: Session,
+    request: RequestRow,
+    status: RequestStatus,
+    decider: Decider,
+    now_ms: int,
+    answer: str | None = None,
+) -> None:
+    update(
+        session,
+        request,
+        status=status,
+        decided_ms=now_ms,
+        decided_by=decider.name,
+        decided_via=decider.via,
+        answer=answer,
+    )
+    details = {
+        "kind": request.kind,
+        "tool": request.tool,
+        "details": request.details,
+        "fingerprint": request.fingerprint,
+        "via": decider.via,
+    }
+    if answer is not None:
+        details["answer"] = answer
+    audit.record(session, now_ms, decider.name, status, details, request.id)

@@ -1,0 +1,115 @@
+"""Decides whether a call runs, pauses or is refused. It reads and never writes.
+
+The tool's own gate speaks first. The loop's checks then hold for every tool, however careless.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.review import Reason
+from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.approvals.fingerprint import fingerprint
+from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop.arguments import parse_arguments
+from hitl_desktop.engine.loop.journal import Journal
+from hitl_desktop.engine.loop.mcp_callers import agent_of, reasons_from_outside
+from hitl_desktop.engine.loop.outcomes import Ask, Outcome, Outside, Pause, Proceed, Result
+from hitl_desktop.engine.loop.reviews import news_among
+from hitl_desktop.engine.loop.run_checks import refuse_nagging, refuse_repeats, run_reasons
+from hitl_desktop.engine.loop.tables import CallRow
+from hitl_desktop.engine.loop.tools import Approval, Context, Risk, Tool, stored_arguments
+
+ALWAYS_ASKS = Reason("always_asks", "This kind of action always needs your approval.")
+
+_MAY_RETURN: dict[Risk, tuple[type[Any], ...]] = {
+    Risk.READ: (Result, Outside, Ask),
+    Risk.REVERSIBLE: (Proceed,),
+    Risk.APPROVAL: (Pause, Proceed, Ask),
+}
+
+
+class ApprovalVoid(Refusal):
+    def __init__(self) -> None:
+        super().__init__("void", "The details changed while it waited, so the approval is void.")
+
+
+class NewFinding(Refusal):
+    def __init__(self, request: RequestRow) -> None:
+        super().__init__("new_finding", "The checks found something new while this request waited.")
+        self.request = request
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    arguments: BaseModel
+    outcome: Outcome
+
+
+def plan(
+    journal: Journal,
+    call: CallRow,
+    arguments_json: str,
+    approval: Approval | None = None,
+    must_ask: Sequence[Reason] = (),
+) -> Plan:
+    """Raises `Refusal`. With `must_ask` the person began this attempt, and it always pauses."""
+    tool = journal.toolbox.get(call.tool)
+    if tool is None or not (tool.is_offered or journal.run.origin in ("person", "schedule")):
+        known = ", ".join(each.name for each in journal.toolbox.specs())
+        raise Refusal("unknown_tool", f"There is no tool named {call.tool!r}. Tools: {known}.")
+    arguments = parse_arguments(tool.arguments, arguments_json)
+    outcome = tool.body(arguments, Context(journal.session, journal.now_ms, call.id, approval))
+    if not isinstance(outcome, _MAY_RETURN[tool.risk]):
+        raise TypeError(f"A tool of class {tool.risk} cannot return {type(outcome).__name__}.")
+
+    if approval is not None:
+        if not isinstance(outcome, Proceed):
+            raise ApprovalVoid
+        if fingerprint(tool.name, outcome.action.details) != approval.fingerprint:
+            raise ApprovalVoid
+        request = requests.find(journal.session, approval.request_id)
+        if tool.check and news_among(journal.findings(tool.name, request.details), request):
+            raise NewFinding(request)
+    elif isinstance(outcome, Ask) and outcome.kind == "confirmation":
+        refuse_nagging(journal.requests(), call.turn_id)
+    elif isinstance(outcome, Pause | Proceed) and agent_of(journal.run.origin) is not None:
+        # Even what can be undone asks, and there are no words of the person's to check.
+        gate = outcome.reasons if isinstance(outcome, Pause) else ()
+        outside = reasons_from_outside(journal.session, journal.run)
+        outcome = Pause(outcome.action, _each_once([*outside, *gate, *must_ask]))
+    elif isinstance(outcome, Pause | Proceed) and (must_ask or tool.risk is Risk.APPROVAL):
+        outcome = _add_checks(journal, call, tool, arguments, outcome, must_ask)
+    return Plan(arguments, outcome)
+
+
+def _add_checks(
+    journal: Journal,
+    call: CallRow,
+    tool: Tool[Any],
+    arguments: BaseModel,
+    outcome: Pause | Proceed,
+    must_ask: Sequence[Reason],
+) -> Pause | Proceed:
+    action = outcome.action
+    reasons = list(outcome.reasons) if isinstance(outcome, Pause) else []
+    if tool.risk is Risk.APPROVAL and not tool.has_gate:
+        reasons.append(ALWAYS_ASKS)
+    if must_ask:
+        reasons.extend(must_ask)
+    else:
+        earlier = [each for each in journal.requests() if each.kind == "approval"]
+        if action.subject:
+            refuse_nagging([e for e in earlier if e.subject == action.subject], call.turn_id)
+        else:
+            refuse_repeats(earlier, call, stored_arguments(arguments), action)
+        reasons.extend(run_reasons(action, journal))
+        reasons.extend(reasons_from_outside(journal.session, journal.run))
+    return Pause(action, _each_once(reasons)) if reasons else outcome
+
+
+def _each_once(reasons: Sequence[Reason]) -> tuple[Reason, ...]:
+    return tuple(dict.fromkeys(reasons))

@@ -1,0 +1,214 @@
+"""The person's decisions. A click, a command and an HTTP request all come through `decide`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.review import Reason
+from hitl_desktop.core.typed_amount import only_amount
+from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.approvals.fingerprint import fingerprint
+from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.approvals.tables import RequestRow, RequestStatus
+from hitl_desktop.engine.loop import calls, external_effects
+from hitl_desktop.engine.loop.calls import Next, Rest
+from hitl_desktop.engine.loop.clearance import ApprovalVoid, plan
+from hitl_desktop.engine.loop.journal import Journal, Transaction
+from hitl_desktop.engine.loop.mcp_callers import WINDOW, Access, is_window_only
+from hitl_desktop.engine.loop.outcomes import Ask, Result
+from hitl_desktop.engine.loop.reviews import review_request
+from hitl_desktop.engine.loop.runs import checked_text
+from hitl_desktop.engine.loop.tables import CallRow
+from hitl_desktop.engine.loop.tools import Approval, Risk, Tool
+from hitl_desktop.engine.storage.prepared import update
+
+_EDITED = Reason("after_decline", "You changed this request, so check it once more.")
+
+
+@dataclass(frozen=True, slots=True)
+class Approve:
+    fingerprint: str
+
+
+@dataclass(frozen=True, slots=True)
+class Decline:
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    fingerprint: str
+    changes: Mapping[str, str]
+
+
+Decision = Approve | Decline | Answer | Edit
+
+
+def decide(transaction: Transaction, request_id: str, decision: Decision, by: Decider) -> Next:
+    """Store the decision and all that it does to our database, in the caller's one transaction.
+
+    So no approval is ever stored and unspent: after a crash it either waits or has run.
+    """
+    request = requests.find(transaction.session, request_id)
+    requests.require_pending(request, transaction.now_ms)
+    if isinstance(decision, Answer) != (request.kind == "question"):
+        needs = "an answer" if request.kind == "question" else "to be approved or declined"
+        raise Refusal("wrong_kind", f"This {request.kind} needs {needs}.")
+    if isinstance(decision, Approve | Edit) and decision.fingerprint != request.fingerprint:
+        raise Refusal("wrong_fingerprint", "The fingerprint is not this request's. It still waits.")
+
+    journal = transaction.journal(request.run_id)
+    if by.via != WINDOW:
+        if not isinstance(decision, Decline):
+            _require_the_person(journal, request, by)
+        update(journal.session, journal.run, via=by.via)
+    call, *later_calls = journal.unfinished_calls()
+    if call.id != request.call_id or call.tool != request.tool:
+        raise Refusal("void", "This request no longer matches its call. Cancel it and ask again.")
+    update(journal.session, journal.run, state="running", last_user_input_ms=journal.now_ms)
+
+    stop = _Waiting(journal, call, request, by).apply(decision)
+    return stop or (calls.advance(journal) if later_calls else calls.after_calls(journal))
+
+
+def _require_the_person(journal: Journal, request: RequestRow, by: Decider) -> None:
+    """An edit counts as approving, and so does saying how an outside effect ended."""
+    if may_only_decline(journal, request):
+        raise Refusal("window_only", "Only the window may approve this request. It still waits.")
+    if not _is_plain_question(request):
+        Access.load(journal.session).require(by, "approve this request, which still waits")
+
+
+def _is_plain_question(request: RequestRow) -> bool:
+    return request.kind == "question" and not external_effects.is_about_unknown_outcome(request)
+
+
+def may_only_decline(transaction: Transaction, request: RequestRow) -> bool:
+    """Outside the window. A model's question may be answered, since what follows will pause."""
+    run = transaction.journal(request.run_id).run
+    is_harmless = _is_plain_question(request) and run.origin == "model"
+    return not is_harmless and is_window_only(transaction.session, run)
+
+
+@dataclass(frozen=True, slots=True)
+class _Waiting:
+    journal: Journal
+    call: CallRow
+    request: RequestRow
+    by: Decider
+
+    def apply(self, decision: Decision) -> Next | None:
+        match decision:
+            case Approve() if self.request.kind == "approval":
+                return self._approve()
+            case Approve():
+                self._confirm()
+            case Decline(reason):
+                said = checked_text(reason, "reason") if reason and reason.strip() else None
+                return self._decline(said)
+            case Answer(text):
+                return self._answer(checked_text(text, "answer"))
+            case Edit(_, changes):
+                return self._edit(changes)
+        return None
+
+    def _approve(self) -> Next | None:
+        journal, request = self.journal, self.request
+        self._require_tool()
+        self._close("approved")
+        if fingerprint(request.tool, request.details) != request.fingerprint:
+            calls.fail(journal, self.call, ApprovalVoid(), request.id)
+            return None
+        approval = Approval(request.id, request.fingerprint, request.details, self.by.name)
+        return calls.attempt(journal, self.call, json.dumps(request.arguments), approval)
+
+    def _confirm(self) -> None:
+        self._close("approved")
+        self.journal.finish(self.call, Result("ok", {"approved": True, "feedback": None}))
+
+    def _decline(self, reason: str | None) -> Next | None:
+        """The tool is not called, so not even a careless one can run after a decline."""
+        self._close("declined", reason)
+        if external_effects.was_in_doubt(self.journal, self.call.id):
+            external_effects.ask_what_happened(
+                self.journal, self.call, "You declined to run it again."
+            )
+            return Rest(self.journal.run)
+        data: dict[str, object] = {"feedback": reason}
+        if self.request.kind == "confirmation":
+            # The model worded it, and could have named a payment that was in fact made.
+            data["approved"], receipt = False, "You declined what the assistant asked to confirm."
+        else:
+            action_label = review_request(
+                self.journal.session, self.journal.toolbox, self.request
+            ).action_label
+            receipt = f"Declined, so not done: {action_label}."
+        note = "Follow the person's feedback." if reason else "Do not try it again."
+        self.journal.finish(self.call, Result("declined", data, receipt, note))
+        return None
+
+    def _answer(self, text: str) -> Next | None:
+        if external_effects.is_about_unknown_outcome(self.request):
+            choice = external_effects.read_choice(text)
+            if choice == external_effects.RUN_AGAIN:
+                self._require_tool()
+            self._close("answered", choice)
+            return external_effects.record_unknown_outcome(
+                self.journal, self.call, self.request, choice, self.by
+            )
+        tool = self._require_tool()
+        if tool.risk is Risk.APPROVAL:
+            return self._supply_fact(text)
+        answer = tool.read_answer(text) if tool.read_answer else text
+        self._close("answered", text)
+        self.journal.finish(self.call, Result("ok", {"answer": answer}))
+        return None
+
+    def _supply_fact(self, text: str) -> Next | None:
+        """The call starts over with no approval, so an answer gets it past no gate."""
+        arguments_json = json.dumps(self.request.arguments)
+        asked = plan(self.journal, self.call, arguments_json).outcome
+        if isinstance(asked, Ask) and asked.take:
+            asked.take(text)
+        if isinstance(asked, Ask) and asked.fills:
+            arguments_json = json.dumps(self.request.arguments | {asked.fills: text})
+        self._close("answered", text)
+        return calls.attempt(self.journal, self.call, arguments_json)
+
+    def _edit(self, changes: Mapping[str, str]) -> Next:
+        """A refusal undoes the transaction, so the original request still waits."""
+        journal = self.journal
+        review = review_request(journal.session, journal.toolbox, self.request)
+        if fixed := changes.keys() - {each.argument for each in review.editable}:
+            raise Refusal("not_editable", f"This cannot be edited: {', '.join(sorted(fixed))}.")
+        if review.amount and (typed := only_amount(changes.get("amount", ""))):
+            if typed.currency not in (None, review.amount.currency):
+                raise Refusal("wrong_currency", f"The amount must be in {review.amount.currency}.")
+            changes = {**changes, "amount": f"{typed.value:f}"}
+        self._close("edited")
+        arguments_json = json.dumps({**self.request.arguments, **changes})
+        planned = plan(journal, self.call, arguments_json, must_ask=[_EDITED])
+        update(journal.session, calls.pause(journal, self.call, planned), from_edit=True)
+        update(journal.session, self.call, edited=True)
+        return Rest(journal.run)
+
+    def _require_tool(self) -> Tool[Any]:
+        tool = self.journal.toolbox.get(self.request.tool)
+        if tool is None:
+            raise Refusal(
+                "unknown_tool",
+                f"The tool {self.request.tool} is not available here. Decide this request in the "
+                "program that has the tool, or cancel it.",
+            )
+        return tool
+
+    def _close(self, status: RequestStatus, answer: str | None = None) -> None:
+        journal = self.journal
+        requests.close(journal.session, self.request, status, self.by, journal.now_ms, answer)

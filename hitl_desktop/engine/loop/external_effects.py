@@ -1,0 +1,125 @@
+"""What follows an effect outside our database, above all when nobody knows how it ended."""
+
+import json
+
+from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.review import Reason, Review
+from hitl_desktop.core.text import name_key
+from hitl_desktop.engine.approvals.fingerprint import fingerprint
+from hitl_desktop.engine.approvals.requests import NEVER_MS, Decider
+from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop import calls
+from hitl_desktop.engine.loop.calls import GoOutside, Next, Rest
+from hitl_desktop.engine.loop.clearance import Plan, plan
+from hitl_desktop.engine.loop.journal import Journal
+from hitl_desktop.engine.loop.outcomes import Action, Pause, Result
+from hitl_desktop.engine.loop.reviews import review_action
+from hitl_desktop.engine.loop.tables import CallRow
+from hitl_desktop.engine.loop.tools import Approval
+from hitl_desktop.engine.storage.prepared import update
+
+HAPPENED, DID_NOT, RUN_AGAIN = "It happened", "It did not", "Run it again"
+_CHOICES = (HAPPENED, DID_NOT, RUN_AGAIN)
+_OUTCOME_UNKNOWN = "outcome_unknown"
+
+
+def record_external_result(
+    journal: Journal, step: GoOutside, outcome: Result | Pause | Exception
+) -> Next:
+    call = journal.unfinished_calls()[0]
+    changes_things = call.state == "started"
+    if isinstance(outcome, Pause):  # A body that holds both its gate and its effect.
+        calls.pause(journal, call, Plan(step.arguments, outcome))
+        return Rest(journal.run)
+    if changes_things and (cause := _doubt(journal, call, outcome)):
+        ask_what_happened(journal, call, cause)
+        return Rest(journal.run)
+
+    if isinstance(outcome, Refusal):
+        calls.fail(journal, call, outcome, step.request_id)
+    elif isinstance(outcome, Exception):
+        journal.finish(call, Result("error", {"code": "tool_failed"}, note=_cause(outcome)))
+    elif changes_things:
+        calls.complete(journal, call, outcome, step.request_id)
+    else:
+        journal.finish(call, outcome)
+    return calls.advance(journal)
+
+
+def ask_what_happened(journal: Journal, call: CallRow, cause: str) -> None:
+    """Nothing retries an effect that may have happened. The person looks, and says."""
+    review = _review(journal, call)
+    details = {
+        "text": f"Did this happen? {review.action_label}",
+        "more": "\n".join(f"{each.label}: {each.value}" for each in review.facts if not each.live),
+        "choices": list(_CHOICES),
+        "action": call.details,
+    }
+    reason = Reason(_OUTCOME_UNKNOWN, f"{cause} The outcome is unknown, and it was not retried.")
+    asked = journal.pause(call, "question", Action(details), call.started_with or {}, [reason])
+    update(journal.session, asked, expires_ms=NEVER_MS)  # Time does not answer it.
+
+
+def is_about_unknown_outcome(request: RequestRow) -> bool:
+    return request.kind == "question" and any(
+        reason["code"] == _OUTCOME_UNKNOWN for reason in request.reasons
+    )
+
+
+def was_in_doubt(journal: Journal, call_id: str) -> bool:
+    """Whether an earlier try may have happened. Nothing that a later one does settles that."""
+    return any(e.call_id == call_id and is_about_unknown_outcome(e) for e in journal.requests())
+
+
+def read_choice(answer: str) -> str:
+    for choice in _CHOICES:
+        if name_key(answer).rstrip(".") == name_key(choice):
+            return choice
+    raise Refusal("bad_answer", f"Answer with one of: {', '.join(map(repr, _CHOICES))}.")
+
+
+def record_unknown_outcome(
+    journal: Journal, call: CallRow, request: RequestRow, choice: str, decider: Decider
+) -> Next | None:
+    if choice == RUN_AGAIN:
+        details, arguments_json = request.details["action"], json.dumps(request.arguments)
+        tool = journal.toolbox.get(call.tool)
+        # A refusal in `plan` undoes the answer. Ending the call would claim that nothing was done.
+        if tool and tool.has_changed_since(details):
+            planned = plan(journal, call, arguments_json, must_ask=[tool.why_asked_anew])
+            calls.pause(journal, call, planned)
+            return Rest(journal.run)
+        approval = Approval(request.id, fingerprint(call.tool, details), details, decider.name)
+        plan(journal, call, arguments_json, approval)
+        return calls.attempt(journal, call, arguments_json, approval)
+    action_label = _review(journal, call).action_label
+    if choice == HAPPENED:
+        result = Result("completed", receipt=f"Done, as you confirmed: {action_label}.")
+        calls.complete(journal, call, result, request.id)
+    else:
+        journal.finish(
+            call, Result("error", receipt=f"Not done, as you confirmed: {action_label}.")
+        )
+    return None
+
+
+def _doubt(journal: Journal, call: CallRow, outcome: Result | Exception) -> str | None:
+    """Why nobody can tell whether the effect happened, or None if the outcome tells."""
+    if isinstance(outcome, Exception) and not isinstance(outcome, Refusal):
+        return _cause(outcome)
+    if isinstance(outcome, Result) and outcome.status != "error":
+        return None
+    # A second try that fails, perhaps as a duplicate, says nothing about the first.
+    if was_in_doubt(journal, call.id):
+        said = outcome.receipt if isinstance(outcome, Result) else outcome
+        return f"Running it again failed, which does not settle the first try. {said}"
+    return None
+
+
+def _cause(error: Exception) -> str:
+    known = isinstance(error, HitlError)
+    return str(error) if known else f"The tool failed ({type(error).__name__})."
+
+
+def _review(journal: Journal, call: CallRow) -> Review:
+    return review_action(journal.session, journal.toolbox, call.tool, call.details or {})

@@ -1,0 +1,88 @@
+"""Words a stored call for the person, from the very details that its fingerprint covers."""
+
+import json
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+from sqlmodel import Session
+
+from hitl_desktop.core.iban import compact
+from hitl_desktop.core.review import Fact, Finding, Level, Review
+from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop.tools import Toolbox
+
+_log = logging.getLogger(__name__)
+
+
+def review_request(session: Session, toolbox: Toolbox, request: RequestRow) -> Review:
+    if request.kind == "approval":
+        review = review_action(session, toolbox, request.tool, request.details)
+        return replace(review, facts=(*review.facts, *_left_out(request, review)))
+    more = request.details.get("more")
+    return Review(
+        action_label=request.details.get("text", ""),
+        facts=(Fact("Details", more),) if more else (),
+        choices=tuple(request.details.get("choices", ())),
+    )
+
+
+def review_action(
+    session: Session, toolbox: Toolbox, tool_name: str, details: Mapping[str, Any]
+) -> Review:
+    tool = toolbox.get(tool_name)
+    if tool is not None and tool.review is not None:
+        try:
+            return tool.review(session, details)
+        except (ValueError, LookupError):
+            # Details that were tampered with must still be shown, so that they can be declined.
+            _log.warning("The stored details of a %s call are not in its form", tool_name)
+    return Review(action_label=f"Run {tool_name}", facts=list_facts(details))
+
+
+def _left_out(request: RequestRow, review: Review) -> Iterator[Fact]:
+    """A row for each argument that the tool's own wording does not show as it was given."""
+    labels = {each.label for each in review.facts}
+    shown = {
+        compact(str(part))
+        for each in review.facts
+        for part in (each.label, each.value, each.number)
+    }
+    for fact in list_facts({k: v for k, v in request.arguments.items() if v not in (None, "")}):
+        value = str(fact.value)
+        is_in_amount = review.amount is not None and (
+            fact.label == "amount" or value.upper() == review.amount.currency
+        )
+        is_shown = fact.label in labels or compact(value) in shown or is_in_amount
+        if not (is_shown or (fact.label == "reason" and value.strip() in request.reasoning)):
+            words = fact.label.replace("_", " ").capitalize()
+            yield Fact(f"{words}, as given" if words in labels else words, value)
+
+
+def findings_for(
+    session: Session, toolbox: Toolbox, tool_name: str, details: Mapping[str, Any], now_ms: int
+) -> Sequence[Finding]:
+    """The gravest first."""
+    tool = toolbox.get(tool_name)
+    found = tool.check(session, details, now_ms) if tool and tool.check else ()
+    return sorted(found, key=lambda each: get_args(Level).index(each.level), reverse=True)
+
+
+def news_among(findings: Sequence[Finding], request: RequestRow) -> list[Finding]:
+    """The warnings and dangers that arose after the request was made."""
+    if request.findings is None:  # Format 0001 kept only some codes, and showed warnings live.
+        known = request.details.get("checks", ())
+        return [each for each in findings if each.level == "danger" and each.code not in known]
+    shown = {(each["code"], each["record"], each["level"]) for each in request.findings}
+    return [f for f in findings if f.level != "note" and (f.code, f.record, f.level) not in shown]
+
+
+def list_facts(values: Mapping[str, Any]) -> tuple[Fact, ...]:
+    """One row for each value, in full."""
+    return tuple(
+        Fact(
+            name, each if isinstance(each, str) else json.dumps(each, indent=2, ensure_ascii=False)
+        )
+        for name, each in values.items()
+    )

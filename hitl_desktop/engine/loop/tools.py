@@ -1,0 +1,167 @@
+"""How a tool is defined, and the set of tools that a run can use."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+from sqlmodel import Session
+
+from hitl_desktop.core.clock import local_date
+from hitl_desktop.core.review import Finding, Reason, Review
+from hitl_desktop.engine.loop.arguments import schema_for_model
+from hitl_desktop.engine.loop.limits import MAX_OFFERED_TOOLS, MAX_SERVER_TOOL_CHARS
+from hitl_desktop.engine.loop.outcomes import Outcome, Outside
+from hitl_desktop.engine.models.protocol import ToolSpec
+from hitl_desktop.engine.models.tool_schema import PortableSchema
+
+A = TypeVar("A", bound=BaseModel)
+
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Risk(StrEnum):
+    READ = "read"
+    """Runs freely."""
+    REVERSIBLE = "reversible"
+    """Runs, and is logged with its undo."""
+    APPROVAL = "approval"
+    """Passes a gate."""
+
+
+class Arguments(BaseModel):
+    """The base of a built-in tool's arguments."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Explained(Arguments):
+    """Arguments with the model's explanation, which is shown as such and never read by a gate."""
+
+    reason: str | None = Field(default=None, description="Why, in one sentence")
+
+
+def stored_arguments(arguments: BaseModel) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(
+        arguments.model_dump_json(by_alias=True, exclude_unset=True, round_trip=True)
+    )
+    if isinstance(arguments, Explained) and "reason" in stored:
+        stored["reason"] = stored.pop("reason")  # The person reads the facts first.
+    return stored
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    """A person's yes to one request. Only the loop makes one, from the stored row."""
+
+    request_id: str
+    fingerprint: str
+    details: Mapping[str, Any]
+    decided_by: str
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """All that a body gets besides its arguments. The chat is left out on purpose."""
+
+    session: Session
+    now_ms: int
+    call_id: str
+    approval: Approval | None
+    """None on the first call."""
+
+    @property
+    def today(self) -> date:
+        return local_date(self.now_ms)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Generic[A]):
+    name: str
+    description: str
+    risk: Risk
+    arguments: type[A]
+    body: Callable[[A, Context], Outcome]
+    """Only reads. What it wants changed goes in the effect of a `Proceed`."""
+    has_gate: bool = False
+    """Whether the body decides when to pause. An approval tool without a gate always asks."""
+    is_offered: bool = True
+    """False for a tool that only a schedule or the person's own form can call."""
+    review: Callable[[Session, Mapping[str, Any]], Review] | None = None
+    """Words an action's details for the dialog. Without it, each detail is listed as it is."""
+    check: Callable[[Session, Mapping[str, Any], int], Sequence[Finding]] | None = None
+    """What the person should know of an action's details at this time."""
+    undo: Callable[[Session, Mapping[str, Any]], Outside | None] | None = None
+    """Takes back a reversible call, given its result's `undo`, or returns the work that does."""
+    read_answer: Callable[[str], Any] | None = None
+    """Turns the answer to this tool's question into JSON data, or refuses it."""
+    schema: Mapping[str, Any] | None = None
+    """The JSON schema that the model sees, where it is not that of `arguments`."""
+    definition: str | None = None
+    """A digest of a tool that may change between two starts. Its actions' details hold it too."""
+
+    def __post_init__(self) -> None:
+        if not _NAME.fullmatch(self.name):
+            raise ValueError(f"{self.name!r} is no tool name: use 1 to 64 of A-Z a-z 0-9 _ -")
+        if not isinstance(self.risk, Risk):
+            raise TypeError(f"The tool {self.name} must declare a risk class.")
+        if self.risk is Risk.REVERSIBLE and self.undo is None:
+            raise ValueError(f"The tool {self.name} is reversible, so it needs an undo.")
+
+    def has_changed_since(self, details: Mapping[str, Any]) -> bool:
+        return self.definition is not None and details.get("definition") != self.definition
+
+    @property
+    def why_asked_anew(self) -> Reason:
+        text = "This tool is not as the earlier request recorded it, so check the call again."
+        return Reason("tool_changed", f"{text} It now says: “{self.description}”")
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        schema = schema_for_model(self.arguments) if self.schema is None else self.schema
+        return ToolSpec(self.name, self.description, schema)
+
+    @cached_property
+    def spec_chars(self) -> int:
+        schema = PortableSchema(self.spec.schema).schema
+        return len(self.description) + len(json.dumps(schema, ensure_ascii=False))
+
+
+class Toolbox:
+    """The fixed tools, and those of outside servers, which come and go and shadow nothing."""
+
+    def __init__(self, fixed: Iterable[Tool[Any]]) -> None:
+        self._fixed = fixed
+        self._of_servers: dict[str, Tool[Any]] = {}
+
+    def set_server_tools(self, tools: Iterable[Tool[Any]]) -> None:
+        """Where there is no room for all, the first ones are offered."""
+        self._of_servers = {tool.name: tool for tool in tools}
+
+    def get(self, name: str) -> Tool[Any] | None:
+        return next((each for each in self._fixed if each.name == name), self._of_servers.get(name))
+
+    def specs(self) -> list[ToolSpec]:
+        """Every fixed tool, and those of servers that there is room for."""
+        by_name: dict[str, ToolSpec] = {}
+        for tool in self._fixed:
+            if tool.is_offered:
+                by_name.setdefault(tool.name, tool.spec)
+        room_chars = MAX_SERVER_TOOL_CHARS
+        for name, tool in self._of_servers.items():
+            has_place = len(by_name) < MAX_OFFERED_TOOLS and name not in by_name
+            if has_place and tool.spec_chars <= room_chars:
+                by_name[name] = tool.spec
+                room_chars -= tool.spec_chars
+        return list(by_name.values())
+
+    def left_out(self) -> list[str]:
+        """No model is told of these. A request that already waits for one can still be decided."""
+        if not self._of_servers:
+            return []
+        return sorted(self._of_servers.keys() - {spec.name for spec in self.specs()})

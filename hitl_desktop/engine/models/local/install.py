@@ -1,0 +1,76 @@
+"""Installs the built-in model. The one in use is replaced only once the new one has answered."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from hitl_desktop.core.process import WorkerProcess
+from hitl_desktop.engine.models.local import catalog
+from hitl_desktop.engine.models.local.runner import WORKER_FLAG, Query, Runner, run_job
+from hitl_desktop.engine.models.local.store import CACHE_FILES, MODEL_FILE, Store
+from hitl_desktop.engine.models.protocol import ModelError
+
+Origin = Literal["gguf", "weights"] | Path
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    stage: Literal["downloading", "checking", "converting", "copying", "preparing"]
+    done: int = 0
+    total: int = 0
+    """Bytes while downloading. Zero where there is nothing to count."""
+
+
+async def install(
+    origin: Origin, trial: Query, expected: str, on_progress: Callable[[Progress], None]
+) -> None:
+    """Cancelling keeps what was downloaded. The answer to `trial` must hold `expected`."""
+    store, file = Store.default(), origin if isinstance(origin, Path) else None
+    job = {
+        "job": "install",
+        "incoming": str(store.incoming),
+        "file": file and str(file.absolute()),
+        "converts": origin == "weights",
+        "download": asdict(catalog.WEIGHTS if origin == "weights" else catalog.GGUF),
+    }
+    with store.changing():
+        store.incoming.mkdir(exist_ok=True)
+        runner, process = Runner.acquire(), WorkerProcess(WORKER_FLAG)
+        try:
+            try:
+                done = await run_job(
+                    process,
+                    job | asdict(trial),
+                    lambda event: on_progress(
+                        Progress(event["stage"], event["done"], event["total"])
+                    ),
+                )
+            finally:
+                process.kill()
+                await process.ended.wait()
+            require_answer(done["text"], expected)
+            await runner.unload()  # Windows cannot replace a file that is in use.
+            name = file.stem if file else catalog.NAME
+            await asyncio.to_thread(store.adopt_incoming, name, done["sha256"])
+        finally:
+            await asyncio.to_thread(_discard_unfinished, store, origin)
+            await runner.release()
+
+
+def require_answer(answer: str, expected: str) -> None:
+    if expected not in answer:
+        raise ModelError(
+            "The model loads, but gave a wrong answer to a simple request. Its file is damaged, "
+            "or it is not a model that follows instructions."
+        )
+
+
+def _discard_unfinished(store: Store, origin: Origin) -> None:
+    for cache in store.incoming.glob(CACHE_FILES):
+        cache.unlink()
+    staged = store.incoming / MODEL_FILE
+    if origin == "gguf" and staged.exists():  # It is the download itself.
+        staged.replace(store.incoming / "download" / catalog.GGUF.files[0].name)
+    staged.unlink(missing_ok=True)

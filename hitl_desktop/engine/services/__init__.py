@@ -1,0 +1,1 @@
+"""What front ends call to ask, decide and look at runs."""

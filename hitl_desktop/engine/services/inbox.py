@@ -1,0 +1,98 @@
+"""Requests across all chats, and how long they wait."""
+
+from contextlib import suppress
+
+from sqlmodel import col, func, select
+
+from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.money import Money
+from hitl_desktop.core.paths import database_path
+from hitl_desktop.engine.approvals import audit, requests
+from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS, Expiry
+from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop.clearance import plan
+from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.outcomes import Pause
+from hitl_desktop.engine.loop.reviews import review_action, review_request
+from hitl_desktop.engine.loop.tools import Risk
+from hitl_desktop.engine.services.views import Request, request_view
+from hitl_desktop.engine.workspace.workspace import Options, Workspace
+
+
+class Inbox:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    async def request(self, request_id: str) -> Request:
+        """One request as it stands now, decided or not."""
+        return await self._workspace.read(
+            lambda t: request_view(t, requests.find(t.session, request_id))
+        )
+
+    async def around(self, request_id: str) -> tuple[list[Money | None], list[Money | None]]:
+        """The amounts of the approvals that come before and after this one in its turn."""
+
+        def read(t: Transaction) -> tuple[list[Money | None], list[Money | None]]:
+            request = requests.find(t.session, request_id)
+            journal, before, after = t.journal(request.run_id), {}, []
+            for each in journal.requests():
+                if each.kind == "approval" and each.turn_id == request.turn_id:
+                    before[each.call_id] = review_request(t.session, t.toolbox, each).amount
+            for call in journal.unfinished_calls()[1:] if request.status == "pending" else ():
+                tool = t.toolbox.get(call.tool)
+                if tool is None or tool.risk is not Risk.APPROVAL:
+                    continue
+                with suppress(HitlError):  # It will be refused, with no dialog.
+                    if isinstance(outcome := plan(journal, call, call.arguments).outcome, Pause):
+                        details = outcome.action.details
+                        after.append(review_action(t.session, t.toolbox, call.tool, details).amount)
+            return [each for call_id, each in before.items() if call_id != request.call_id], after
+
+        return await self._workspace.read(read)
+
+    async def count_decided(self) -> int:
+        settled = select(func.count()).where(RequestRow.status != "pending")
+        return await self._workspace.read(lambda t: t.session.exec(settled).one())
+
+    async def decided(self, *, offset: int = 0, limit: int = 100) -> list[Request]:
+        """The latest decision first."""
+        settled = select(RequestRow).where(RequestRow.status != "pending")
+        latest = (col(RequestRow.decided_ms).desc(), col(RequestRow.number).desc())
+        page = settled.order_by(*latest).offset(offset).limit(limit)
+        return await self._workspace.read(
+            lambda t: [request_view(t, row) for row in t.session.exec(page).all()]
+        )
+
+    async def record_expiries(self) -> None:
+        """For a front end that stays open, to call when a request's expiry passes."""
+        await self._workspace.loop.tidy()
+        self._workspace.events.changed()
+
+    async def expiry_days(self) -> int:
+        return await self._workspace.read(lambda t: Expiry.load(t.session).days)
+
+    async def set_expiry_days(self, days: int) -> None:
+        """Applies to new requests. One that waits keeps the expiry that it was shown with."""
+        if not 1 <= days <= MAX_EXPIRY_DAYS:
+            raise Refusal("bad_expiry", f"A request waits from 1 to {MAX_EXPIRY_DAYS} days.")
+        person = self._workspace.person
+
+        def change(transaction: Transaction) -> None:
+            session, before = transaction.session, Expiry.load(transaction.session).days
+            if days != before:
+                Expiry(days=days).save(session)
+                details = {"before_days": before, "after_days": days, "via": person.via}
+                audit.record(session, transaction.now_ms, person.name, "expiry_changed", details)
+
+        await self._workspace.write(change)
+
+
+async def count_waiting(options: Options) -> int:
+    """How many requests wait in a workspace that this process need not own."""
+    if not database_path(options.data_dir, options.workspace).exists():
+        return 0
+    pending = select(func.count()).where(RequestRow.status == "pending")
+    async with Workspace.open_to_read(options) as workspace:
+        return await workspace.read(
+            lambda t: t.session.exec(pending.where(RequestRow.expires_ms > t.now_ms)).one()
+        )

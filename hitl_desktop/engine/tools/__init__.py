@@ -1,0 +1,1 @@
+"""Tools that any application can use: those written in Python, and the model's questions."""
