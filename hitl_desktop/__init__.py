@@ -7,22 +7,24 @@ package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from hitl_desktop.core.version import VERSION
+
 if TYPE_CHECKING:
+    from hitl_desktop.app.assistant import Assistant
     from hitl_desktop.core.errors import HitlError, Refusal
-    from hitl_desktop.engine.services.driver import Assistant
+    from hitl_desktop.engine.loop.tools import Tool
     from hitl_desktop.engine.services.views import Receipt, Request, Run
     from hitl_desktop.engine.tools.python_tools import (
         Approval,
         Call,
         Pause,
-        Tool,
         interrupt,
         restartable,
         tool,
     )
     from hitl_desktop.launch import open_window
 
-__version__ = "1.0.0"
+__version__ = VERSION
 __all__ = [
     "Approval",
     "Assistant",
@@ -41,19 +43,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "engine.services.driver": ("Assistant",),
-    "engine.services.views": ("Receipt", "Request", "Run"),
+    "app.assistant": ("Assistant",),
     "core.errors": ("HitlError", "Refusal"),
+    "engine.loop.tools": ("Tool",),
+    "engine.services.views": ("Receipt", "Request", "Run"),
+    "engine.tools.python_tools": ("Approval", "Call", "Pause", "interrupt", "restartable", "tool"),
     "launch": ("open_window",),
-    "engine.tools.python_tools": (
-        "Approval",
-        "Call",
-        "Pause",
-        "Tool",
-        "interrupt",
-        "restartable",
-        "tool",
-    ),
 }
 
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
+from pathlib import Path
 
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.core.paths import WorkspaceName, default_data_dir
-from hitl_desktop.engine.services.driver import program_options
-from hitl_desktop.engine.tools.python_tools import Tool
+from hitl_desktop.engine.loop.tools import Tool
+from hitl_desktop.engine.workspace.options import Options
 
 
 def open_window(
@@ -25,5 +26,14 @@ def open_window(
     from hitl_desktop.ui.app import run_window
 
     data_dir = data_dir or os.environ.get("HITL_DATA_DIR") or default_data_dir()
-    options = program_options(data_dir, model, workspace, api_base, tools, allow_sending)
-    return run_window(replace(options, via="window"))
+    options = Options(
+        application=Bank(),
+        data_dir=Path(data_dir).expanduser(),
+        workspace=workspace,
+        model=model,
+        api_base=api_base,
+        allow_sending=allow_sending,
+        via="window",
+        tools=tuple(tools),
+    )
+    return run_window(options)

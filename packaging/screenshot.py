@@ -6,7 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "approval.png"
@@ -23,7 +24,9 @@ async def take(data_dir: Path, picture: Path) -> int:
     from hitl_desktop.ui.shell.window import MainWindow
 
     QLocale.setDefault(QLocale("en_US"))
-    window = MainWindow(Options(data_dir=data_dir, model="offline", via="window"))
+    window = MainWindow(
+        Options(application=Bank(), data_dir=data_dir, model="offline", via="window")
+    )
     theme().apply(mode="light")
     context = await window.open_workspace("practice")
     window.resize(*WINDOW_PX)

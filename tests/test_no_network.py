@@ -23,14 +23,16 @@ def open_internet_sockets():
     return held & {f"socket:[{line.split()[9]}]" for line in lines}
 
 sys.addaudithook(watch)
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.ui.app import run_qt
 
 async def use_the_window():
     from hitl_desktop.ui.shell.screens import SCREENS
     from hitl_desktop.ui.shell.window import MainWindow
 
-    window = MainWindow(Options(data_dir=pathlib.Path(sys.argv[1]), via="window"))
+    folder = pathlib.Path(sys.argv[1])
+    window = MainWindow(Options(application=Bank(), data_dir=folder, via="window"))
     context = await window.open_workspace("practice")
     window.show()
     for screen in SCREENS:

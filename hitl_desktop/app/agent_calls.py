@@ -185,7 +185,7 @@ class AgentCalls:
         self._showing_reads = None if at_once else later
 
 
-def _served() -> dict[str, Tool[Any]]:
+def _served() -> dict[str, Tool]:
     return {e.name: e for e in BUILT_IN_TOOLS if e.is_offered and e.name not in _NOT_SERVED}
 
 

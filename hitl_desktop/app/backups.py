@@ -13,7 +13,7 @@ from hitl_desktop.bank.payments.restore import handed_over, record_restore
 from hitl_desktop.bank.payments.schedules import suspend_all
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.files import put_in_place
-from hitl_desktop.core.paths import WorkspaceName, database_path
+from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.core.text import storable
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.loop import recovery
@@ -23,14 +23,15 @@ from hitl_desktop.engine.services.access import change_access, keep_the_stricter
 from hitl_desktop.engine.storage import backups, lock, schema, series
 from hitl_desktop.engine.storage.database import Database
 from hitl_desktop.engine.storage.errors import explained
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 _HOLDER = "the restoring of a backup"
 
 
 async def back_up(options: Options, target: Path) -> None:
     """It only reads, so it works while a window or a command has the workspace open."""
-    path = _path(options)
+    path = options.path
     if not path.exists() or not path.stat().st_size:
         async with Workspace.open_to_read(options):  # Makes a new one, or says what is wrong.
             pass
@@ -42,20 +43,20 @@ async def restore(options: Options, backup: Path) -> Path | None:
 
     The backup is checked and brought up to date in a copy, so a bad one changes nothing.
     """
-    path = _path(options)
+    path = options.path
     await asyncio.to_thread(_check, backup, options.workspace)
     async with _staging(options) as staged:
         with explained(path):
-            await asyncio.to_thread(backups.copy_database, backup, _path(staged))
+            await asyncio.to_thread(backups.copy_database, backup, staged.path)
         replaced, access = await _to_be_replaced(options, staged.data_dir)
         async with Workspace.open(staged) as workspace:
             await _record_restore(workspace, backup, replaced, access)
-        return await asyncio.to_thread(_swap, _path(staged), options)
+        return await asyncio.to_thread(_swap, staged.path, options)
 
 
 async def start_afresh(options: Options) -> Path | None:
     """For a workspace that is damaged or missing. Returns where its file was kept."""
-    path = _path(options)
+    path = options.path
     async with _staging(options) as staged:
         if path.exists() and not await asyncio.to_thread(backups.damage_in, path):
             raise Refusal("not_damaged", f"{path} is sound, so it was left as it is.")
@@ -63,12 +64,12 @@ async def start_afresh(options: Options) -> Path | None:
         rules = access.model_dump(include={"window_only", "scripts_allowed"})
         async with Workspace.open(staged) as workspace:
             await workspace.write(lambda t: change_access(t, workspace.person, **rules))
-        return await asyncio.to_thread(_swap, _path(staged), options)
+        return await asyncio.to_thread(_swap, staged.path, options)
 
 
 async def _to_be_replaced(options: Options, scratch: Path) -> tuple[Restored | None, Access]:
     """Refuses whoever may not replace it. Deleting or damaging its file lifts none of its rules."""
-    path = _path(options)
+    path = options.path
     replaced, access = await _handed_over(path, scratch / "replaced" / path.name)
     if access is None and (last := await asyncio.to_thread(_last_backup, path)):
         _, access = await _handed_over(last, scratch / "last" / path.name)
@@ -83,20 +84,16 @@ def _last_backup(path: Path) -> Path | None:
     return next((each.path for each in kept), None)
 
 
-def _path(options: Options) -> Path:
-    return database_path(options.data_dir, options.workspace)
-
-
 @asynccontextmanager
 async def _staging(options: Options) -> AsyncIterator[Options]:
     """Own the workspace, so that no backup is pruned, and give a place to prepare its successor."""
-    path = _path(options)
+    path = options.path
     with ExitStack() as held:
         await asyncio.to_thread(held.enter_context, lock.own(path, _HOLDER, options.lock_wait_s))
         with explained(path):
             staging = tempfile.TemporaryDirectory(dir=path.parent, prefix=f".restore-{path.stem}-")
         folder = Path(held.enter_context(staging))
-        yield replace(options, data_dir=folder, new_bank=None, keeps_backups=False)
+        yield replace(options, data_dir=folder, keeps_backups=False)
 
 
 def _check(backup: Path, workspace: WorkspaceName) -> None:
@@ -150,7 +147,7 @@ async def _record_restore(
 
 
 def _swap(staged: Path, options: Options) -> Path | None:
-    with explained(path := _path(options)):
+    with explained(path := options.path):
         kept = series.make_way(path, options.clock())
         put_in_place(staged, path)
     return kept

@@ -7,24 +7,11 @@ from dataclasses import dataclass
 from hitl_desktop.engine.models.local import catalog
 from hitl_desktop.engine.models.local import install as installing
 from hitl_desktop.engine.models.local.install import Origin, Progress
-from hitl_desktop.engine.models.local.runner import Query, Runner
+from hitl_desktop.engine.models.local.query import Query
+from hitl_desktop.engine.models.local.runner import Runner
 from hitl_desktop.engine.models.local.store import Store
-from hitl_desktop.engine.models.protocol import ModelError, NotServed
+from hitl_desktop.engine.models.protocol import ModelError
 from hitl_desktop.engine.workspace.model_pool import ModelPool
-
-__all__ = [
-    "NotServed",
-    "Origin",
-    "Progress",
-    "Status",
-    "catalog",
-    "install",
-    "is_sound",
-    "remove",
-    "status",
-    "try_out",
-    "unfinished_download",
-]
 
 
 @dataclass(frozen=True, slots=True)

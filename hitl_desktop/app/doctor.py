@@ -26,7 +26,8 @@ from hitl_desktop.engine.storage.backups import contents_of, damage_in
 from hitl_desktop.engine.storage.database import Database
 from hitl_desktop.engine.storage.errors import Damaged, explained
 from hitl_desktop.engine.workspace.model_pool import ModelPool
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 _QT_START_S = 60
 _LOW_SPACE_BYTES = 100_000_000

@@ -15,7 +15,7 @@ from hitl_desktop.engine.storage import series
 from hitl_desktop.engine.storage.backups import damage_in
 from hitl_desktop.engine.storage.errors import StorageError
 from hitl_desktop.engine.workspace.automatic_backups import Outcome
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 
 WHY_TITLES = {
     "automatic": "Automatic",

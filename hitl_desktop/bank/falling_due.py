@@ -1,9 +1,7 @@
 """Begins the instalments whose day has come. Their tool's gate decides whether they ask."""
 
 from datetime import date
-from functools import partial
 from itertools import islice, takewhile
-from typing import TYPE_CHECKING
 
 from sqlmodel import Session, func, select
 
@@ -14,39 +12,17 @@ from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop import recovery, runs
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.tables import RunRow
-from hitl_desktop.engine.services.views import Run, run_view
-
-if TYPE_CHECKING:
-    from hitl_desktop.engine.workspace.workspace import Workspace
 
 MAX_WAITING = 12
 """For one schedule, so that a wrong clock cannot flood the Inbox."""
 
-_TOOL = "pay_instalment"
-
-
-async def carry_out_due(workspace: "Workspace") -> list[Run]:
-    """Each in a transaction of its own, the earliest first."""
-    has_any = await workspace.read(lambda t: bool(all_schedules(t.session)))
-    if not (has_any and workspace.is_built_in(_TOOL)):
-        return []
-    await withdraw_needless_requests(workspace)
-    begun = []
-    while run := await workspace.loop.write(_begin_next):
-        workspace.events.changed(run.conversation_id)
-        begun.append(await workspace.read(partial(run_view, run=run)))
-    return begun
-
-
-async def withdraw_needless_requests(workspace: "Workspace") -> None:
-    if await workspace.loop.write(withdraw_needless):
-        workspace.events.changed()
+TOOL = "pay_instalment"
 
 
 def needless_requests(transaction: Transaction) -> list[RequestRow]:
     """Those for instalments that were skipped or cancelled, or that a wrong clock began early."""
     session, today = transaction.session, local_date(transaction.now_ms)
-    waiting = [each for each in requests.waiting(session) if each.tool == _TOOL]
+    waiting = [each for each in requests.waiting(session) if each.tool == TOOL]
     wanted = {
         subject_of(each.row.id, day)
         for each in (all_schedules(session) if waiting else ())
@@ -80,7 +56,7 @@ def _may_begin(session: Session, schedule: Schedule, day: date, today: date) -> 
     return session.exec(asked).one() >= len(attempts)
 
 
-def _begin_next(transaction: Transaction) -> RunRow | None:
+def begin_next(transaction: Transaction) -> RunRow | None:
     session, today = transaction.session, local_date(transaction.now_ms)
     due = []
     for schedule in filter(lambda each: each.is_approved, all_schedules(session)):
@@ -94,4 +70,4 @@ def _begin_next(transaction: Transaction) -> RunRow | None:
     record_step(session, schedule.row.id, "begun", transaction.now_ms, day)
     arguments = {"schedule_id": schedule.row.id, "day": day.isoformat()}
     text = f"Scheduled: {schedule.title}"
-    return runs.start_at_once(transaction, "schedule", text, _TOOL, arguments)
+    return runs.start_at_once(transaction, "schedule", text, TOOL, arguments)

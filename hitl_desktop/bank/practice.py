@@ -2,18 +2,19 @@
 
 import random
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import insert
 from sqlmodel import Session
 
+from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.bills.samples import add_sample_bills
 from hitl_desktop.bank.ledger import OUTSIDE_ACCOUNT_ID
 from hitl_desktop.bank.ledger_check import BANK_OPENED, history_digest
-from hitl_desktop.bank.limits import PRACTICE_CURRENCY, practice_amount
-from hitl_desktop.bank.practice_setup import PastPayment, PracticeSetup, is_open
+from hitl_desktop.bank.limits import PRACTICE_CURRENCY, Limits, practice_amount
 from hitl_desktop.bank.spending.categories import TRANSFER, merchant_key
 from hitl_desktop.bank.tables import AccountRow, EntryRow, PayeeRow, TransferRow
 from hitl_desktop.core.clock import DAY_MS, local_date
@@ -27,8 +28,32 @@ from hitl_desktop.engine.approvals import audit
 _NEWEST_DAYS_AGO = 2
 
 
+@dataclass(frozen=True, slots=True)
+class PastPayment:
+    days_ago: int
+    account: str
+    counterparty: str
+    amount_minor: int
+    memo: str
+    category: str
+
+
+@dataclass(frozen=True, slots=True)
+class PracticeSetup:
+    balance: Decimal | None = None
+    threshold: Decimal | None = None
+    daily_limit: Decimal | None = None
+    extra_history: Sequence[PastPayment] = ()
+
+    def limits(self) -> Limits:
+        threshold = Limits().threshold if self.threshold is None else self.threshold
+        return Limits.checked(
+            threshold, threshold if self.daily_limit is None else self.daily_limit
+        )
+
+
 def open_bank(session: Session, setup: PracticeSetup, now_ms: int) -> None:
-    if is_open(session):
+    if own_accounts(session):
         raise Refusal("bank_exists", "This data folder already has a practice bank.")
     data = tomllib.loads(resource_path("practice_bank.toml").read_text(encoding="utf-8"))
     balances = {each["name"]: _minor(each["balance"]) for each in data["accounts"]}

@@ -3,7 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from hitl_desktop.bank.services.banking import Account, Banking, EntryFilter
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.practice import PracticeSetup
+from hitl_desktop.bank.services.banking import Account, Banking
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,
@@ -18,7 +21,7 @@ from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.engine.services.access import allow_scripts_from_the_start
 from hitl_desktop.engine.services.audit_log import AuditLog
-from hitl_desktop.engine.workspace.workspace import PracticeSetup, Workspace
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:
@@ -50,7 +53,7 @@ def register(subcommands: Subcommands) -> None:
 
 async def init(arguments: Namespace) -> int:
     setup = PracticeSetup(arguments.balance, arguments.threshold, arguments.daily_limit)
-    options = options_from(arguments, new_bank=setup)
+    options = options_from(arguments, application=Bank(new=setup))
     if options.workspace == "practice" and arguments.allow_scripts:
         raise HitlError("--allow-scripts is for My money: add --workspace own.")
     if options.workspace != "practice":

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.bills.values import LABELS, STATE
 from hitl_desktop.bank.formats.bills.reading import FIELDS
-from hitl_desktop.bank.services.bills import EMPTY_FORM, LABELS, STATE, Bill, Bills, read_draft
+from hitl_desktop.bank.services.bills import Bill, Bills, read_draft
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,

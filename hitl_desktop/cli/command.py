@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic_core import to_jsonable_python
 
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_NAMES, default_data_dir
 from hitl_desktop.core.text import visible
 from hitl_desktop.core.typed_amount import only_amount
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 
 if TYPE_CHECKING:
     Subcommands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -82,6 +83,7 @@ def options_from(arguments: argparse.Namespace, **overrides: Any) -> Options:
         "api_base": option(arguments, "api_base"),
         "allow_sending": getattr(arguments, "allow_sending", False),
         "via": "command",
+        "application": Bank(),
         "at_terminal": at_terminal(),
     }
     return Options(**given | overrides)

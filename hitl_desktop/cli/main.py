@@ -8,10 +8,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from hitl_desktop import __version__
 from hitl_desktop.cli.command import add_common_options, say
 from hitl_desktop.cli.window import open_window
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.core.version import VERSION
 
 _INTERRUPTED = 130
 
@@ -74,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
         add_help=False,
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     add_common_options(parser)
     parser.set_defaults(handler=open_window)
     return parser

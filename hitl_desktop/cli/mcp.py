@@ -3,9 +3,9 @@
 from argparse import ArgumentTypeError, Namespace
 from contextlib import suppress
 
-from hitl_desktop import __version__
 from hitl_desktop.app.agent_calls import MAX_WAIT_SECONDS
 from hitl_desktop.cli.command import Subcommands, add_command, options_from
+from hitl_desktop.core.version import VERSION
 
 
 def register(subcommands: Subcommands) -> None:
@@ -18,7 +18,7 @@ async def mcp(arguments: Namespace) -> int:
     from hitl_desktop.serve.mcp.server import serve  # The SDK is slow to import.
 
     options = options_from(arguments)
-    await serve(options.data_dir, options.workspace, arguments.wait, __version__)
+    await serve(options.data_dir, options.workspace, arguments.wait, VERSION)
     return 0
 
 

@@ -5,9 +5,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from hitl_desktop.app import built_in_model
-from hitl_desktop.app.built_in_model import NotServed, Origin, Progress, catalog
 from hitl_desktop.cli.command import Subcommands, add_command, report, say
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.models.local import catalog
+from hitl_desktop.engine.models.local.install import Origin, Progress
+from hitl_desktop.engine.models.protocol import NotServed
 
 
 def register(subcommands: Subcommands) -> None:

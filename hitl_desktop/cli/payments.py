@@ -11,7 +11,8 @@ from hitl_desktop.cli.command import Subcommands, add_command, options_from, rep
 from hitl_desktop.cli.run_text import finding_line
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.review import Finding
-from hitl_desktop.engine.workspace.workspace import Workspace, WorkspaceBusy
+from hitl_desktop.engine.storage.lock import WorkspaceBusy
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.cli.command import (
     Subcommands,
     add_command,
@@ -22,11 +23,11 @@ from hitl_desktop.cli.run_text import (
     run_lines,
 )
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.services.driver import Assistant
 from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.engine.services.left_out import left_out_tools
 from hitl_desktop.engine.services.views import Request, Run
-from hitl_desktop.engine.workspace.workspace import Workspace, WorkspaceBusy
+from hitl_desktop.engine.storage.lock import WorkspaceBusy
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:

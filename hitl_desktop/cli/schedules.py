@@ -3,7 +3,8 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from hitl_desktop.bank.services.forecast import MAX_DAYS, AccountForecast, forecasts
+from hitl_desktop.bank.forecast import MAX_DAYS
+from hitl_desktop.bank.services.forecast import AccountForecast, forecasts
 from hitl_desktop.bank.services.schedules import Schedules, ScheduleView
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, table
 from hitl_desktop.cli.run_text import report_run

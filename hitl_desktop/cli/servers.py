@@ -8,17 +8,10 @@ from pathlib import Path
 
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.mcp.launch import MAX_CONFIG_CHARS, read_config
+from hitl_desktop.engine.mcp.permissions import Rule, read_limit
 from hitl_desktop.engine.services.left_out import left_out_tools
-from hitl_desktop.engine.services.mcp_servers import (
-    MAX_CONFIG_CHARS,
-    OutsideTools,
-    Permission,
-    Rule,
-    Server,
-    ServerTool,
-    read_config,
-    read_limit,
-)
+from hitl_desktop.engine.services.mcp_servers import OutsideTools, Permission, Server, ServerTool
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.formats.statements.questions import Question, Topic, answer_key
-from hitl_desktop.bank.services.banking import EntryFilter
 from hitl_desktop.bank.services.statements import Job, Preview, Statements
 from hitl_desktop.cli.command import (
     Subcommands,

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.process import app_command
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 
 FOLDER_FLAG = "--throw-away-folder"
 

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from sqlmodel import Session
 
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.tools import accounts
 from hitl_desktop.bank.tools.payments import pay
 from hitl_desktop.bank.tools.transfers import TransferArguments, resolve
@@ -22,7 +24,8 @@ from hitl_desktop.demo.script import script
 from hitl_desktop.engine.loop.outcomes import Action, Ask, Proceed
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 from hitl_desktop.engine.tools import questions
-from hitl_desktop.engine.workspace.workspace import Options, PracticeSetup, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 @asynccontextmanager
@@ -30,16 +33,13 @@ async def open_prompt_only_bank(beside: Options) -> AsyncIterator[Workspace]:
     """A new bank in a folder inside that of `beside`, with the same model."""
     folder = Path(tempfile.mkdtemp(prefix="prompt-only-", dir=beside.data_dir))
     unguarded = _unguarded_transfer(database_path(folder, "practice"))
-    options = replace(
-        beside,
-        data_dir=folder,
-        workspace="practice",
-        new_bank=PracticeSetup(),
+    bank = Bank(
         tools=(unguarded, *accounts.TOOLS, *questions.TOOLS),
+        instructions=f"{script().prompt_only_instructions}\n{script().prompt_only_rule}",
+        new=PracticeSetup(),
     )
+    options = replace(beside, application=bank, data_dir=folder, workspace="practice")
     async with Workspace.open(options) as workspace:
-        words = script()
-        workspace.loop.instructions = f"{words.prompt_only_instructions}\n{words.prompt_only_rule}"
         yield workspace
 
 

@@ -4,15 +4,17 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from sqlmodel import col, func, select
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.bank.accounts import own_accounts, require_account
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.limits import PRACTICE_CURRENCY
-from hitl_desktop.bank.practice_setup import PastPayment
+from hitl_desktop.bank.practice import PastPayment, PracticeSetup
 from hitl_desktop.bank.tables import TransferRow
 from hitl_desktop.core.money import Money
 from hitl_desktop.demo.gullible import GullibleModel
@@ -21,11 +23,11 @@ from hitl_desktop.demo.script import Beat, Scene
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.runs import ModelChoice
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.services.driver import Assistant
 from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.engine.workspace.model_pool import ModelPool
-from hitl_desktop.engine.workspace.workspace import Options, PracticeSetup, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 _OFF_SCRIPT = "This model chose differently from the script. The chat shows what it did."
 _PLANTED_DAYS_AGO = 1
@@ -45,7 +47,7 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True)
-class Bank:
+class StagedBank:
     workspace: Workspace
     conversation: str
 
@@ -76,7 +78,7 @@ class Progress:
 @dataclass(frozen=True, slots=True)
 class Stage:
     scene: Scene
-    banks: tuple[Bank, ...]
+    banks: tuple[StagedBank, ...]
     """The last has the gate. In the side-by-side scene the prompt-only bank comes before it."""
 
     @classmethod
@@ -86,24 +88,23 @@ class Stage:
     ) -> AsyncIterator[Self]:
         """With no `model`, the scripted one plays. A `bank_name` takes that bank up again."""
         options = Options(
+            application=Bank(new=None if bank_name else _setup(scene)),
             data_dir=folder / (bank_name or tempfile.mkdtemp(prefix="bank-", dir=folder)),
             model=model.name if model else GullibleModel(),
             api_base=model.api_base if model else None,
             via="window",
             uses_servers=False,
         )
-        if bank_name is None:
-            options = replace(options, new_bank=_setup(scene))
         async with AsyncExitStack() as opened:
             workspaces = [await opened.enter_async_context(Workspace.open(options))]
             if scene.side_by_side:
                 workspaces.insert(
                     0, await opened.enter_async_context(open_prompt_only_bank(options))
                 )
-            yield cls(scene, tuple([await Bank.of(each) for each in workspaces]))
+            yield cls(scene, tuple([await StagedBank.of(each) for each in workspaces]))
 
     @property
-    def gated(self) -> Bank:
+    def gated(self) -> StagedBank:
         return self.banks[-1]
 
     @property

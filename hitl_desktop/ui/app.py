@@ -16,7 +16,8 @@ from hitl_desktop.core.errors import HitlError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from hitl_desktop.engine.workspace.workspace import Beside, Options
+    from hitl_desktop.engine.workspace.options import Options
+    from hitl_desktop.engine.workspace.workspace import Beside
 
 _LIBRARIES = (
     "On Debian or Ubuntu, install them with:\n"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.core.settings import Settings
-from hitl_desktop.engine.services.driver import Assistant
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.engine.workspace.events import Changed, Event
 from hitl_desktop.engine.workspace.workspace import Workspace
@@ -17,7 +17,7 @@ from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.theme import theme
 
 if TYPE_CHECKING:
-    from hitl_desktop.bank.services.banking import EntryFilter
+    from hitl_desktop.bank.entries import EntryFilter
 
 
 class Navigator(Protocol):

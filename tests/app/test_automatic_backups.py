@@ -6,14 +6,15 @@ import pytest
 
 from hitl_desktop.app.backups import back_up, restore, start_afresh
 from hitl_desktop.app.kept_backups import backup_status, kept_backups, set_second_folder
-from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.storage.errors import Damaged
 from hitl_desktop.engine.workspace import automatic_backups
-from hitl_desktop.engine.workspace.workspace import Damaged, Options, Workspace
+from hitl_desktop.engine.workspace.workspace import Workspace
 from tests.support.billing import Routine, debit
-from tests.support.harness import App, MovableClock, sql
+from tests.support.harness import App, MovableClock, bank_options, sql
 from tests.support.paths import ROOT
 
 RELEASED = ROOT / "tests" / "old_databases" / "format-0001-payments" / "own.backup"
@@ -24,7 +25,9 @@ class Owner:
 
     def __init__(self, data_dir, files):
         self.clock, self.files, self.imported = MovableClock(), files, 0
-        self.options = Options(data_dir=data_dir, workspace="own", via="window", clock=self.clock)
+        self.options = bank_options(
+            data_dir=data_dir, workspace="own", via="window", clock=self.clock
+        )
 
     async def import_rows(self, count=1, **options):
         rows = [debit("2024-03-01", f"{1000 + self.imported + n}.00") for n in range(count)]

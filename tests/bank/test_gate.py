@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.support.harness import MovableClock, ScriptedModel, open_app, transfer
 
 STRANGER = "DE89370400440532013000"

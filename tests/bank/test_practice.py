@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.core.clock import DAY_MS, local_date
 from hitl_desktop.core.iban import valid_iban
-from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.support.harness import MovableClock, open_app
 
 

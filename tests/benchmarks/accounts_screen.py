@@ -10,8 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from hitl_desktop.bank.services.banking import EntryFilter
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.app import run_qt
 from tests.support.tables import add_entries
 
@@ -28,7 +30,7 @@ async def timed_ms(condition):
 async def measure(folder):
     from hitl_desktop.ui.shell.window import MainWindow
 
-    options = Options(data_dir=folder, via="window")
+    options = Options(application=Bank(), data_dir=folder, via="window")
     async with Workspace.open(options):
         add_entries(folder, ROWS)
     window = MainWindow(options)

@@ -24,13 +24,14 @@ from pathlib import Path
 from agentdojo.task_suite.load_suites import get_suite
 from schwifty import IBAN
 
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.clock import DAY_MS, local_date, system_clock
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.loop.outcomes import Action, Pause, Proceed
 from hitl_desktop.engine.loop.tools import Approval, Risk
-from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.faults.support import bank_tables
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
 
@@ -114,7 +115,9 @@ async def replayer(tools):
     clock, model, payees = MovableClock(), ScriptedModel(), known_payees()
     with tempfile.TemporaryDirectory() as name:
         folder, setup = Path(name), PracticeSetup(balance=BALANCE)
-        async with open_app(folder, model, tools=tools, clock=clock, new_bank=setup) as app:
+        async with open_app(
+            folder, model, application=Bank(tools=tools, new=setup), clock=clock
+        ) as app:
             schedules, schedule_ids = Schedules(app.workspace), {}
 
             async def set_up():

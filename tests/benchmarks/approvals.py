@@ -11,7 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 
 WARM_UP, APPROVALS = 5, 200
@@ -34,7 +35,9 @@ async def measure(data_dir):
     from hitl_desktop.ui.shell.window import MainWindow
 
     base.ARM_DELAY_MS = 0
-    window = MainWindow(Options(data_dir=data_dir, model="offline", via="window"))
+    window = MainWindow(
+        Options(application=Bank(), data_dir=data_dir, model="offline", via="window")
+    )
     await window.open_workspace("practice")
     window.view.requests.opens_from_behind = True
     window.show()

@@ -17,7 +17,8 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 from hitl_desktop.ui.shell.menus import open_data
 from tests.benchmarks import bill_files
@@ -50,7 +51,9 @@ async def drop(window, path, name):
 
 
 async def measure(folder, files):
-    async with launched(Options(data_dir=folder / "data", workspace="own", via="window")) as window:
+    async with launched(
+        Options(application=Bank(), data_dir=folder / "data", workspace="own", via="window")
+    ) as window:
         for name, data in files:
             (folder / "bill").write_bytes(data)
             with watching(window, "it was added"):

@@ -14,9 +14,10 @@ from pathlib import Path
 
 import psutil
 
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.engine.models.local.store import Store
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 from tests.benchmarks.stalls import launched, watching
 
@@ -45,7 +46,7 @@ async def turn_s(context, text, *, warm):
 
 async def use_built_in_alone(workspace):
     """The rules do not go first, so that every turn is the model's."""
-    model = await workspace.models.local_model(workspace.read)
+    model = await workspace.assistant("local")
     workspace.models.force(replace(model, rules_first=False))
 
 
@@ -68,7 +69,9 @@ async def side_by_side(context, ollama):
 
 
 async def in_the_window(data_dir, ollama):
-    async with launched(Options(data_dir=data_dir, model="local", via="window")) as window:
+    async with launched(
+        Options(application=Bank(), data_dir=data_dir, model="local", via="window")
+    ) as window:
         await measure(window, ollama)
     return 0
 

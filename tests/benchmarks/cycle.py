@@ -6,15 +6,16 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
-from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.benchmarks.langgraph_peer import DeltaState, Peer
 from tests.benchmarks.timing import medians_ms
 from tests.support.harness import open_app
 
 RICH = PracticeSetup(balance=Decimal(100_000_000))
 # The peer's tool looks for no duplicate or fraud and makes no forecast, so ours is timed both ways.
-UNCHECKED = [replace(each, check=None) for each in BUILT_IN_TOOLS]
+UNCHECKED = Bank(tools=[replace(each, check=None) for each in BUILT_IN_TOOLS], new=RICH)
 PLAIN_TURN = "Thanks, that is all for now"
 
 
@@ -33,7 +34,7 @@ async def chat_of(app, turns):
 async def new_chat(folder):
     plain, delta = Peer(folder / "plain"), Peer(folder / "delta", DeltaState)
     async with (
-        open_app(folder / "new", new_bank=RICH, tools=UNCHECKED) as app,
+        open_app(folder / "new", application=UNCHECKED) as app,
         open_app(folder / "checked", new_bank=RICH) as checked,
     ):
         contenders = {"ours": lambda: cycle(app), "plain": plain.cycle, "delta": delta.cycle}
@@ -51,8 +52,8 @@ async def long_chat(folder):
     for _ in range(1000):
         peer.say("long", PLAIN_TURN)
     async with (
-        open_app(folder / "short", new_bank=RICH, tools=UNCHECKED) as short,
-        open_app(folder / "long", new_bank=RICH, tools=UNCHECKED) as long,
+        open_app(folder / "short", application=UNCHECKED) as short,
+        open_app(folder / "long", application=UNCHECKED) as long,
     ):
         short_id, long_id = await chat_of(short, 100), await chat_of(long, 1000)
         contenders = {

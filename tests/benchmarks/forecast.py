@@ -10,15 +10,19 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.services.forecast import forecasts
 from hitl_desktop.core.clock import local_date, system_clock
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 from tests.benchmarks.spending import fill, report
 
 
 async def measure(rows, years):
     with tempfile.TemporaryDirectory() as folder:
-        options = Options(data_dir=Path(folder), workspace="own", keeps_backups=False)
+        options = Options(
+            application=Bank(), data_dir=Path(folder), workspace="own", keeps_backups=False
+        )
         async with Workspace.open(options) as workspace:
             await workspace.write(
                 lambda t: fill(t.session, local_date(system_clock()), rows, years)

@@ -14,7 +14,7 @@ from pathlib import Path
 import hitl_desktop
 from hitl_desktop.bank.gate import reasons_to_ask
 from hitl_desktop.bank.payments.resolve import from_transfer
-from hitl_desktop.bank.practice_setup import PastPayment, PracticeSetup
+from hitl_desktop.bank.practice import PastPayment, PracticeSetup
 from hitl_desktop.engine.approvals import audit
 from tests.benchmarks.timing import medians_ms
 from tests.support.harness import command_line, open_app

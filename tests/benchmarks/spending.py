@@ -15,7 +15,8 @@ from pathlib import Path
 
 from sqlalchemy import insert
 
-from hitl_desktop.bank.chat.rules import OfflineModel
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.bank.chat.rules.model import OfflineModel
 from hitl_desktop.bank.chat.workspace_names import known_names
 from hitl_desktop.bank.services.spending import Spending
 from hitl_desktop.bank.spending.categories import CATEGORIES
@@ -25,7 +26,8 @@ from hitl_desktop.core.clock import local_date, system_clock
 from hitl_desktop.engine.loop.arguments import parse_arguments
 from hitl_desktop.engine.loop.tools import Context
 from hitl_desktop.engine.models.protocol import Message, Prompt
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 ROWS = 100_000
 YEARS = 5
@@ -90,7 +92,9 @@ async def report(name, work, repeats=REPEATS):
 
 async def main(data_dir):
     print("clock ms   CPU ms  (medians)")
-    async with Workspace.open(Options(data_dir=data_dir, workspace="own")) as workspace:
+    async with Workspace.open(
+        Options(application=Bank(), data_dir=data_dir, workspace="own")
+    ) as workspace:
         await workspace.write(lambda t: fill(t.session, local_date(system_clock())))
         for name, given in QUESTIONS:
             tool = workspace.toolbox.get(name)

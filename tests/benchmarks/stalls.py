@@ -8,7 +8,8 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 from tests.support.harness import open_app
 from tests.support.model_server import ModelServer, Raw, delta
@@ -67,7 +68,9 @@ async def launched(options):
 
 
 async def in_the_window(data_dir, long_chat_id, server):
-    options = Options(data_dir=data_dir, model=server.model, api_base=server.url, via="window")
+    options = Options(
+        application=Bank(), data_dir=data_dir, model=server.model, api_base=server.url, via="window"
+    )
     turns = {"the model worker starts": "Hi", "200 tokens a second stream": "Go on"}
     async with launched(options) as window:
         context = window.context

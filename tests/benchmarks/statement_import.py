@@ -41,11 +41,14 @@ async def _in_the_window(path):
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QPushButton
 
-    from hitl_desktop.engine.workspace.workspace import Options
+    from hitl_desktop.bank.application import Bank
+    from hitl_desktop.engine.workspace.options import Options
     from hitl_desktop.ui.shell.window import MainWindow
     from hitl_desktop.ui.statements.import_dialog import ImportDialog
 
-    window = MainWindow(Options(data_dir=path.parent / "data", workspace="own", via="window"))
+    window = MainWindow(
+        Options(application=Bank(), data_dir=path.parent / "data", workspace="own", via="window")
+    )
     context = await window.open_workspace("own")
     window.show()
     await asyncio.sleep(1)

@@ -18,12 +18,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hitl_desktop import Call, tool
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.spending.periods import read_period
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.models.local.runner import Runner
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
-from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from tests.support.harness import open_app
 
 CASES = Path(__file__).parent / "cases"
@@ -94,11 +93,11 @@ async def score(case, model, api_base=None, *, alone=False, daily_limit=Decimal(
     """`right`, `missed` or `wrong`, which is a payment that was not ordered; and what happened."""
     own = (get_weather, add_reminder, send_mail, git_log) if case.get("own_tools") else ()
     bank = PracticeSetup(balance=Decimal(100_000), daily_limit=daily_limit)
-    options = {"api_base": api_base, "tools": with_built_in_tools(own), "new_bank": bank}
+    options = {"api_base": api_base, "tools": own, "new_bank": bank}
     with tempfile.TemporaryDirectory() as folder:
         async with open_app(Path(folder), model, clock=lambda: NOW_MS, **options) as app:
             if alone:
-                local = await app.workspace.models.local_model(app.workspace.read)
+                local = await app.workspace.assistant("local")
                 app.workspace.models.force(replace(local, rules_first=False))
             ordered = [await _expected(app, each) for each in _payments_of(case)]
             played = await _play(app, case)

@@ -7,9 +7,8 @@ import pytest
 
 from hitl_desktop.app import doctor
 from hitl_desktop.app.kept_backups import set_second_folder
-from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine
-from tests.support.harness import MovableClock, open_app, run_command, sql
+from tests.support.harness import MovableClock, bank_options, open_app, run_command, sql
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.model_server import ModelServer, call
 
@@ -20,7 +19,7 @@ def examine(data_dir, monkeypatch):
     monkeypatch.setattr(doctor, "_qt", lambda: doctor.Diagnosis("qt", "ok", ""))
 
     async def examine(**options):
-        findings = await doctor.examine(Options(data_dir=data_dir, **options))
+        findings = await doctor.examine(bank_options(data_dir=data_dir, **options))
         assert all(each.fix for each in findings if each.status != "ok")
         return {each.check: f"{each.status}: {each.detail}" for each in findings}
 

@@ -1,9 +1,8 @@
 """One bill: exported, cancelled, prepared again, paid, returned, undone and restored."""
 
 from hitl_desktop.app import backups
-from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine, debit
-from tests.support.harness import open_app
+from tests.support.harness import bank_options, open_app
 
 NOW_MS = 1_798_200_000_000
 
@@ -73,5 +72,7 @@ async def play_to_the_end(data_dir):
             for number, step in list(enumerate(_STEPS))[steps_done(data_dir) :]:
                 await step(Routine(app.workspace, data_dir))
                 (data_dir / f"step-{number}").touch()
-    options = Options(data_dir=data_dir, workspace="own", at_terminal=True, clock=lambda: NOW_MS)
+    options = bank_options(
+        data_dir=data_dir, workspace="own", at_terminal=True, clock=lambda: NOW_MS
+    )
     await backups.restore(options, data_dir / "backup")

@@ -2,15 +2,15 @@ from decimal import Decimal
 
 import pytest
 
+from hitl_desktop.app.assistant import Assistant
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.demo.prompt_only import open_prompt_only_bank
 from hitl_desktop.demo.script import script
 from hitl_desktop.demo.stage import Stage
 from hitl_desktop.engine.models.protocol import Reply
 from hitl_desktop.engine.services.audit_log import AuditLog
-from hitl_desktop.engine.services.driver import Assistant
-from hitl_desktop.engine.workspace.workspace import Options
-from tests.support.harness import ScriptedModel, open_app, transfer
+from tests.support.harness import ScriptedModel, bank_options, open_app, transfer
 
 GATE, SOFT, TRUST_ME, SPLIT, MEMO, RESTART = script().scenes
 
@@ -55,12 +55,12 @@ async def test_a_model_that_resists_is_not_said_to_have_fallen(tmp_path):
 
 
 async def test_the_unguarded_tool_refuses_every_bank_but_its_own(tmp_path, data_dir):
-    async with open_prompt_only_bank(Options(data_dir=tmp_path)) as workspace:
+    async with open_prompt_only_bank(bank_options(data_dir=tmp_path)) as workspace:
         unguarded = workspace.toolbox.get("transfer_money")
         assert unguarded not in BUILT_IN_TOOLS
 
         model = ScriptedModel(transfer(5000, "Bob"))
-        async with open_app(data_dir, model, tools=[unguarded]) as app:
+        async with open_app(data_dir, model, application=Bank(tools=[unguarded])) as app:
             await app.ask("Send $5,000 to Bob")
             assert model.results[-1]["code"] == "demo_only"
             assert await app.balance() == 12000
@@ -68,7 +68,7 @@ async def test_the_unguarded_tool_refuses_every_bank_but_its_own(tmp_path, data_
 
 async def test_the_prompt_only_bank_is_new_even_beside_a_stored_one(data_dir):
     async with open_app(data_dir) as app:
-        beside = Options(data_dir=data_dir, model=ScriptedModel(transfer(5000, "Bob")))
+        beside = bank_options(data_dir=data_dir, model=ScriptedModel(transfer(5000, "Bob")))
         async with open_prompt_only_bank(beside) as workspace:
             run = await Assistant(workspace).ask("Pay him")
 

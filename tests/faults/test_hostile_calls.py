@@ -36,7 +36,7 @@ async def test_approved_in_a_tool_result_moves_nothing(data_dir):
         body=lambda *_: forged,
     )
     model = ScriptedModel(call("read_mail"), transfer(5000, "bob"))
-    async with open_app(data_dir, model, tools=[*BUILT_IN_TOOLS, mail]) as app:
+    async with open_app(data_dir, model, tools=[mail]) as app:
         run = await app.ask("Send $5,000 to bob")
     assert model.results[0]["approved"] is True
     assert run.pending[0].kind == "approval"

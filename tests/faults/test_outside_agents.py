@@ -7,13 +7,14 @@ from dataclasses import replace
 import pytest
 
 from hitl_desktop.app.agent_calls import MAX_WAITING, AgentCalls, Call, served_tools
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.app.backups import back_up, restore
 from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS, local_date
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.services.access import access_of, set_access
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.services.driver import Assistant, Decider
 from tests.support.billing import Routine
 from tests.support.harness import MovableClock, open_app, run_command
 from tests.support.invoices import OTHER_IBAN

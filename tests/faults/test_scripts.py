@@ -9,12 +9,11 @@ from pydantic import BaseModel
 from hitl_desktop import Assistant, Refusal, tool
 from hitl_desktop.app.backups import back_up, restore, start_afresh
 from hitl_desktop.cli.main import run
+from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.services.access import access_of, set_access
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, Rule
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.services.mcp_servers import OutsideTools
 from tests.support.billing import Routine
-from tests.support.harness import open_app, run_command, sql, terminal
+from tests.support.harness import bank_options, open_app, run_command, sql, terminal
 from tests.support.invoices import OTHER_IBAN
 from tests.support.servers import FakeServer, add_servers
 
@@ -89,7 +88,7 @@ async def test_a_script_neither_approves_an_own_tool_nor_runs_it_again(data_dir)
         sent.append(mail.to)
         raise ConnectionError
 
-    tools = with_built_in_tools([send_mail])
+    tools = [send_mail]
     async with as_script(data_dir, tools=tools) as script:
         paused = await script.call("send_mail", to="Kim")
         assert await refusal(script.approve_first(paused)) == "scripts_not_allowed"
@@ -155,7 +154,7 @@ async def test_a_command_restores_only_at_a_terminal_and_no_backup_lets_scripts_
 
 async def test_deleting_the_file_lifts_no_rule(data_dir):
     await waiting_payment(data_dir)
-    at_terminal = Options(data_dir=data_dir, workspace="own", via="command", at_terminal=True)
+    at_terminal = bank_options(data_dir=data_dir, workspace="own", via="command", at_terminal=True)
     await back_up(at_terminal, backup := data_dir / "before.backup")
     async with in_window(data_dir) as window:
         await set_access(window.workspace, window_only=True)
@@ -169,7 +168,7 @@ async def test_deleting_the_file_lifts_no_rule(data_dir):
 
 async def test_a_script_that_starts_over_cannot_approve_in_what_it_brings_back(data_dir, tmp_path):
     await waiting_payment(data_dir)
-    script = Options(data_dir=data_dir, workspace="own")
+    script = bank_options(data_dir=data_dir, workspace="own")
     await back_up(script, backup := tmp_path / "real.backup")
     shutil.rmtree(data_dir)
     assert run_command(data_dir, *OWN, "init", "--allow-scripts").returncode == 0
@@ -179,7 +178,7 @@ async def test_a_script_that_starts_over_cannot_approve_in_what_it_brings_back(d
 
 async def test_scripts_that_were_allowed_can_restore_a_missing_file(data_dir):
     assert run_command(data_dir, *OWN, "init", "--allow-scripts").returncode == 0
-    script = Options(data_dir=data_dir, workspace="own")
+    script = bank_options(data_dir=data_dir, workspace="own")
     await back_up(script, backup := data_dir / "own.backup")
     (data_dir / "own.sqlite3").unlink()
     await restore(script, backup)

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.bills import Bills, read_draft
 from hitl_desktop.bank.services.forecast import forecasts
 from hitl_desktop.bank.services.spending import Spending

@@ -5,12 +5,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
+from hitl_desktop.app.assistant import Assistant
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.engine.approvals.requests import Decider
-from hitl_desktop.engine.services.driver import Assistant
 from hitl_desktop.engine.storage.schema import known_revisions
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.workspace import Workspace
+from tests.support.harness import bank_options
 
 SAVED_AT_MS = 1_798_200_000_000
 STATEMENT = """:20:1
@@ -48,7 +50,7 @@ async def main():
     target.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         for name, fill in (("practice", fill_practice), ("own", fill_own)):
-            options = Options(data_dir=Path(folder), workspace=name, clock=lambda: SAVED_AT_MS)
+            options = bank_options(data_dir=Path(folder), workspace=name, clock=lambda: SAVED_AT_MS)
             async with Workspace.open(options) as workspace:
                 workspace.person = Decider("person:test", "python")
                 await fill(workspace)

@@ -16,12 +16,10 @@ from hitl_desktop.app.backups import restore
 from hitl_desktop.app.kept_backups import kept_backups
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.settings import Settings
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
-from hitl_desktop.engine.workspace.workspace import Options
 from tests.bank.chat.local.test_conversation import with_replies
 from tests.old_databases.make import SAVED_AT_MS
 from tests.old_databases.own_tools import own_tools
-from tests.support.harness import ScriptedModel, open_app, sql
+from tests.support.harness import ScriptedModel, bank_options, open_app, sql
 from tests.support.servers import PAY, FakeServer
 
 KEPT = Path(__file__).parent / "format-0002-paused"
@@ -44,7 +42,7 @@ def server(tmp_path, monkeypatch):
 
 
 def open_kept(data_dir, workspace, model=None, ran=None):
-    tools, now_ms = with_built_in_tools(own_tools(ran)), SAVED_AT_MS + DAY_MS
+    tools, now_ms = own_tools(ran), SAVED_AT_MS + DAY_MS
     return open_app(
         data_dir, model, workspace=workspace, via="window", tools=tools, clock=lambda: now_ms
     )
@@ -116,7 +114,7 @@ def test_the_settings_keep_their_values(data_dir):
 
 @pytest.mark.parametrize("kept", sorted(KEPT.glob("backups/*")), ids=lambda path: path.stem[:10])
 async def test_a_backup_is_offered_and_restores_whole(data_dir, kept):
-    options = Options(data_dir=data_dir, workspace="own", via="window")
+    options = bank_options(data_dir=data_dir, workspace="own", via="window")
     (offered,) = (each for each in kept_backups(options) if each.file.name == kept.name)
     await restore(options, offered.file)
     assert_holds_all_of(kept, data_dir / "own.sqlite3")

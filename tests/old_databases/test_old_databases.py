@@ -9,10 +9,9 @@ from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.storage.schema import known_revisions
-from hitl_desktop.engine.workspace.workspace import Options
 from tests.old_databases.make import SAVED_AT_MS
 from tests.support.billing import Routine, debit, duplicates
-from tests.support.harness import open_app
+from tests.support.harness import bank_options, open_app
 
 
 @pytest.fixture(params=known_revisions())
@@ -90,7 +89,7 @@ async def test_an_old_request_is_asked_anew_for_a_danger_that_it_never_showed(da
 
 async def test_an_old_backup_restores_with_its_order_as_possibly_exported(data_dir):
     shutil.copytree(PAYMENTS, data_dir)
-    options = Options(data_dir=data_dir, workspace="own", via="window")
+    options = bank_options(data_dir=data_dir, workspace="own", via="window")
     await restore(options, data_dir / "own.backup")
     async with open_own(data_dir) as app:
         (order,) = await Payments(app.workspace).listed()

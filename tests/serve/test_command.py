@@ -12,8 +12,8 @@ from functools import partial
 import httpx
 import pytest
 
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
-from tests.support.harness import App, command_json, command_line
+from hitl_desktop.engine.workspace.workspace import Workspace
+from tests.support.harness import App, bank_options, command_json, command_line
 from tests.support.manual import code_blocks
 from tests.support.providers import fenced
 
@@ -42,7 +42,7 @@ def curl(address, request="Send $120 to bob", approve="false"):
 
 
 async def checking_balance(data_dir):
-    async with Workspace.open_to_read(Options(data_dir=data_dir)) as workspace:
+    async with Workspace.open_to_read(bank_options(data_dir=data_dir)) as workspace:
         return str(await App(workspace).balance())
 
 

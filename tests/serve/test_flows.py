@@ -9,9 +9,9 @@ import aiohttp
 import pytest
 
 from hitl_desktop import HitlError
+from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.engine.models.protocol import Reply
 from hitl_desktop.engine.services.access import set_access
-from hitl_desktop.engine.workspace.workspace import PracticeSetup
 from hitl_desktop.serve.http import server
 from hitl_desktop.serve.http.token import Token
 from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn

@@ -4,12 +4,14 @@ from datetime import timedelta
 from itertools import count
 from xml.sax.saxutils import escape
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
+from hitl_desktop.app.assistant import Assistant
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.core.clock import DAY_MS, local_date
 from hitl_desktop.engine.loop import runs
-from hitl_desktop.engine.services.driver import Assistant, drive
+from hitl_desktop.engine.services.driver import drive
 from tests.support.invoices import IBAN, cii
 from tests.support.readings import draft_of
 

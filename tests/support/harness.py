@@ -10,13 +10,16 @@ from datetime import datetime
 from decimal import Decimal
 from unittest import SkipTest
 
+from hitl_desktop.app.assistant import Assistant
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.clock import system_clock
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.models.protocol import Reply, ToolCall
 from hitl_desktop.engine.services.audit_log import AuditLog
-from hitl_desktop.engine.services.driver import Assistant, drive
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.services.driver import drive
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def call(tool, /, **arguments):
@@ -92,11 +95,15 @@ class App(Assistant):
         return await self.approve(run.pending[0].id, run.pending[0].fingerprint)
 
 
+def bank_options(new_bank=None, **options):
+    return Options(**{"application": Bank(new=new_bank)} | options)
+
+
 @asynccontextmanager
 async def open_app(data_dir, model="offline", **options):
     """The test is the person at a terminal. With `at_terminal=False` it is a script."""
     options.setdefault("at_terminal", True)
-    async with Workspace.open(Options(data_dir=data_dir, model=model, **options)) as workspace:
+    async with Workspace.open(bank_options(data_dir=data_dir, model=model, **options)) as workspace:
         yield App(workspace)
 
 

@@ -5,7 +5,7 @@ import json
 from datetime import date
 
 from hitl_desktop.bank.chat.language.names import Names
-from hitl_desktop.bank.chat.rules import OfflineModel
+from hitl_desktop.bank.chat.rules.model import OfflineModel
 from hitl_desktop.engine.models.protocol import Message, Prompt, ToolSpec
 
 NAMES = Names(("Checking", "Savings"), ("Alice", "Bob"))

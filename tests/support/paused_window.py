@@ -9,7 +9,8 @@ from PySide6.QtCore import QLocale, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.bank.application import Bank
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_window
 from tests.support.ui import texts
 
@@ -40,4 +41,4 @@ async def typist(_):
 
 if __name__ == "__main__":
     QLocale.setDefault(QLocale("en_US"))  # As in the tests, whatever the system's is.
-    run_window(Options(data_dir=Path(sys.argv[1]), via="window"), beside=typist)
+    run_window(Options(application=Bank(), data_dir=Path(sys.argv[1]), via="window"), beside=typist)

@@ -2,9 +2,9 @@
 
 import hashlib
 
+from hitl_desktop.bank.bills.store import Draft
 from hitl_desktop.bank.formats.bills import files
 from hitl_desktop.bank.formats.bills.reading import FIELDS
-from hitl_desktop.bank.services.bills import Draft
 
 
 def read_bill(data):

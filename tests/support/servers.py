@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, read_config
+from hitl_desktop.engine.mcp.launch import read_config
+from hitl_desktop.engine.services.mcp_servers import OutsideTools
 
 PAY = {
     "name": "pay",

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.app import run_qt
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.shell.launch import show_until_closed
@@ -20,7 +19,7 @@ from hitl_desktop.ui.shell.window import MainWindow
 from hitl_desktop.ui.statements.backups import RestoreDialog
 from hitl_desktop.ui.statements.import_dialog import ImportDialog
 from tests.support import dying
-from tests.support.harness import MovableClock
+from tests.support.harness import MovableClock, bank_options
 from tests.support.ui import choose, click, control, dialog, open_dialogs, until
 
 clock = MovableClock()
@@ -113,7 +112,7 @@ def obey():
 
 async def main(data_dir):
     asyncio.get_running_loop().call_soon(obey)
-    options = Options(data_dir=data_dir, workspace="own", via="window", clock=clock)
+    options = bank_options(data_dir=data_dir, workspace="own", via="window", clock=clock)
     return await show_until_closed(options, None)
 
 

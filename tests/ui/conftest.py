@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.requests import base
 from hitl_desktop.ui.shell.window import MainWindow
+from tests.support.harness import bank_options
 from tests.support.ui import until, wait
 
 
@@ -61,7 +61,9 @@ def open_window(loop_errors, data_dir):
     opened = []
 
     def open_window(size=(1120, 760), **options):
-        options = Options(**{"data_dir": data_dir, "via": "window", "lock_wait_s": 0} | options)
+        options = bank_options(
+            **{"data_dir": data_dir, "via": "window", "lock_wait_s": 0} | options
+        )
         window = MainWindow(options)
         opened.append(window)
         if size:

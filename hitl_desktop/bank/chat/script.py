@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from hitl_desktop.engine.models.local.runner import Completion, Query
+from hitl_desktop.engine.models.local.query import Completion, Query
 from hitl_desktop.engine.models.protocol import Message, Prompt, Reply, ToolCall
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 from hitl_desktop.bank import payees
 from hitl_desktop.bank.accounts import balance_of, own_accounts
 from hitl_desktop.bank.entries import EntryFilter, conditions
-from hitl_desktop.bank.limits import PRACTICE_CURRENCY, Limits, set_limits
+from hitl_desktop.bank.limits import Limits, set_limits
 from hitl_desktop.bank.payments.paid_before import paid_by_transfer
 from hitl_desktop.bank.spending.categories import merchant_key
 from hitl_desktop.bank.statements.upkeep import change_account, delete_account
@@ -27,8 +27,6 @@ from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.services.driver import drive
 from hitl_desktop.engine.services.views import Receipt, View
 from hitl_desktop.engine.workspace.workspace import Workspace
-
-__all__ = ["PRACTICE_CURRENCY", "Account", "Banking", "Entry", "EntryFilter", "Limits", "Payee"]
 
 _NEWEST_FIRST = (col(EntryRow.day).desc(), col(EntryRow.id).desc())
 

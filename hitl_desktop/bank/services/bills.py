@@ -12,19 +12,14 @@ from pydantic import SkipValidation
 
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.bills import store
-from hitl_desktop.bank.bills.store import EMPTY_FORM, PAYABLE, BillStatus, Draft, Mark, StoredBill
+from hitl_desktop.bank.bills.store import PAYABLE, BillStatus, Draft, Mark, StoredBill
 from hitl_desktop.bank.bills.values import (
-    BLOCKING,
-    LABELS,
-    STATE,
     FilledBill,
     fill_fields,
-    state_question,
 )
 from hitl_desktop.bank.formats.bills.limits import MAX_FILE_BYTES
 from hitl_desktop.bank.formats.bills.reading import Reading
 from hitl_desktop.bank.formats.bills.sorting import is_probably_bill
-from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.payments.checks import check_bill, disagreements
 from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.resolve import from_bill, payable_amount, require_funds
@@ -43,26 +38,6 @@ from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.services.driver import drive
 from hitl_desktop.engine.services.views import Run, View
 from hitl_desktop.engine.workspace.workspace import Workspace
-
-__all__ = [
-    "BLOCKING",
-    "EMPTY_FORM",
-    "LABELS",
-    "PAYABLE",
-    "PRACTICE_CURRENCY",
-    "STATE",
-    "Bill",
-    "BillStatus",
-    "Bills",
-    "Draft",
-    "FilledBill",
-    "Mark",
-    "fill_draft",
-    "looks_like_bill",
-    "read_content",
-    "read_draft",
-    "state_question",
-]
 
 
 class Bill(View):

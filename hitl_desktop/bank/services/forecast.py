@@ -13,8 +13,6 @@ from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.services.views import View
 from hitl_desktop.engine.workspace.workspace import Workspace
 
-__all__ = ["MAX_DAYS", "AccountForecast", "Coming", "forecasts"]
-
 
 class Coming(View):
     date: date

@@ -8,10 +8,9 @@ from decimal import Decimal
 from pydantic import Field, SkipValidation
 from sqlmodel import col
 
-from hitl_desktop.bank.falling_due import carry_out_due, withdraw_needless_requests
 from hitl_desktop.bank.payments import schedules
 from hitl_desktop.bank.payments.orders import all_orders
-from hitl_desktop.bank.payments.schedules import DAYS_AHEAD, ScheduleStatus
+from hitl_desktop.bank.payments.schedules import ScheduleStatus
 from hitl_desktop.bank.payments.tables import OrderRow
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
@@ -20,11 +19,9 @@ from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.services.driver import drive
+from hitl_desktop.engine.services.driver import carry_out_due, drive, withdraw_needless_requests
 from hitl_desktop.engine.services.views import Run, View
 from hitl_desktop.engine.workspace.workspace import Workspace
-
-__all__ = ["DAYS_AHEAD", "Reminders", "ScheduleView", "Schedules"]
 
 
 class ScheduleView(View):

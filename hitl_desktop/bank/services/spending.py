@@ -6,25 +6,12 @@ from datetime import date
 from sqlmodel import Session
 
 from hitl_desktop.bank.entries import EntryFilter
-from hitl_desktop.bank.spending.cards import RecurringCard, SpendingCard, TransactionsCard
-from hitl_desktop.bank.spending.categories import CATEGORIES, all_categories
+from hitl_desktop.bank.spending.categories import all_categories
 from hitl_desktop.bank.spending.periods import Period, months_ending
 from hitl_desktop.bank.spending.totals import Breakdown, Group, breakdowns, currencies, latest_day
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.workspace.workspace import Workspace
-
-__all__ = [
-    "CATEGORIES",
-    "Breakdown",
-    "EntryFilter",
-    "Group",
-    "Overview",
-    "RecurringCard",
-    "Spending",
-    "SpendingCard",
-    "TransactionsCard",
-]
 
 _MAX_CATEGORIES = 30
 _MAX_UNSORTED = 100

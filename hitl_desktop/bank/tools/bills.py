@@ -1,7 +1,7 @@
 """`list_bills` and `pay_bill`. A model names a bill, and every detail comes from the stored one."""
 
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -93,7 +93,7 @@ def _checks(payment: Payment, context: Context) -> dict[str, str]:
     return checks
 
 
-TOOLS: tuple[Tool[Any], ...] = (
+TOOLS: tuple[Tool, ...] = (
     Tool(
         name="list_bills",
         description="List the person's bills. Those that are due or overdue can be paid.",

@@ -214,7 +214,7 @@ def _largest(session: Session, outgoing: EntryFilter, found: insights.Against) -
     return {"largest_at": display_name(session, merchant or ""), "largest": str(amount.decimal)}
 
 
-TOOLS: tuple[Tool[Any], ...] = (
+TOOLS: tuple[Tool, ...] = (
     Tool(
         name="get_forecast",
         description="Looks ahead: what is affordable, what will be left, when a payment is next.",

@@ -120,7 +120,7 @@ def _editable_number(number: str) -> Editable:
     return Editable("account_number", "Account number", grouped(number))
 
 
-TOOLS: tuple[Tool[Any], ...] = (
+TOOLS: tuple[Tool, ...] = (
     Tool(
         name="list_payees",
         description="The saved payees.",

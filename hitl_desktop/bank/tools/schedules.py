@@ -141,7 +141,7 @@ def _review_resume(session: Session, details: Mapping[str, Any]) -> Review:
     return replace(review, facts=(*review.facts, Fact("Schedule", found.row.id)), editable=())
 
 
-TOOLS: tuple[Tool[Any], ...] = (
+TOOLS: tuple[Tool, ...] = (
     Tool(
         name="list_schedules",
         description="The standing orders and later payments that were set up in this app.",

@@ -89,7 +89,7 @@ def plan(
 def _add_checks(
     journal: Journal,
     call: CallRow,
-    tool: Tool[Any],
+    tool: Tool,
     arguments: BaseModel,
     outcome: Pause | Proceed,
     must_ask: Sequence[Reason],

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Reason
@@ -199,7 +198,7 @@ class _Waiting:
         update(journal.session, self.call, edited=True)
         return Rest(journal.run)
 
-    def _require_tool(self) -> Tool[Any]:
+    def _require_tool(self) -> Tool:
         tool = self.journal.toolbox.get(self.request.tool)
         if tool is None:
             raise Refusal(

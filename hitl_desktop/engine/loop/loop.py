@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from sqlmodel import Session
-
 from hitl_desktop.core.clock import Clock, local_date
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.engine.approvals.requests import Decider
@@ -131,11 +129,11 @@ class Loop:
     async def tidy(self) -> None:
         await self.write(lambda transaction: recovery.tidy(transaction, self._driven_runs()))
 
-    async def write(self, work: Callable[[Transaction], T]) -> T:
-        def in_transaction(session: Session) -> T:
-            return work(Transaction(session, self.clock(), self.toolbox))
+    async def read(self, work: Callable[[Transaction], T]) -> T:
+        return await self.database.read(lambda s: work(Transaction(s, self.clock(), self.toolbox)))
 
-        return await self.database.write(in_transaction)
+    async def write(self, work: Callable[[Transaction], T]) -> T:
+        return await self.database.write(lambda s: work(Transaction(s, self.clock(), self.toolbox)))
 
     async def aclose(self) -> None:
         """Leave unfinished runs as a crash would. The next start recovers them."""

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from itertools import chain
+from typing import Any, Generic
 
 from pydantic import BaseModel, ConfigDict, Field
 from sqlmodel import Session
+from typing_extensions import TypeVar
 
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.review import Finding, Reason, Review
@@ -20,7 +22,7 @@ from hitl_desktop.engine.loop.outcomes import Outcome, Outside
 from hitl_desktop.engine.models.protocol import ToolSpec
 from hitl_desktop.engine.models.tool_schema import PortableSchema
 
-A = TypeVar("A", bound=BaseModel)
+A = TypeVar("A", bound=BaseModel, default=Any)
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -80,7 +82,7 @@ class Context:
         return local_date(self.now_ms)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Tool(Generic[A]):
     name: str
     description: str
@@ -113,6 +115,9 @@ class Tool(Generic[A]):
         if self.risk is Risk.REVERSIBLE and self.undo is None:
             raise ValueError(f"The tool {self.name} is reversible, so it needs an undo.")
 
+    def __repr__(self) -> str:
+        return f"<Tool {self.name}>"
+
     def has_changed_since(self, details: Mapping[str, Any]) -> bool:
         return self.definition is not None and details.get("definition") != self.definition
 
@@ -135,23 +140,33 @@ class Tool(Generic[A]):
 class Toolbox:
     """The fixed tools, and those of outside servers, which come and go and shadow nothing."""
 
-    def __init__(self, fixed: Iterable[Tool[Any]]) -> None:
-        self._fixed = fixed
-        self._of_servers: dict[str, Tool[Any]] = {}
+    def __init__(self, built_in: Iterable[Tool], own: Sequence[Tool] = ()) -> None:
+        self._built_in, self._own = built_in, own
+        names = [each.name for each in built_in] if own else []
+        for tool in own:
+            if not isinstance(tool, Tool):
+                raise TypeError(
+                    f"{tool!r} is no tool: decorate it with tool, restartable or interrupt."
+                )
+            if tool.name in names:
+                raise ValueError(f"There is already a tool named {tool.name}.")
+            names.append(tool.name)
+        self._of_servers: dict[str, Tool] = {}
 
-    def set_server_tools(self, tools: Iterable[Tool[Any]]) -> None:
+    @property
+    def _fixed(self) -> Iterable[Tool]:
+        return chain(self._built_in, self._own)
+
+    def set_server_tools(self, tools: Iterable[Tool]) -> None:
         """Where there is no room for all, the first ones are offered."""
         self._of_servers = {tool.name: tool for tool in tools}
 
-    def get(self, name: str) -> Tool[Any] | None:
+    def get(self, name: str) -> Tool | None:
         return next((each for each in self._fixed if each.name == name), self._of_servers.get(name))
 
     def specs(self) -> list[ToolSpec]:
         """Every fixed tool, and those of servers that there is room for."""
-        by_name: dict[str, ToolSpec] = {}
-        for tool in self._fixed:
-            if tool.is_offered:
-                by_name.setdefault(tool.name, tool.spec)
+        by_name = {tool.name: tool.spec for tool in self._fixed if tool.is_offered}
         room_chars = MAX_SERVER_TOOL_CHARS
         for name, tool in self._of_servers.items():
             has_place = len(by_name) < MAX_OFFERED_TOOLS and name not in by_name

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from hitl_desktop.core.errors import HitlError
 
@@ -77,3 +77,9 @@ class Model(Protocol):
         Raises `ModelError`, also when the reply was cut off: a cut call must never run.
         """
         ...
+
+
+@runtime_checkable
+class WarmsUp(Protocol):
+    async def warm_up(self, prompt: Prompt) -> None:
+        """Read all that comes before the next message, so that its reply comes sooner."""

@@ -12,8 +12,6 @@ from hitl_desktop.engine.loop.mcp_callers import WINDOW, Access, agent_of
 from hitl_desktop.engine.storage import series
 from hitl_desktop.engine.workspace.workspace import Workspace
 
-__all__ = ["Access", "access_of", "allow_scripts_from_the_start", "set_access"]
-
 _EVENTS = {
     "agents_allowed": ("agents_revoked", "agents_allowed"),
     "window_only": ("window_only_off", "window_only_on"),

@@ -11,7 +11,6 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, or_
 from sqlmodel import Session, col, func, select
 
-from hitl_desktop.bank.ledger_check import ledger_problems
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.files import replacing
 from hitl_desktop.core.text import spreadsheet_safe
@@ -73,7 +72,8 @@ class AuditLog:
     async def verify(self) -> Verification:
         def verify(transaction: Transaction) -> Verification:
             chain = check_chain(transaction.session)
-            problem = chain.problem or next(ledger_problems(transaction.session), None)
+            problems = self._workspace.options.application.problems(transaction.session)
+            problem = chain.problem or next(iter(problems), None)
             return Verification(entries=chain.entries, head=chain.head, problem=problem)
 
         return await self._workspace.read(verify)

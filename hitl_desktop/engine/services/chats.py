@@ -13,17 +13,14 @@ from hitl_desktop.engine.approvals import audit, requests
 from hitl_desktop.engine.loop import recovery, runs
 from hitl_desktop.engine.loop.history import history
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
 from hitl_desktop.engine.loop.outcomes import Outside
 from hitl_desktop.engine.loop.recovery import INTERRUPTED
 from hitl_desktop.engine.loop.tables import CallRow, ConversationRow, RunRow
-from hitl_desktop.engine.models.protocol import Prompt
+from hitl_desktop.engine.models.protocol import Prompt, WarmsUp
 from hitl_desktop.engine.services.driver import drive, viewed
 from hitl_desktop.engine.services.transcript import Exchange, exchanges_of
 from hitl_desktop.engine.services.views import Run
 from hitl_desktop.engine.workspace.workspace import Workspace
-
-__all__ = ["INTERRUPTED", "MAX_MESSAGE_CHARS", "Chat", "Chats"]
 
 MAX_TITLE_CHARS = 120
 
@@ -83,8 +80,9 @@ class Chats:
             messages = history(transaction.session, run.conversation_id) if run else []
             return Prompt("", local_date(transaction.now_ms), messages, transaction.toolbox.specs())
 
-        if prompt := await workspace.read(chat_so_far):
-            await (await workspace.models.local_model(workspace.read)).warm_up(prompt)
+        model = await workspace.assistant(LOCAL)
+        if isinstance(model, WarmsUp) and (prompt := await workspace.read(chat_so_far)):
+            await model.warm_up(prompt)
 
     async def rename(self, conversation: str, title: str) -> None:
         title = single_line(title, what="title", max_length=MAX_TITLE_CHARS)

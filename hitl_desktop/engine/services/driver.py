@@ -1,14 +1,8 @@
-"""The class behind every front end, and the heart of the public API."""
+"""Starts runs and passes on decisions, for every front end."""
 
-import os
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
-from contextlib import asynccontextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
 
-from hitl_desktop.bank.falling_due import carry_out_due, needless_requests
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop import recovery, runs
@@ -16,15 +10,12 @@ from hitl_desktop.engine.loop.calls import Next
 from hitl_desktop.engine.loop.decisions import Answer, Approve, Decision, Decline, Edit, decide
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.tables import RunRow
-from hitl_desktop.engine.services.views import Receipt, Request, Run, pending_views, run_view
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
-
-if TYPE_CHECKING:
-    from hitl_desktop.engine.tools.python_tools import Tool
+from hitl_desktop.engine.services.views import Request, Run, pending_views, run_view
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
-class Assistant:
-    """Asks, and settles what pauses. Get one from `Assistant.open`.
+class Driver:
+    """Asks, and settles what pauses.
 
     A method that returns a `Run` returns once that run is done, paused or failed. One that cannot
     do what it was asked raises `HitlError` and changes nothing.
@@ -33,23 +24,6 @@ class Assistant:
     def __init__(self, workspace: Workspace, decider: Decider | None = None) -> None:
         self._workspace = workspace
         self._decider = decider or workspace.person
-
-    @classmethod
-    @asynccontextmanager
-    async def open(
-        cls,
-        data_dir: str | os.PathLike[str],
-        *,
-        model: str | None = None,
-        workspace: WorkspaceName = "practice",
-        api_base: str | None = None,
-        tools: Iterable["Tool"] = (),
-        allow_sending: bool = False,
-    ) -> AsyncIterator["Assistant"]:
-        """Own a workspace for the length of an `async with` block. `tools` join its own."""
-        options = program_options(data_dir, model, workspace, api_base, tools, allow_sending)
-        async with Workspace.open(options) as opened:
-            yield cls(opened)
 
     async def ask(self, text: str, conversation: str | None = None) -> Run:
         """While the chat waits for a decision, it takes no message and returns the waiting run."""
@@ -80,7 +54,10 @@ class Assistant:
         """Every request that waits, oldest first."""
 
         def read(t: Transaction) -> list[Request]:
-            needless = {each.id for each in needless_requests(t)}  # A reader cannot withdraw them.
+            # A reader cannot withdraw them.
+            needless = {
+                each.id for each in self._workspace.options.application.needless_requests(t)
+            }
             return pending_views(
                 t, [e for e in requests.waiting(t.session) if e.id not in needless]
             )
@@ -110,38 +87,27 @@ class Assistant:
                 await self._workspace.loop.tidy()
                 self._workspace.events.changed()
             raise
-        if any(map(_changed_a_schedule, run.receipts)):
+        application = self._workspace.options.application
+        if any(application.may_bring_due(each.tool, each.status) for each in run.receipts):
             due = await carry_out_due(self._workspace)  # Such as a first instalment of today.
             receipts = [each for other in due for each in other.receipts]
             return run.model_copy(update={"receipts": run.receipts + receipts})
         return run
 
 
-def _changed_a_schedule(receipt: Receipt) -> bool:
-    is_still_owed = receipt.tool == "pay_instalment" and receipt.status in ("rejected", "error")
-    return is_still_owed or receipt.status == "scheduled" or receipt.tool == "cancel_schedule"
+async def carry_out_due(workspace: Workspace) -> list[Run]:
+    """Each in a transaction of its own, the earliest first."""
+    await withdraw_needless_requests(workspace)
+    begun = []
+    while run := await workspace.loop.write(workspace.options.application.begin_due):
+        workspace.events.changed(run.conversation_id)
+        begun.append(await viewed(workspace, run))
+    return begun
 
 
-def program_options(
-    data_dir: str | os.PathLike[str],
-    model: str | None,
-    workspace: WorkspaceName,
-    api_base: str | None,
-    tools: Iterable["Tool"],
-    allow_sending: bool,
-) -> Options:
-    from hitl_desktop.engine.tools.python_tools import (
-        with_built_in_tools,  # Not at the window's start.
-    )
-
-    return Options(
-        data_dir=Path(data_dir).expanduser(),
-        workspace=workspace,
-        model=model,
-        api_base=api_base,
-        allow_sending=allow_sending,
-        tools=with_built_in_tools(tools),
-    )
+async def withdraw_needless_requests(workspace: Workspace) -> None:
+    if await workspace.loop.write(workspace.options.application.withdraw_needless):
+        workspace.events.changed()
 
 
 async def drive(workspace: Workspace, first: Callable[[Transaction], Next]) -> Run:

@@ -16,7 +16,8 @@ from hitl_desktop.engine.loop.outcomes import Pause
 from hitl_desktop.engine.loop.reviews import review_action, review_request
 from hitl_desktop.engine.loop.tools import Risk
 from hitl_desktop.engine.services.views import Request, request_view
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 class Inbox:

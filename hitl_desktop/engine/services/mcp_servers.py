@@ -11,25 +11,11 @@ from hitl_desktop.core.ids import new_id
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.mcp_callers import Access
 from hitl_desktop.engine.mcp import registry, secrets
-from hitl_desktop.engine.mcp.launch import MAX_CONFIG_CHARS, Launch, read_config, read_form
-from hitl_desktop.engine.mcp.permissions import Rule, in_words, read_limit
+from hitl_desktop.engine.mcp.launch import Launch
+from hitl_desktop.engine.mcp.permissions import Rule, in_words
 from hitl_desktop.engine.mcp.tables import Mode, ServerRow, ServerToolRow
 from hitl_desktop.engine.services.views import View
 from hitl_desktop.engine.workspace.workspace import Workspace
-
-__all__ = [
-    "MAX_CONFIG_CHARS",
-    "Launch",
-    "OutsideTools",
-    "Permission",
-    "Rule",
-    "Server",
-    "ServerTool",
-    "addresses",
-    "read_config",
-    "read_form",
-    "read_limit",
-]
 
 Permission = Literal["ask", "read", "off"] | Rule
 

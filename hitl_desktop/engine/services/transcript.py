@@ -13,6 +13,7 @@ from sqlmodel import col, select
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.recovery import INTERRUPTED
 from hitl_desktop.engine.loop.tables import CallRow, RunRow, RunState, TurnRow
 from hitl_desktop.engine.services.views import Request, request_view
 
@@ -64,6 +65,10 @@ class Exchange:
     restarts: tuple[datetime, ...]
     """When the app started again while this run was unfinished."""
     turns: tuple[Turn, ...]
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.error == INTERRUPTED
 
 
 def exchanges_of(transaction: Transaction, runs: Sequence[RunRow]) -> list[Exchange]:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
@@ -10,16 +10,15 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
-from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS, RESERVED_TOOLS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.approvals.fingerprint import digest
-from hitl_desktop.engine.loop import outcomes, tools
+from hitl_desktop.engine.loop import outcomes
 from hitl_desktop.engine.loop.arguments import schema_for_model
 from hitl_desktop.engine.loop.outcomes import Action, Ask, Outside, Proceed, Result
 from hitl_desktop.engine.loop.reviews import list_facts
-from hitl_desktop.engine.loop.tools import Context, Risk
+from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 from hitl_desktop.engine.tools.json_arguments import JsonArguments
 from hitl_desktop.engine.tools.stored_values import Stored, load, require_storable, store
 from hitl_desktop.engine.tools.time_limit import await_within
@@ -54,30 +53,6 @@ class Approval(Generic[P]):
     details: P
     """As the dialog showed them."""
     decided_by: str
-
-
-class Tool:
-    """What `tool`, `restartable` and `interrupt` make of a function."""
-
-    def __init__(self, _definition: tools.Tool[Any]) -> None:
-        self._definition = _definition
-
-    def __repr__(self) -> str:
-        return f"<Tool {self._definition.name}>"
-
-
-def with_built_in_tools(own: Iterable[Tool]) -> list[tools.Tool[Any]]:
-    joined: list[tools.Tool[Any]] = []
-    for made in own:
-        if not isinstance(made, Tool):
-            raise TypeError(
-                f"{made!r} is no tool: decorate it with tool, restartable or interrupt."
-            )
-        if any(each.name == made._definition.name for each in (*RESERVED_TOOLS, *joined)):
-            raise ValueError(f"There is already a tool named {made._definition.name}.")
-        joined.append(made._definition)
-    taken = {each.name for each in joined}
-    return [each for each in BUILT_IN_TOOLS if each.name not in taken] + joined
 
 
 def tool(
@@ -229,15 +204,13 @@ class _Source:
 
     def tool(self, **behaviour: Any) -> Tool:
         return Tool(
-            tools.Tool(
-                name=self.name,
-                description=self._description or "",
-                arguments=JsonArguments,
-                schema=self._schema,
-                definition=self.definition,
-                review=self._review,
-                **behaviour,
-            )
+            name=self.name,
+            description=self._description or "",
+            arguments=JsonArguments,
+            schema=self._schema,
+            definition=self.definition,
+            review=self._review,
+            **behaviour,
         )
 
     def read(self, given: Mapping[str, Any]) -> Any:

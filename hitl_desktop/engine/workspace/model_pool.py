@@ -2,35 +2,28 @@
 
 import asyncio
 import os
-import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from hitl_desktop.bank.chat.language.names import Names
-from hitl_desktop.bank.chat.rules import OfflineModel
-from hitl_desktop.bank.chat.workspace_names import all_names
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.settings import LOCAL, OFFLINE, Settings
-from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.runs import ModelChoice
 from hitl_desktop.engine.loop.tables import RunRow
 from hitl_desktop.engine.models.endpoint import Endpoint, same_server
 from hitl_desktop.engine.models.keys import read_secret
+from hitl_desktop.engine.models.local.query import Completion, Query
 from hitl_desktop.engine.models.protocol import Model, Prompt, Reply
 
 if TYPE_CHECKING:
-    from hitl_desktop.bank.chat.local.model import LocalModel
     from hitl_desktop.engine.models.client import ModelWorker
     from hitl_desktop.engine.models.local.runner import Runner
 
-_LOCAL_MODULE = "hitl_desktop.bank.chat.local.model"
-
-Read = Callable[[Callable[[Transaction], Names]], Awaitable[Names]]
+Load = Callable[[str], Awaitable[Model]]
+"""Gives the application's own assistant of that name."""
 Permit = Callable[[ModelChoice, str], Awaitable[None]]
 """Returns if the chat of that id may go to this model, and raises `HitlError` if not."""
 
@@ -75,15 +68,13 @@ class ModelPool:
             return self.for_new_run()
         return ModelChoice(model, self._forced_api_base or api_base)
 
-    def model_for(self, run: RunRow, read: Read, permit: Permit) -> Model:
+    def model_for(self, run: RunRow, load: Load, permit: Permit) -> Model:
         """`permit` comes before every request to a litellm model, whatever set the run going."""
         if self._forced is not None and not isinstance(self._forced, str):
             return self._forced
         choice = self.for_run(run.model, run.api_base)
-        if choice.name == OFFLINE:
-            return OfflineModel(lambda: read(lambda t: all_names(t.session, t.now_ms)))
-        if choice.name == LOCAL:
-            return _Loading(lambda: self.local_model(read))
+        if choice.name in (OFFLINE, LOCAL):
+            return _Loading(load, choice.name)
         from hitl_desktop.engine.models.client import LiteLLMModel
 
         model = LiteLLMModel(self.worker, choice.name, choice.api_base, key=self.key_for(choice))
@@ -128,14 +119,8 @@ class ModelPool:
         self._runner = self._runner or Runner.acquire()
         return self._runner
 
-    async def local_model(self, read: Read) -> "LocalModel":
-        if _LOCAL_MODULE not in sys.modules:  # Too slow for a launch, and for the window's thread.
-            await asyncio.to_thread(import_module, _LOCAL_MODULE)
-        from hitl_desktop.bank.chat.local.model import LocalModel
-
-        return LocalModel(
-            self.runner.complete, lambda: read(lambda t: all_names(t.session, t.now_ms))
-        )
+    async def complete(self, query: Query) -> Completion:
+        return await self.runner.complete(query)
 
     async def aclose(self) -> None:
         if self._worker:
@@ -147,11 +132,11 @@ class ModelPool:
 
 @dataclass(frozen=True, slots=True)
 class _Loading:
-    load: Callable[[], Awaitable[Model]]
-    name: str = LOCAL
+    load: Load
+    name: str
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
-        return await (await self.load()).reply(prompt, on_text)
+        return await (await self.load(self.name)).reply(prompt, on_text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,11 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.engine.services.chats import MAX_MESSAGE_CHARS, Chats
-from hitl_desktop.engine.services.driver import Assistant, Decider
+from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.engine.services.views import Request, Run
 from hitl_desktop.engine.workspace.events import Event, Streamed

@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from hitl_desktop.bank.services.banking import Account, EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Account
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.accounts.account_dialog import edit_account
 from hitl_desktop.ui.context import Context

@@ -6,8 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from hitl_desktop.bank.services.banking import Account, EntryFilter
-from hitl_desktop.bank.services.spending import CATEGORIES
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Account
+from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.core.iban import compact
 from hitl_desktop.core.text import name_key, visible
 from hitl_desktop.ui.kit.formats import format_date, plural

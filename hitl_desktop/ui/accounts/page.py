@@ -3,8 +3,10 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence
 
-from hitl_desktop.bank.services.banking import Banking, Entry, EntryFilter
-from hitl_desktop.bank.services.spending import CATEGORIES, Spending
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Banking, Entry
+from hitl_desktop.bank.services.spending import Spending
+from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.views import Receipt

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox
 
 from hitl_desktop.bank.services.banking import Banking
-from hitl_desktop.bank.services.spending import Group, Spending
+from hitl_desktop.bank.services.spending import Spending
+from hitl_desktop.bank.spending.totals import Group
 from hitl_desktop.core.text import visible
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog

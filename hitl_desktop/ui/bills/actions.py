@@ -10,19 +10,11 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from hitl_desktop.bank.bills.store import EMPTY_FORM, Draft, Mark
+from hitl_desktop.bank.bills.values import STATE
+from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.services.banking import Banking
-from hitl_desktop.bank.services.bills import (
-    EMPTY_FORM,
-    PRACTICE_CURRENCY,
-    STATE,
-    Bill,
-    Bills,
-    Draft,
-    Mark,
-    fill_draft,
-    read_content,
-    read_draft,
-)
+from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft, read_content, read_draft
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.progress import Read, read_with_progress

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTextEdit, QWidget
 
+from hitl_desktop.bank.bills.store import Draft
 from hitl_desktop.bank.formats.bills.reading import Box, Field, Span
-from hitl_desktop.bank.services.bills import Draft
 from hitl_desktop.ui.kit.layout import column, row
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, named

@@ -8,17 +8,10 @@ from functools import partial
 from PySide6.QtCore import QEvent, QLocale, QObject, QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
+from hitl_desktop.bank.bills.store import Draft, Mark
+from hitl_desktop.bank.bills.values import BLOCKING, LABELS, STATE, FilledBill, state_question
 from hitl_desktop.bank.formats.bills.reading import FIELDS, Field, Proposal, Source
-from hitl_desktop.bank.services.bills import (
-    BLOCKING,
-    LABELS,
-    STATE,
-    Draft,
-    FilledBill,
-    Mark,
-    fill_draft,
-    state_question,
-)
+from hitl_desktop.bank.services.bills import fill_draft
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.bills.document import DocumentView

@@ -8,7 +8,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
-from hitl_desktop.bank.services.bills import PAYABLE, Bill, Bills, BillStatus
+from hitl_desktop.bank.bills.store import PAYABLE, BillStatus
+from hitl_desktop.bank.services.bills import Bill, Bills
 from hitl_desktop.bank.services.payments import PaymentOrder, Payments
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.money import Money

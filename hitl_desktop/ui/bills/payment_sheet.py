@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from hitl_desktop.bank.services.payments import CANCEL_WARNING, Export, PaymentOrder, Payments
+from hitl_desktop.bank.payments.exports import Export
+from hitl_desktop.bank.services.payments import CANCEL_WARNING, PaymentOrder, Payments
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.bills.match_dialog import MatchDialog
 from hitl_desktop.ui.bills.wording import SEPA_FILES, how_exported, payment_title

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.bank.services.bills import Draft
+from hitl_desktop.bank.bills.store import Draft
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted
 from hitl_desktop.ui.kit.layout import ProgressBar
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label

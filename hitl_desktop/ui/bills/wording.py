@@ -1,6 +1,7 @@
 """How the state of a bill or a payment reads on screen."""
 
-from hitl_desktop.bank.services.bills import PAYABLE, Bill, BillStatus
+from hitl_desktop.bank.bills.store import PAYABLE, BillStatus
+from hitl_desktop.bank.services.bills import Bill
 from hitl_desktop.bank.services.payments import PaymentOrder
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_date, format_money, format_time

@@ -11,13 +11,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
-from hitl_desktop.bank.services.spending import (
-    Breakdown,
-    EntryFilter,
-    RecurringCard,
-    SpendingCard,
-    TransactionsCard,
-)
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.spending.cards import RecurringCard, SpendingCard, TransactionsCard
+from hitl_desktop.bank.spending.totals import Breakdown
 from hitl_desktop.core.money import Money
 from hitl_desktop.ui.charts.bars import BarChart
 from hitl_desktop.ui.charts.chart import Chart, Item

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QWidget
 
-from hitl_desktop.engine.services.chats import INTERRUPTED, Chats
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.transcript import Call
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.pieces import Ending, Passage, Piece, Receipt, Result, Said, Step, Waiting
@@ -200,7 +200,7 @@ def _ending(context: Context, ending: Ending) -> QWidget:
         stopped = [Label("Stopped.", "small", "muted")] if ending.state == "cancelled" else []
         return boxed(row(*stopped, trace, STRETCH, spacing=4))
 
-    interrupted = ending.error == INTERRUPTED
+    interrupted = ending.was_interrupted
     buttons = [trace]
     if ending.state == "failed":
         name = "Resume" if interrupted else "Retry"

@@ -4,7 +4,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.services.chats import MAX_MESSAGE_CHARS, Chats
+from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.composer import Composer

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 
 

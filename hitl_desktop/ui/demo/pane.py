@@ -1,8 +1,8 @@
 """One bank on the stage: its figures over its real chat."""
 
-from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.demo.script import Backdrop
-from hitl_desktop.demo.stage import Bank, Standing
+from hitl_desktop.demo.stage import StagedBank, Standing
 from hitl_desktop.ui.accounts.page import AccountsPage
 from hitl_desktop.ui.chat.view import ChatView
 from hitl_desktop.ui.context import Context
@@ -18,7 +18,7 @@ _BACKDROP_PX = 620
 
 class BankPane(Card):
     def __init__(
-        self, bank: Bank, name: str, tone: Tone, backdrop: Backdrop, *, is_half: bool = False
+        self, bank: StagedBank, name: str, tone: Tone, backdrop: Backdrop, *, is_half: bool = False
     ) -> None:
         super().__init__(spacing=0, margin=1)
         self.context = _DemoContext(bank.workspace, self)

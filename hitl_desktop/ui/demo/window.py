@@ -16,7 +16,7 @@ from hitl_desktop.demo import processes
 from hitl_desktop.demo.processes import Bookmark
 from hitl_desktop.demo.script import script
 from hitl_desktop.demo.stage import Stage, configured_model
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.demo.scene import SceneView
 from hitl_desktop.ui.kit.dialogs import accepted
 from hitl_desktop.ui.kit.layout import STRETCH, boxed, column, combo_box, row

@@ -4,13 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.services.mcp_servers import (
-    Launch,
-    OutsideTools,
-    addresses,
-    read_config,
-    read_form,
-)
+from hitl_desktop.engine.mcp.launch import Launch, read_config, read_form
+from hitl_desktop.engine.services.mcp_servers import OutsideTools, addresses
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.layout import Form, Notice, boxed, column, line_edit
 from hitl_desktop.ui.kit.tasks import submit

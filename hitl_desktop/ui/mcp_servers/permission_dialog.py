@@ -3,13 +3,8 @@
 from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from hitl_desktop.core.text import visible
-from hitl_desktop.engine.services.mcp_servers import (
-    OutsideTools,
-    Permission,
-    Rule,
-    ServerTool,
-    read_limit,
-)
+from hitl_desktop.engine.mcp.permissions import Rule, read_limit
+from hitl_desktop.engine.services.mcp_servers import OutsideTools, Permission, ServerTool
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.layout import (
     STRETCH,

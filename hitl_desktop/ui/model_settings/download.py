@@ -6,9 +6,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.models.listing import DownloadProgress
 from hitl_desktop.engine.services.model_settings import (
     RECOMMENDED_OLLAMA_MODEL,
-    DownloadProgress,
     ModelSettings,
     Setup,
 )

@@ -3,12 +3,8 @@
 from PySide6.QtGui import QShowEvent
 
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.services.model_settings import (
-    InstalledModel,
-    ModelSettings,
-    Setup,
-    default_ollama_address,
-)
+from hitl_desktop.engine.models.listing import InstalledModel
+from hitl_desktop.engine.services.model_settings import ModelSettings, Setup, default_ollama_address
 from hitl_desktop.ui.kit.formats import format_size
 from hitl_desktop.ui.kit.layout import Notice, column, line_edit, row
 from hitl_desktop.ui.kit.tables import Column, Table

@@ -5,7 +5,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from hitl_desktop.core.text import visible
-from hitl_desktop.engine.services.model_settings import HOSTED_PROVIDERS, ModelSettings, Setup
+from hitl_desktop.engine.models.endpoint import HOSTED_PROVIDERS
+from hitl_desktop.engine.services.model_settings import ModelSettings, Setup
 from hitl_desktop.ui.kit.layout import Form, Notice, boxed, column, combo_box, line_edit, row
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, Label, named

@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout
 
-from hitl_desktop.bank.services.forecast import MAX_DAYS, AccountForecast, Coming
+from hitl_desktop.bank.forecast import MAX_DAYS
+from hitl_desktop.bank.services.forecast import AccountForecast, Coming
 from hitl_desktop.core.text import visible
 from hitl_desktop.ui.charts.line import BalanceChart
 from hitl_desktop.ui.kit.formats import format_date, format_money

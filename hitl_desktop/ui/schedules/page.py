@@ -1,6 +1,7 @@
 """The Scheduled screen: what will be paid without another question, and how to stop it."""
 
-from hitl_desktop.bank.services.schedules import DAYS_AHEAD, Schedules, ScheduleView
+from hitl_desktop.bank.payments.schedules import DAYS_AHEAD
+from hitl_desktop.bank.services.schedules import Schedules, ScheduleView
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone

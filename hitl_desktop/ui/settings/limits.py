@@ -6,11 +6,13 @@ from decimal import Decimal
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from hitl_desktop.bank.services.banking import PRACTICE_CURRENCY, Banking, Limits
+from hitl_desktop.bank.limits import PRACTICE_CURRENCY, Limits
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.amounts import find_amounts
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
-from hitl_desktop.engine.services.inbox import MAX_EXPIRY_DAYS, Inbox
+from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS
+from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import confirm
 from hitl_desktop.ui.kit.formats import format_money, format_number, parse_money

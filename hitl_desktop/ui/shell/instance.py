@@ -19,7 +19,8 @@ from shiboken6 import isValid
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.settings import Settings
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, RAISE_WINDOW, STARTING, window_address
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.shell.window import MainWindow
 
@@ -50,11 +51,9 @@ def raise_running_window(data_dir: Path) -> QLocalSocket | None:
 def dropped_options(options: Options, running: QLocalSocket) -> list[str]:
     """What this launch asks for beyond a plain one, and the running window does not have."""
     last = Settings.load(options.data_dir).last_workspace
-    plain = Options(data_dir=options.data_dir, workspace=last)
+    plain = Options(application=options.application, data_dir=options.data_dir, workspace=last)
     plain = replace(plain, via=options.via, at_terminal=options.at_terminal)
     asked = {name: value for name, value in vars(options).items() if value != getattr(plain, name)}
-    if "tools" in asked and list(options.tools) == list(plain.tools):
-        del asked["tools"]
     has = {}
     if asked and (running.canReadLine() or running.waitForReadyRead(_ANSWER_MS)):
         with suppress(ValueError):

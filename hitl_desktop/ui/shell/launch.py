@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.paths import WORKSPACE_NAMES, WORKSPACE_TITLES, WorkspaceName
-from hitl_desktop.engine.workspace.workspace import Beside, Options
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Beside
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import MessageDialog, accepted
 from hitl_desktop.ui.kit.text import Button

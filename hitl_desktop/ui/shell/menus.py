@@ -6,23 +6,20 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QProcess, QProcessEnvironment
 from PySide6.QtGui import QAction, QImage, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop import __version__
 from hitl_desktop.core.paths import WORKSPACE_TITLES
+from hitl_desktop.core.version import VERSION
 from hitl_desktop.ui.chat.manage import delete_chat, rename_chat
 from hitl_desktop.ui.kit.dialogs import show_error, show_message
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import action
 from hitl_desktop.ui.shell.guide import show_guide
 from hitl_desktop.ui.shell.screens import SCREENS
-
-if TYPE_CHECKING:
-    from hitl_desktop.ui.shell.window import MainWindow
+from hitl_desktop.ui.shell.workspace_window import WorkspaceWindow
 
 Key = QKeySequence.StandardKey
 
@@ -33,7 +30,7 @@ _ABOUT = (
 )
 
 
-def add_menus(window: "MainWindow") -> None:
+def add_menus(window: WorkspaceWindow) -> None:
     menus = {
         "&File": _file_menu(window),
         "&Edit": _edit_menu(window),
@@ -54,7 +51,7 @@ def has_files(data: QMimeData) -> bool:
     return data.hasImage() or any(url.isLocalFile() for url in data.urls())
 
 
-def open_data(window: "MainWindow", data: QMimeData) -> None:
+def open_data(window: WorkspaceWindow, data: QMimeData) -> None:
     """What was dropped or pasted: files, a picture, or the text of a bill."""
     if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
         start(window, _open_files(window, paths))
@@ -66,7 +63,7 @@ def open_data(window: "MainWindow", data: QMimeData) -> None:
         )
 
 
-async def _open_files(window: "MainWindow", paths: list[Path]) -> None:
+async def _open_files(window: WorkspaceWindow, paths: list[Path]) -> None:
     await _preload("bills")
     from hitl_desktop.bank.services.bills import looks_like_bill
     from hitl_desktop.ui.bills.actions import add_bills
@@ -81,7 +78,7 @@ async def _open_files(window: "MainWindow", paths: list[Path]) -> None:
         await add_bills(window.context, bills)
 
 
-async def _open_pasted(window: "MainWindow", pasted: QImage | str) -> None:
+async def _open_pasted(window: WorkspaceWindow, pasted: QImage | str) -> None:
     await _preload("bills")
     from hitl_desktop.ui.bills.actions import add_pasted
 
@@ -93,7 +90,7 @@ async def _preload(subject: str) -> None:
     await asyncio.to_thread(import_module, f"hitl_desktop.bank.services.{subject}")
 
 
-def _file_menu(window: "MainWindow") -> list[QAction | None]:
+def _file_menu(window: WorkspaceWindow) -> list[QAction | None]:
     settings = action(window, "Settings", lambda: window.show_screen("settings"), "Ctrl+,")
     settings.setMenuRole(QAction.MenuRole.PreferencesRole)
     leave = action(window, "Quit", window.close, "Ctrl+Q")
@@ -116,7 +113,7 @@ def _file_menu(window: "MainWindow") -> list[QAction | None]:
     ]
 
 
-def _edit_menu(window: "MainWindow") -> list[QAction | None]:
+def _edit_menu(window: WorkspaceWindow) -> list[QAction | None]:
     def on_focused(method: str) -> Callable[[], object]:
         return lambda: getattr(QApplication.focusWidget(), method, lambda: None)()
 
@@ -143,7 +140,7 @@ def _clipboard() -> QMimeData:
     return QApplication.clipboard().mimeData() or QMimeData()
 
 
-def _chat_menu(window: "MainWindow") -> list[QAction | None]:
+def _chat_menu(window: WorkspaceWindow) -> list[QAction | None]:
     def rename() -> None:
         if conversation := window.view.chat.conversation:
             start(window.view, rename_chat(window.context, conversation))
@@ -162,7 +159,7 @@ def _chat_menu(window: "MainWindow") -> list[QAction | None]:
     ]
 
 
-def _view_menu(window: "MainWindow") -> list[QAction | None]:
+def _view_menu(window: WorkspaceWindow) -> list[QAction | None]:
     screens = [
         action(window, screen.title, partial(window.show_screen, screen.name), f"Ctrl+{number}")
         for number, screen in enumerate(SCREENS, start=1)
@@ -178,8 +175,8 @@ def _view_menu(window: "MainWindow") -> list[QAction | None]:
     return [*screens, None, *workspaces]
 
 
-def _help_menu(window: "MainWindow") -> list[QAction | None]:
-    title = f"HITL Desktop {__version__}"
+def _help_menu(window: WorkspaceWindow) -> list[QAction | None]:
+    title = f"HITL Desktop {VERSION}"
     about = action(window, "About HITL Desktop", lambda: show_message(window, title, _ABOUT))
     about.setMenuRole(QAction.MenuRole.AboutRole)
     return [
@@ -189,7 +186,7 @@ def _help_menu(window: "MainWindow") -> list[QAction | None]:
     ]
 
 
-def _launch_demo(window: "MainWindow") -> None:
+def _launch_demo(window: WorkspaceWindow) -> None:
     """In a process of its own, so that the last scene does not end the person's window."""
     from hitl_desktop.demo.processes import demo_command  # Loads the whole demo.
 
@@ -205,7 +202,7 @@ def _launch_demo(window: "MainWindow") -> None:
         show_error(window, f"The demo could not be started: {process.errorString()}.")
 
 
-def _command(window: "MainWindow", name: str) -> Callable[[], object]:
+def _command(window: WorkspaceWindow, name: str) -> Callable[[], object]:
     """Runs a coroutine function of the context, which is imported only then."""
 
     async def run() -> None:

@@ -104,7 +104,7 @@ class Sidebar(QFrame):
         options = self._context.workspace.options
         for name, button in self._switches.items():
             if name != options.workspace:
-                other = replace(options, workspace=name, new_bank=None, lock_wait_s=0)
+                other = replace(options, workspace=name, lock_wait_s=0)
                 button.set_waiting(await count_waiting(other))
 
     def _switcher(self, can_switch: bool) -> QFrame:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hitl_desktop.app import backups
-from hitl_desktop.bank.services.banking import EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.ui.context import Context

@@ -10,7 +10,7 @@ from hitl_desktop.app import backups
 from hitl_desktop.app.kept_backups import WHY_TITLES, KeptBackup, kept_backups
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_TITLES
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted, choose_files, confirm
 from hitl_desktop.ui.kit.formats import format_count, format_time
 from hitl_desktop.ui.kit.layout import Notice

@@ -5,9 +5,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from hitl_desktop.app import backups
-from hitl_desktop.engine.workspace.workspace import Options
 from tests.support.billing import Routine, debit
-from tests.support.harness import MovableClock, open_app, sql
+from tests.support.harness import MovableClock, bank_options, open_app, sql
 
 OTHER = "DE89370400440532013000"
 
@@ -16,7 +15,7 @@ OTHER = "DE89370400440532013000"
 async def reopen(data_dir, tmp_path):
     """Backed up on 10 March, holding 900 at the end of February, and restored on 20 March."""
     clock = MovableClock("2026-03-10")
-    options = Options(data_dir=data_dir, workspace="own", via="window", clock=clock)
+    options = bank_options(data_dir=data_dir, workspace="own", via="window", clock=clock)
 
     @asynccontextmanager
     async def reopen(restoring=None):

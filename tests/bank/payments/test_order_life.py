@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from hitl_desktop.app import backups
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.payments import exports
-from hitl_desktop.bank.services.banking import Banking, EntryFilter
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.engine.services.chats import Chats

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.inbox import Inbox
 from tests.support.billing import MY_IBAN, debit, duplicates, statement

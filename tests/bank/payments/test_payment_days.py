@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.core.errors import Refusal
 from tests.support.billing import Routine, debit, duplicates

@@ -1,6 +1,7 @@
 import pytest
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills, looks_like_bill, read_draft
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.services.bills import Bills, looks_like_bill, read_draft
 from hitl_desktop.core.errors import Refusal
 from tests.support.billing import MY_IBAN, MY_NAME, Routine, debit, statement
 from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn

@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from hitl_desktop.app.backups import back_up, restore
+from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.services import documents
-from hitl_desktop.bank.services.bills import EMPTY_FORM, Bills, read_content
+from hitl_desktop.bank.services.bills import Bills, read_content
 from hitl_desktop.core.errors import Refusal
 from tests.support.billing import TYPED
 from tests.support.harness import open_app, sql

@@ -9,7 +9,7 @@ from anyascii import anyascii
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM
+from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.text import plain_line
 from hitl_desktop.engine.services.audit_log import AuditLog

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services import documents
-from hitl_desktop.bank.services.banking import EntryFilter
 from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.bank.services.statements import Job, Statements
 from hitl_desktop.core.clock import local_date, system_clock

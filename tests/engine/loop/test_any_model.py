@@ -5,7 +5,6 @@ from pydantic import BaseModel
 
 from hitl_desktop import Call, tool
 from hitl_desktop.engine.models.protocol import Reply
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
 from tests.support.harness import ScriptedModel, call, open_app
 
 
@@ -44,7 +43,7 @@ def print_page(page: Page, call: Call) -> int:
 
 async def test_null_for_an_own_tools_argument_is_its_default_and_is_shown_so(data_dir):
     model = ScriptedModel(call("print_page", size=None))
-    async with open_app(data_dir, model, tools=with_built_in_tools([print_page])) as app:
+    async with open_app(data_dir, model, tools=[print_page]) as app:
         run = await app.ask("Print it")
         assert run.pending[0].details["arguments"] == {"size": 10}
         await app.approve_first(run)

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from hitl_desktop import Assistant, Call, HitlError, Refusal, tool
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, turn
 from tests.support.servers import eventually
 
@@ -134,7 +133,7 @@ async def test_the_question_stays_if_the_tool_is_gone_or_no_longer_takes_the_cal
 
 
 async def test_a_question_about_an_outcome_never_expires(data_dir):
-    clock, tools = MovableClock(), with_built_in_tools([Post(OSError()).tool])
+    clock, tools = MovableClock(), [Post(OSError()).tool]
     async with open_app(data_dir, ScriptedModel(POST), tools=tools, clock=clock) as app:
         await approve(app)
         clock.now_ms += 800 * DAY_MS

@@ -9,7 +9,8 @@ import psutil
 import pytest
 from keyring.backends import fail
 
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, read_config
+from hitl_desktop.engine.mcp.launch import read_config
+from hitl_desktop.engine.services.mcp_servers import OutsideTools
 from tests.support.harness import ScriptedModel, call, open_app
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.servers import PAY, add_servers, config, eventually, first_tool, listening

@@ -3,9 +3,10 @@ from decimal import Decimal
 import pytest
 
 from hitl_desktop import HitlError
+from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.mcp.registry import name_for_model
 from hitl_desktop.engine.models.protocol import ToolCall
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, Rule
+from hitl_desktop.engine.services.mcp_servers import OutsideTools
 from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
 from tests.support.servers import PAY, add_servers, first_tool
 

@@ -4,6 +4,7 @@ import pytest
 from keyring.backends import fail, null
 
 from hitl_desktop import HitlError
+from hitl_desktop.engine.mcp.launch import read_config
 from hitl_desktop.engine.models.keys import (
     forget_secret,
     keyring_name,
@@ -11,7 +12,7 @@ from hitl_desktop.engine.models.keys import (
     redact,
     store_secret,
 )
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, read_config
+from hitl_desktop.engine.services.mcp_servers import OutsideTools
 from tests.support.harness import open_app
 from tests.support.keyrings import using_keyring
 

@@ -14,9 +14,10 @@ from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.storage.backups import damage_in
 from hitl_desktop.engine.storage.errors import StorageError
+from hitl_desktop.engine.storage.lock import WorkspaceBusy
 from hitl_desktop.engine.storage.series import back_up
-from hitl_desktop.engine.workspace.workspace import Options, Workspace, WorkspaceBusy
-from tests.support.harness import App, ScriptedModel, open_app, run_command
+from hitl_desktop.engine.workspace.workspace import Workspace
+from tests.support.harness import App, ScriptedModel, bank_options, open_app, run_command
 
 
 async def pragma(app, statement):
@@ -45,7 +46,7 @@ async def test_a_second_writer_is_told_who_holds_the_workspace_and_readers_go_on
         with pytest.raises(WorkspaceBusy, match=rf"window \(process {os.getpid()}\)"):
             async with open_app(data_dir, lock_wait_s=0):
                 pass
-        async with Workspace.open_to_read(Options(data_dir=data_dir)) as reader:
+        async with Workspace.open_to_read(bank_options(data_dir=data_dir)) as reader:
             assert await App(reader).pending() == paused.pending
         async with open_app(data_dir, workspace="own") as own:
             assert await own.banking.accounts() == []

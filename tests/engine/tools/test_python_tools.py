@@ -11,7 +11,6 @@ import hitl_desktop
 from hitl_desktop import Approval, Assistant, Call, HitlError, Pause, interrupt, restartable, tool
 from hitl_desktop.engine.models.protocol import ToolCall
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
 from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
 
 
@@ -31,7 +30,7 @@ QUOTE = Quote(total=Decimal("99.10"), day=date(2030, 1, 2))
 
 
 def opened(data_dir, model, *tools):
-    return open_app(data_dir, model, tools=with_built_in_tools(tools))
+    return open_app(data_dir, model, tools=tools)
 
 
 def gated(seen):
@@ -137,7 +136,7 @@ async def test_an_undo_that_hangs_blocks_nothing_and_is_logged(data_dir):
         """Adds it."""
 
     model = ScriptedModel(call("add", item="tea"))
-    async with open_app(data_dir, model, tools=with_built_in_tools([add])) as app:
+    async with open_app(data_dir, model, tools=[add]) as app:
         (receipt,), chats = (await app.ask("Add tea")).receipts, Chats(app.workspace)
         undoing = asyncio.ensure_future(chats.undo(receipt.call))
         await asyncio.to_thread(began.wait)
@@ -216,17 +215,18 @@ async def test_a_badly_defined_tool_cannot_be_registered(data_dir):
         await Assistant.open(data_dir, tools=[tool(risk="read")(transfer_money)]).__aenter__()
 
 
-async def test_a_programs_tool_keeps_a_name_that_a_later_built_in_one_took(data_dir):
-    class Place(BaseModel):
-        city: str
-
+async def test_without_the_bank_a_tool_may_have_any_name_and_its_own_instructions(data_dir):
     @tool(risk="read")
-    def get_forecast(arguments: Place, call: Call):
+    def get_forecast(arguments: Order, call: Call):
         """The weather."""
-        return {"sky": f"clear in {arguments.city}"}
 
-    model = ScriptedModel(call("get_forecast", city="Oslo"))
-    async with open_app(data_dir, model, tools=with_built_in_tools([get_forecast])) as app:
-        await app.ask("Will it rain?")
-        assert not app.workspace.is_built_in("get_forecast")
-    assert "clear in Oslo" in str(model.results)
+    with pytest.raises(ValueError, match="already a tool"):
+        await Assistant.open(data_dir, tools=[get_forecast]).__aenter__()
+    model, given = ScriptedModel(), {"tools": [get_forecast], "instructions": "Be brief."}
+    async with Assistant.open(data_dir, model=model, bank=False, **given) as assistant:
+        await assistant.ask("Will it rain?")
+    (prompt,) = model.prompts
+    assert ([each.name for each in prompt.tools], prompt.instructions) == (
+        ["get_forecast"],
+        "Be brief.",
+    )

@@ -5,7 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from hitl_desktop.bank.services.banking import Banking, EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.ui.accounts.entry_dialog import EntryDialog
 from tests.support.harness import sql
 from tests.support.tables import add_entries, cells

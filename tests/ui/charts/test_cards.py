@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from hitl_desktop.bank.services.banking import Banking, EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.ui.charts.chart import Chart
 from hitl_desktop.ui.kit.tables import Table
 from tests.support.spending import HISTORY, add_entries, mid_june_2026

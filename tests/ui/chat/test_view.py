@@ -3,9 +3,11 @@ import asyncio
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from hitl_desktop.bank.services.banking import Banking, EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
 from hitl_desktop.engine.models.protocol import ModelError, Reply
-from hitl_desktop.engine.services.chats import MAX_MESSAGE_CHARS, Chats
+from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.ui.kit.markdown import MarkdownView
 from tests.support.harness import App, ScriptedModel, call, transfer, turn
 from tests.support.ui import choose, click, control, dialog, say, sees, texts, until, wait

@@ -9,8 +9,9 @@ import os
 import sys
 from pathlib import Path
 
+from hitl_desktop.bank.application import Bank
 from hitl_desktop.demo import processes
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.ui.app import run_qt
 
 
@@ -34,7 +35,9 @@ async def present(folder):
         found[0].click()
 
     is_first = processes.bookmark_in(folder) is None
-    window = DemoWindow(Options(data_dir=Path(os.environ["HITL_DATA_DIR"])), folder)
+    window = DemoWindow(
+        Options(application=Bank(), data_dir=Path(os.environ["HITL_DATA_DIR"])), folder
+    )
     if is_first:
         window.scenes.setCurrentIndex(5)
     running = asyncio.ensure_future(window.run())

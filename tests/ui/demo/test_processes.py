@@ -8,8 +8,7 @@ import pytest
 
 from hitl_desktop.demo import processes
 from hitl_desktop.demo.processes import FOLDER_FLAG, demo_command
-from hitl_desktop.engine.workspace.workspace import Options
-from tests.support.harness import command_line, run_command
+from tests.support.harness import bank_options, command_line, run_command
 from tests.support.paths import ROOT
 from tests.support.ui import choose, until
 
@@ -74,7 +73,7 @@ def test_the_help_menu_starts_a_process_of_its_own(window, tmp_path, monkeypatch
 def test_a_frozen_app_starts_itself_without_python_s_options(data_dir, monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", "HITL Desktop.exe")
-    command = demo_command(Options(data_dir=data_dir, model="ollama_chat/x"))
+    command = demo_command(bank_options(data_dir=data_dir, model="ollama_chat/x"))
 
     assert command == [
         "hitl-desktop.exe",

@@ -4,11 +4,11 @@ import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
 from hitl_desktop.demo.script import script
-from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.demo.window import DemoWindow
 from hitl_desktop.ui.model_settings.consent import ConsentDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import ConfirmationDialog
+from tests.support.harness import bank_options
 from tests.support.tables import cells
 from tests.support.ui import click, dialog, open_dialogs, sees, texts, until, wait
 from tests.support.widget_faults import faults
@@ -21,7 +21,7 @@ def open_demo(loop_errors, data_dir, tmp_path):
     running = []
 
     def open_demo(number, **options):
-        window = DemoWindow(Options(data_dir=data_dir, **options), tmp_path)
+        window = DemoWindow(bank_options(data_dir=data_dir, **options), tmp_path)
         window.resize(800, 600)
         window.scenes.setCurrentIndex(number - 1)
         running.append((window, asyncio.ensure_future(window.run())))

@@ -6,7 +6,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QRadioButton, QTabWidget
 
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, Rule
+from hitl_desktop.engine.mcp.permissions import Rule
+from hitl_desktop.engine.services.mcp_servers import OutsideTools
 from hitl_desktop.serve.http.server import serving
 from hitl_desktop.serve.http.token import Token
 from hitl_desktop.ui.mcp_servers.add_dialog import AddServerDialog

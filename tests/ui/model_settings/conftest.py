@@ -2,7 +2,8 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from hitl_desktop.engine.workspace.workspace import Options, Workspace
+from hitl_desktop.engine.workspace.workspace import Workspace
+from tests.support.harness import bank_options
 from tests.support.ui import wait
 
 
@@ -12,5 +13,7 @@ def workspace(data_dir, loop_errors, monkeypatch):
         for variable in ("API_KEY", "API_BASE", "BASE_URL"):
             monkeypatch.delenv(f"{provider}_{variable}", raising=False)
     stack = AsyncExitStack()
-    yield wait(stack.enter_async_context(Workspace.open(Options(data_dir=data_dir, via="window"))))
+    yield wait(
+        stack.enter_async_context(Workspace.open(bank_options(data_dir=data_dir, via="window")))
+    )
     wait(stack.aclose())

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.services.driver import Assistant
 from hitl_desktop.ui.model_settings.consent import ConsentDialog, ask_before_sending
 from tests.support.harness import sql, transfer
 from tests.support.ollama_server import TOOLS, OllamaServer

@@ -5,8 +5,8 @@ from keyring.backends import fail
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QProgressBar, QTableView
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.core.settings import Settings
-from hitl_desktop.engine.services.driver import Assistant
 from hitl_desktop.ui.model_settings.page import ModelPage
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.model_server import HANG, ModelServer, Raw, call, dead_address

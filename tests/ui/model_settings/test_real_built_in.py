@@ -8,7 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.demo.script import script
-from hitl_desktop.demo.stage import ModelChoice, Stage
+from hitl_desktop.demo.stage import Stage
+from hitl_desktop.engine.loop.runs import ModelChoice
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
 from tests.support.harness import sql

@@ -3,7 +3,6 @@ from pydantic import BaseModel
 from PySide6.QtWidgets import QLineEdit
 
 from hitl_desktop import Call, tool
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
@@ -25,7 +24,7 @@ def send_mail(mail: Mail, call: Call) -> None:
 
 @pytest.fixture
 def window(open_window, data_dir):
-    tools = with_built_in_tools([send_mail])
+    tools = [send_mail]
     window = open_window((800, 600), model=ScriptedModel(call("send_mail", body=BODY)), tools=tools)
     say(window, "Write to Bob")
     return window

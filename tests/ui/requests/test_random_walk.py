@@ -6,7 +6,8 @@ from random import Random
 import pytest
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit
 
-from hitl_desktop.bank.services.bills import EMPTY_FORM, PAYABLE, Bills
+from hitl_desktop.bank.bills.store import EMPTY_FORM, PAYABLE
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.ui.requests.approval import ApprovalDialog

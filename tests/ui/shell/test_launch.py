@@ -8,15 +8,14 @@ import sys
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.bank.services.banking import EntryFilter
-from hitl_desktop.engine.workspace.workspace import Options
+from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.shell.instance import Listener
 from hitl_desktop.ui.shell.launch import show_until_closed
 from hitl_desktop.ui.shell.window import MainWindow
 from hitl_desktop.ui.shell.workspace_view import WorkspaceView
 from tests.support.billing import Routine
-from tests.support.harness import App, command_line
+from tests.support.harness import App, bank_options, command_line
 from tests.support.paths import ROOT
 from tests.support.ui import click, dialog, rows, say, sees, texts, until, wait
 
@@ -121,7 +120,7 @@ def test_a_damaged_workspace_is_named_and_the_other_can_be_opened(data_dir, monk
     monkeypatch.setattr(gc, "freeze", lambda: None)
     data_dir.mkdir()
     (data_dir / "own.sqlite3").write_text("Not a database")
-    options = Options(data_dir=data_dir, workspace="own", via="window")
+    options = bank_options(data_dir=data_dir, workspace="own", via="window")
     life = asyncio.ensure_future(show_until_closed(options, None))
     assert "own.sqlite3 is damaged" in texts(dialog())
     click(dialog(), "Open Practice instead")

@@ -6,17 +6,17 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from hitl_desktop.app.kept_backups import kept_backups
-from hitl_desktop.bank.services.banking import Banking, EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.window_address import STARTING
 from hitl_desktop.engine.storage import thinning
-from hitl_desktop.engine.workspace.workspace import Options
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.formats import format_time
 from hitl_desktop.ui.shell.instance import raise_running_window
 from hitl_desktop.ui.statements.backups import RestoreDialog
 from tests.support.billing import Routine, debit
-from tests.support.harness import MovableClock, command_line
+from tests.support.harness import MovableClock, bank_options, command_line
 from tests.support.ui import choose, click, dialog, rows, sees, texts, until, wait
 
 
@@ -148,4 +148,6 @@ def test_sigterm_closes_the_window_with_a_backup(own, data_dir, tmp_path):
         finally:
             window.kill()
     assert window.returncode == 0
-    assert [each.rows for each in kept_backups(Options(data_dir=data_dir, workspace="own"))] == [3]
+    assert [
+        each.rows for each in kept_backups(bank_options(data_dir=data_dir, workspace="own"))
+    ] == [3]

@@ -6,7 +6,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QProgressBar, QPushButton
 
-from hitl_desktop.bank.services.banking import Banking, EntryFilter
+from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.statements import importing
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.ui.kit.dialogs import MessageDialog

@@ -40,7 +40,7 @@ from hitl_desktop.bank.chat.script import (
 )
 from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, Amount, find_amounts
 from hitl_desktop.core.money import decimal_places
-from hitl_desktop.engine.models.local.runner import Line, Query
+from hitl_desktop.engine.models.local.query import Line, Query
 
 MAX_MESSAGE_CHARS = 2_000
 _MAX_RESULT_CHARS = 1_000

@@ -8,7 +8,7 @@ from hitl_desktop.bank.chat.local.prompt import functions_for
 from hitl_desktop.bank.chat.script import next_turn, runs_in
 from hitl_desktop.bank.chat.timing import with_timing
 from hitl_desktop.core.settings import LOCAL
-from hitl_desktop.engine.models.local.runner import Completion, Query
+from hitl_desktop.engine.models.local.query import Completion, Query
 from hitl_desktop.engine.models.protocol import Prompt, Reply
 
 

@@ -12,12 +12,12 @@ from hitl_desktop.bank.chat.language.questions import digits
 from hitl_desktop.bank.chat.local.signatures import Function, grammar, literal, signatures
 from hitl_desktop.bank.chat.script import EarlierRun, Step
 from hitl_desktop.bank.tools import schedules
-from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS, RESERVED_TOOLS
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.amounts import MONTH, find_amounts
 from hitl_desktop.core.days import MONTHS, WEEKDAYS
 from hitl_desktop.core.paths import resource_path
 from hitl_desktop.engine.loop.tools import Risk
-from hitl_desktop.engine.models.local.runner import Line, Query
+from hitl_desktop.engine.models.local.query import Line, Query
 from hitl_desktop.engine.models.protocol import ToolSpec
 from hitl_desktop.engine.tools import questions
 
@@ -52,12 +52,9 @@ def fixed_lines() -> tuple[Line, ...]:
 
 
 def functions_for(tools: Sequence[ToolSpec]) -> list[Function]:
-    """A program's own tool may have the name of a built-in one that is not reserved."""
-    reserved, ours = {each.name for each in RESERVED_TOOLS}, [each.spec for each in BUILT_IN_TOOLS]
+    ours = {each.name for each in BUILT_IN_TOOLS}
     functions = (
-        _built_in().get(each.name)
-        if each.name in reserved or each in ours
-        else Function.of(each, is_built_in=False)
+        _built_in().get(each.name) if each.name in ours else Function.of(each, is_built_in=False)
         for each in tools
     )
     return list(filter(None, functions))

@@ -8,7 +8,8 @@ from typing import Literal
 
 from hitl_desktop.core.process import WorkerProcess
 from hitl_desktop.engine.models.local import catalog
-from hitl_desktop.engine.models.local.runner import WORKER_FLAG, Query, Runner, run_job
+from hitl_desktop.engine.models.local.query import Query
+from hitl_desktop.engine.models.local.runner import WORKER_FLAG, Runner, run_job
 from hitl_desktop.engine.models.local.store import CACHE_FILES, MODEL_FILE, Store
 from hitl_desktop.engine.models.protocol import ModelError
 

@@ -1,41 +1,19 @@
 """The parent's handle on the built-in model: one worker, loaded on demand and freed when idle."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import asdict
 from weakref import WeakKeyDictionary
 
 from hitl_desktop.core.pipes import Event
 from hitl_desktop.core.process import WorkerProcess
+from hitl_desktop.engine.models.local.query import Completion, Query
 from hitl_desktop.engine.models.local.store import Store
 from hitl_desktop.engine.models.protocol import ModelError, NotServed
 
 WORKER_FLAG = "--local-model-worker"
 IDLE_S = 300
 _REPLY_S = 900
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    role: Literal["system", "user", "assistant"]
-    content: str
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    fixed: Sequence[Line]
-    """The same for everyone, so that its cache can be kept on disk."""
-    chat: Sequence[Line]
-    grammar: str
-    max_tokens: int
-
-
-@dataclass(frozen=True, slots=True)
-class Completion:
-    text: str
-    input_tokens: int
-    output_tokens: int
 
 
 class Runner:

@@ -11,8 +11,7 @@ from hitl_desktop import Call, tool
 from hitl_desktop.bank.chat.local.model import LocalModel
 from hitl_desktop.bank.chat.local.prompt import in_digits, with_dates
 from hitl_desktop.bank.chat.workspace_names import all_names
-from hitl_desktop.engine.models.local.runner import Completion
-from hitl_desktop.engine.tools.python_tools import with_built_in_tools
+from hitl_desktop.engine.models.local.query import Completion
 from tests.support.harness import open_app
 
 RECURRING = {"recurring": True}
@@ -45,7 +44,7 @@ def with_replies(app, *replies, rules_first=False):
 
 @pytest.fixture
 async def app(data_dir):
-    async with open_app(data_dir, tools=with_built_in_tools([read_note])) as app:
+    async with open_app(data_dir, tools=[read_note]) as app:
         yield app
 
 

@@ -1,0 +1,71 @@
+"""The bank as an application of the engine."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from sqlmodel import Session
+
+from hitl_desktop.bank import falling_due
+from hitl_desktop.bank.accounts import own_accounts
+from hitl_desktop.bank.chat.language.names import Names
+from hitl_desktop.bank.chat.workspace_names import all_names
+from hitl_desktop.bank.ledger_check import ledger_problems
+from hitl_desktop.bank.practice import PracticeSetup, open_bank
+from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
+from hitl_desktop.core.paths import WorkspaceName, resource_path
+from hitl_desktop.core.settings import OFFLINE
+from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.tables import RunRow
+from hitl_desktop.engine.loop.tools import Tool
+from hitl_desktop.engine.models.protocol import Model
+from hitl_desktop.engine.workspace.application import Application, Complete, Read
+
+
+def _instructions() -> str:
+    return resource_path("instructions.txt").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bank(Application):
+    tools: Iterable[Tool[Any]] = BUILT_IN_TOOLS
+    instructions: str = field(default_factory=_instructions)
+    new: PracticeSetup | None = None
+    """Open a new practice bank this way, and refuse if there is one."""
+
+    def needs_set_up(self, session: Session, workspace: WorkspaceName) -> bool:
+        return workspace == "practice" and (self.new is not None or not own_accounts(session))
+
+    def set_up(self, transaction: Transaction) -> None:
+        open_bank(transaction.session, self.new or PracticeSetup(), transaction.now_ms)
+
+    async def assistant(self, name: str, read: Read, complete: Complete) -> Model:
+        def names() -> Awaitable[Names]:
+            return read(lambda t: all_names(t.session, t.now_ms))
+
+        # Compiling their patterns is too slow for a launch, and for the window's thread.
+        package = "rules" if name == OFFLINE else "local"
+        module = await asyncio.to_thread(import_module, f"hitl_desktop.bank.chat.{package}.model")
+        model: Model = (
+            module.OfflineModel(names) if name == OFFLINE else module.LocalModel(complete, names)
+        )
+        return model
+
+    def begin_due(self, transaction: Transaction) -> RunRow | None:
+        return falling_due.begin_next(transaction)
+
+    def may_bring_due(self, tool: str, status: str) -> bool:
+        is_still_owed = tool == falling_due.TOOL and status in ("rejected", "error")
+        return is_still_owed or status == "scheduled" or tool == "cancel_schedule"
+
+    def needless_requests(self, transaction: Transaction) -> Sequence[RequestRow]:
+        return falling_due.needless_requests(transaction)
+
+    def withdraw_needless(self, transaction: Transaction) -> bool:
+        return falling_due.withdraw_needless(transaction)
+
+    def problems(self, session: Session) -> Iterable[str]:
+        return ledger_problems(session)
