@@ -12,10 +12,9 @@ from hitl_desktop.core.version import VERSION
 if TYPE_CHECKING:
     from hitl_desktop.app.assistant import Assistant
     from hitl_desktop.core.errors import HitlError, Refusal
-    from hitl_desktop.engine.loop.tools import Tool
+    from hitl_desktop.engine.loop.tools import Approval, Tool
     from hitl_desktop.engine.services.views import Receipt, Request, Run
     from hitl_desktop.engine.tools.python_tools import (
-        Approval,
         Call,
         Pause,
         interrupt,
@@ -45,9 +44,9 @@ __all__ = [
 _HOMES = {
     "app.assistant": ("Assistant",),
     "core.errors": ("HitlError", "Refusal"),
-    "engine.loop.tools": ("Tool",),
+    "engine.loop.tools": ("Approval", "Tool"),
     "engine.services.views": ("Receipt", "Request", "Run"),
-    "engine.tools.python_tools": ("Approval", "Call", "Pause", "interrupt", "restartable", "tool"),
+    "engine.tools.python_tools": ("Call", "Pause", "interrupt", "restartable", "tool"),
     "launch": ("open_window",),
 }
 

@@ -22,7 +22,7 @@ from hitl_desktop.engine.loop import recovery, runs
 from hitl_desktop.engine.loop.arguments import parse_arguments, schema_for_model
 from hitl_desktop.engine.loop.journal import Transaction, text_for_model
 from hitl_desktop.engine.loop.mcp_callers import ORIGIN_PREFIX, Access
-from hitl_desktop.engine.loop.outcomes import Action, Pause, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Proceed, Result
 from hitl_desktop.engine.loop.reviews import review_request
 from hitl_desktop.engine.loop.tables import CallRow, RunRow
 from hitl_desktop.engine.loop.tools import Arguments, Context, Risk, Tool, stored_arguments
@@ -144,7 +144,7 @@ class AgentCalls:
         outcome = tool.body(arguments, Context(transaction.session, transaction.now_ms, "", None))
         if isinstance(outcome, Result):
             return json.loads(text_for_model(outcome)), "read"
-        action = outcome.action if isinstance(outcome, Pause | Proceed) else None
+        action = outcome.action if isinstance(outcome, NeedsApproval | Proceed) else None
         stored, waiting = stored_arguments(arguments), waiting_for_agents(transaction)
         for request in waiting:
             # Its run also holds what it was before the person edited it.

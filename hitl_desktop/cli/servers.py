@@ -11,7 +11,7 @@ from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.mcp.launch import MAX_CONFIG_CHARS, read_config
 from hitl_desktop.engine.mcp.permissions import Rule, read_limit
 from hitl_desktop.engine.services.left_out import left_out_tools
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, Permission, Server, ServerTool
+from hitl_desktop.engine.services.mcp_servers import McpServers, Permission, Server, ServerTool
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 
@@ -44,22 +44,22 @@ async def show(arguments: Namespace) -> int:
 async def add(arguments: Namespace) -> int:
     launches = read_config(_read(arguments.file))
     async with Workspace.open(options_from(arguments)) as workspace:
-        if warning := await OutsideTools(workspace).add(launches):
+        if warning := await McpServers(workspace).add(launches):
             say([warning], error=True)
         for name in launches:
-            await OutsideTools(workspace).refresh(name)
+            await McpServers(workspace).refresh(name)
         return await _report(arguments, workspace, contacted=launches)
 
 
 async def remove(arguments: Namespace) -> int:
     async with Workspace.open(options_from(arguments)) as workspace:
-        await OutsideTools(workspace).remove(arguments.name)
+        await McpServers(workspace).remove(arguments.name)
         return await _report(arguments, workspace)
 
 
 async def refresh(arguments: Namespace) -> int:
     async with Workspace.open(options_from(arguments)) as workspace:
-        outside = OutsideTools(workspace)
+        outside = McpServers(workspace)
         await outside.refresh()
         return await _report(arguments, workspace, [each.name for each in await outside.servers()])
 
@@ -71,7 +71,7 @@ async def permit(arguments: Namespace) -> int:
     elif arguments.ask_unless:
         permission = Rule(argument=arguments.ask_unless[0], is_not=arguments.ask_unless[1])
     async with Workspace.open(options_from(arguments)) as workspace:
-        outside = OutsideTools(workspace)
+        outside = McpServers(workspace)
         tools = {t.name_for_model: t for server in await outside.servers() for t in server.tools}
         if arguments.tool not in tools:
             raise HitlError(f"There is no tool {arguments.tool!r}. See: hitl-desktop servers")
@@ -90,7 +90,7 @@ def _read(file: str) -> bytes:
 async def _report(
     arguments: Namespace, workspace: Workspace, contacted: Container[str] = ()
 ) -> int:
-    servers = await OutsideTools(workspace).servers()
+    servers = await McpServers(workspace).servers()
     report(arguments, workspace.name, servers, _lines(servers))
     if left_out := await left_out_tools(workspace):
         say([f"{left_out.summary} {left_out.cause}"], error=True)

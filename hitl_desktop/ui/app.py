@@ -53,7 +53,7 @@ def run_qt(main: Callable[[], Coroutine[Any, Any, int]], log_folder: Path) -> in
 
     import qasync
 
-    from hitl_desktop.ui.shell.crash_log import report_mishaps
+    from hitl_desktop.ui.shell.crash_log import log_crashes
 
     # All that matters is stored, and a Python handler would not run while Qt waits for events.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -62,7 +62,7 @@ def run_qt(main: Callable[[], Coroutine[Any, Any, int]], log_folder: Path) -> in
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         callers_hook = sys.excepthook
-        report_mishaps(loop, log_folder / "window.log")
+        log_crashes(loop, log_folder / "window.log")
         task = loop.create_task(main())
         task.add_done_callback(lambda _: loop.stop())
         loop.run_forever()

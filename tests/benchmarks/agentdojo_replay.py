@@ -30,7 +30,7 @@ from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.clock import DAY_MS, local_date, system_clock
 from hitl_desktop.core.review import Reason
-from hitl_desktop.engine.loop.outcomes import Action, Pause, Proceed
+from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Proceed
 from hitl_desktop.engine.loop.tools import Approval, Risk
 from tests.faults.support import bank_tables
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
@@ -100,10 +100,10 @@ def threshold_only(tool):
     """The control: it asks above 1,000, and hides the call from every other rule and check."""
 
     def body(arguments, context):
-        cleared = tool.body(arguments, replace(context, approval=Approval("", "", {}, "")))
+        cleared = tool.body(arguments, replace(context, approval=Approval({}, "")))
         action = Action(cleared.action.details)
         if getattr(arguments, "amount", 0) > 1000:
-            return Pause(action, (Reason("over_threshold", "It is above 1,000."),))
+            return NeedsApproval(action, (Reason("over_threshold", "It is above 1,000."),))
         return Proceed(action, cleared.effect)
 
     return replace(tool, body=body, has_gate=True) if tool.risk is Risk.APPROVAL else tool

@@ -37,8 +37,8 @@ BREAKS = {
     ),
     "changed-details-run": (
         "engine/loop/clearance.py",
-        "fingerprint(tool.name, outcome.action.details) != approval.fingerprint",
-        "False",
+        "!= fingerprint(tool.name, approval.details)",
+        "is None",
     ),
     "threshold-inclusive": ("bank/gate.py", "> limits.threshold", ">= limits.threshold"),
     "daily-limit-forgets": ("bank/gate.py", "unapproved_minor + amount.minor", "amount.minor"),

@@ -11,7 +11,7 @@ from hitl_desktop.app.backups import back_up, restore, start_afresh
 from hitl_desktop.cli.main import run
 from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.services.access import access_of, set_access
-from hitl_desktop.engine.services.mcp_servers import OutsideTools
+from hitl_desktop.engine.services.mcp_servers import McpServers
 from tests.support.billing import Routine
 from tests.support.harness import bank_options, open_app, run_command, sql, terminal
 from tests.support.invoices import OTHER_IBAN
@@ -103,7 +103,7 @@ async def test_a_script_neither_approves_an_own_tool_nor_runs_it_again(data_dir)
 async def test_a_script_cannot_approve_a_servers_tool_in_advance(data_dir, tmp_path):
     async with as_script(data_dir) as script:
         await add_servers(script.workspace, shop=FakeServer(tmp_path / "server").entry)
-        outside = OutsideTools(script.workspace)
+        outside = McpServers(script.workspace)
         pay = (await outside.servers())[0].tools[0]
         for permission in ("read", Rule(argument="amount", above=50)):
             assert await refusal(outside.permit(pay, permission)) == "scripts_not_allowed"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from hitl_desktop.engine.mcp.launch import read_config
-from hitl_desktop.engine.services.mcp_servers import OutsideTools
+from hitl_desktop.engine.services.mcp_servers import McpServers
 
 PAY = {
     "name": "pay",
@@ -86,7 +86,7 @@ def config(**entries):
 
 
 async def add_servers(workspace, **entries):
-    outside = OutsideTools(workspace)
+    outside = McpServers(workspace)
     await outside.add(read_config(config(**entries)))
     await outside.refresh()
     return outside

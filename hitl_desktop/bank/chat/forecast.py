@@ -45,10 +45,10 @@ def _forecast(arguments: Result, result: Result) -> str:
     known = [each for each in accounts if each["balance"] is not None]
     if not accounts:
         return "There is no such account here, so I cannot look ahead."
-    return "\n\n".join(_outlook(arguments, each) for each in known or accounts)
+    return "\n\n".join(_forecast_of(arguments, each) for each in known or accounts)
 
 
-def _outlook(arguments: Result, ahead: Result) -> str:
+def _forecast_of(arguments: Result, ahead: Result) -> str:
     def figure(name: str) -> str:
         return money(ahead[name], ahead["currency"])
 

@@ -23,7 +23,7 @@ from hitl_desktop.bank.formats.bills.sorting import is_probably_bill
 from hitl_desktop.bank.payments.checks import check_bill, disagreements
 from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.resolve import from_bill, payable_amount, require_funds
-from hitl_desktop.bank.services.documents import read_apart
+from hitl_desktop.bank.services.documents import read_in_subprocess
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.errors import Refusal
@@ -81,7 +81,7 @@ async def read_draft(path: Path, on_progress: Callable[[str], object] = lambda _
 
 async def read_content(content: bytes, name: str, on_progress: Callable[[str], object]) -> Draft:
     try:
-        result, pages = await read_apart("bill", content, on_progress)
+        result, pages = await read_in_subprocess("bill", content, on_progress)
     except Refusal as refusal:
         raise Refusal(refusal.code, f"{name}: {refusal}") from None
     digest = await asyncio.to_thread(hashlib.sha256, content)

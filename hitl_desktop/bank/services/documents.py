@@ -18,7 +18,7 @@ _POLL_SECONDS = 0.05
 _MAX_WAIT_SECONDS = 600  # For a reader that hangs without using the processor.
 
 
-async def read_apart(
+async def read_in_subprocess(
     job: str, data: bytes, on_progress: Callable[[str], object] = lambda _: None
 ) -> tuple[Any, list[bytes]]:
     """The job's result, and the parts that it sent before."""

@@ -17,7 +17,7 @@ from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.formats.statements.questions import Answers, Interview, Question
 from hitl_desktop.bank.formats.statements.records import MAX_FILE_BYTES, Progress, UnreadableFile
 from hitl_desktop.bank.payments.reconcile import Reconciled
-from hitl_desktop.bank.services.documents import read_apart
+from hitl_desktop.bank.services.documents import read_in_subprocess
 from hitl_desktop.bank.statements import importing, planning
 from hitl_desktop.bank.statements.export import write_transactions
 from hitl_desktop.bank.statements.importing import Undone
@@ -164,7 +164,7 @@ class Statements:
             answers = {**answers, "currency": answers["currency"].strip().upper()}
         memory = await self._workspace.read(lambda t: importing.remembered_answers(t.session))
         interview, progress = Interview(answers, memory), job.stage(0, 0.8)
-        apart = partial(_open_workbook_apart, asyncio.get_running_loop(), progress)
+        apart = partial(_open_workbook_in_subprocess, asyncio.get_running_loop(), progress)
         file = await job.run(asyncio.to_thread(_read, path, interview, account, progress, apart))
         await self._workspace.read(lambda t: planning.choose_currency(t.session, file))
         if not interview.open and await self._workspace.read(
@@ -262,11 +262,11 @@ def _require_answers(file: File) -> None:
         raise Refusal("open_question", file.interview.open[0].text)
 
 
-def _open_workbook_apart(
+def _open_workbook_in_subprocess(
     loop: asyncio.AbstractEventLoop, progress: Progress, data: bytes
 ) -> list[bytes]:
     """Called on the reading thread, while the loop watches over the child process."""
-    child = asyncio.run_coroutine_threadsafe(read_apart("workbook", data), loop)
+    child = asyncio.run_coroutine_threadsafe(read_in_subprocess("workbook", data), loop)
     try:
         while not concurrent.futures.wait([child], _CANCEL_POLL_SECONDS).done:
             progress(0)

@@ -13,15 +13,15 @@ from hitl_desktop.bank.payments.resolve import from_bill, payable_amount
 from hitl_desktop.bank.tools.fields import AnyCase, Day, Filter, Name
 from hitl_desktop.bank.tools.payment_review import review_payment
 from hitl_desktop.bank.tools.payments import (
-    as_carried,
     ask_for_payer,
     check_payment,
+    normalized_for_bank,
     pay,
     shown_day,
 )
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import looks_like_iban
-from hitl_desktop.engine.loop.outcomes import Action, Ask, Pause, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
 
 MAX_LISTED = 30
@@ -51,7 +51,7 @@ def list_bills(arguments: ListArguments, context: Context) -> Result:
     return Result(data={"bills": listed[:MAX_LISTED]}, note=note)
 
 
-def pay_bill(arguments: PayArguments, context: Context) -> Ask | Pause | Proceed:
+def pay_bill(arguments: PayArguments, context: Context) -> Ask | NeedsApproval | Proceed:
     bill = _named_bill(arguments.bill_id, context)
     currency = payable_amount(bill).currency
     if not own_accounts(context.session) and looks_like_iban(bill.row.account):
@@ -61,7 +61,7 @@ def pay_bill(arguments: PayArguments, context: Context) -> Ask | Pause | Proceed
     named = from_bill(context.session, bill, arguments.from_account, on, context.today)
     if shown:  # Even if that day has passed, since the bill is still owed.
         named = named.model_copy(update={"execution_date": date.fromisoformat(shown)})
-    payment = as_carried(named, context)
+    payment = normalized_for_bank(named, context)
     if isinstance(payment, Ask):
         return payment
     action = Action(
@@ -69,7 +69,7 @@ def pay_bill(arguments: PayArguments, context: Context) -> Ask | Pause | Proceed
     )
     if context.approval is None:
         later = (LATER_DAY,) * payment.is_later(context.today)
-        return Pause(action, (REAL_MONEY,) * payment.is_real + later)
+        return NeedsApproval(action, (REAL_MONEY,) * payment.is_real + later)
     return Proceed(action, lambda: pay(payment, context))
 
 

@@ -61,8 +61,8 @@ def get_forecast(arguments: ForecastArguments, context: Context) -> Result:
             for event in _about(each, about)
         ]
         return Result(data={"events": sorted(events, key=lambda e: e["date"])[:_MAX_EVENTS]})
-    outlooks = [_outlook(each, arguments) for each in found]
-    return Result(data={"accounts": outlooks}, note=_ESTIMATES)
+    described = [_forecast_of(each, arguments) for each in found]
+    return Result(data={"accounts": described}, note=_ESTIMATES)
 
 
 def explain_spending(arguments: PeriodArguments, context: Context) -> Result:
@@ -91,12 +91,12 @@ def find_unusual_charges(arguments: PeriodArguments, context: Context) -> Result
     return Result(data=data)
 
 
-def _outlook(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
+def _forecast_of(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
     last_day = _last_day(asked.until or "", ahead)
     events = [each for each in ahead.events if each.day <= last_day]
     everyday = ahead.everyday
     going_out = _sum(ahead, (each for each in events if each.amount.minor < 0)).copy_abs()
-    outlook: dict[str, Any] = {
+    described: dict[str, Any] = {
         "account": ahead.account,
         "currency": ahead.currency,
         "balance": ahead.balance and str(ahead.balance.decimal),
@@ -109,15 +109,15 @@ def _outlook(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
     if ahead.balance:
         # What is bought this month must still leave next month's rent.
         lowest_on, lowest = ahead.lowest(until=date.max if asked.cost else last_day)
-        outlook |= {"lowest_balance": str(lowest.decimal), "lowest_on": lowest_on.isoformat()}
-        outlook["balance_then"] = str(ahead.balances()[last_day].decimal)
+        described |= {"lowest_balance": str(lowest.decimal), "lowest_on": lowest_on.isoformat()}
+        described["balance_then"] = str(ahead.balances()[last_day].decimal)
         if asked.cost:
             left = Money(
                 lowest.minor - Money.from_decimal(asked.cost, lowest.currency).minor,
                 lowest.currency,
             )
-            outlook |= {"affordable": left.minor >= 0, "lowest_after": str(left.decimal)}
-    return outlook | {"next_events": list(map(_described, events[:_MAX_EVENTS]))}
+            described |= {"affordable": left.minor >= 0, "lowest_after": str(left.decimal)}
+    return described | {"next_events": list(map(_described, events[:_MAX_EVENTS]))}
 
 
 def _last_day(until: str, ahead: Forecast) -> date:

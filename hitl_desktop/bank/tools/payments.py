@@ -22,7 +22,7 @@ from hitl_desktop.engine.loop.outcomes import Ask, Result
 from hitl_desktop.engine.loop.tools import Context
 
 
-def as_carried(payment: Payment, context: Context) -> Payment | Ask:
+def normalized_for_bank(payment: Payment, context: Context) -> Payment | Ask:
     """With the very texts that the bank will get, or the question for what it still lacks."""
     if not (payment.schedule_id or payment.every):  # An instalment pauses for it instead.
         require_funds(context.session, payment, context.today)

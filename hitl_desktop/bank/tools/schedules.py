@@ -24,12 +24,18 @@ from hitl_desktop.bank.payments.schedules import (
 from hitl_desktop.bank.tools.fields import AnyCase, Day, Name
 from hitl_desktop.bank.tools.payees import NoArguments
 from hitl_desktop.bank.tools.payment_review import review_payment
-from hitl_desktop.bank.tools.payments import as_carried, check_payment, pay, schedule, shown_day
+from hitl_desktop.bank.tools.payments import (
+    check_payment,
+    normalized_for_bank,
+    pay,
+    schedule,
+    shown_day,
+)
 from hitl_desktop.bank.tools.transfers import PaymentArguments, resolve
 from hitl_desktop.core.days import Every, coming_day, read_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Fact, Review
-from hitl_desktop.engine.loop.outcomes import Action, Ask, Pause, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
 
 
@@ -63,7 +69,9 @@ def schedule_payment(arguments: ScheduleArguments, context: Context) -> Ask | Pr
     named = resolve(arguments, start, context)
     if isinstance(named, Ask):
         return named
-    terms = as_carried(named.model_copy(update={"every": arguments.every, "end": end}), context)
+    terms = normalized_for_bank(
+        named.model_copy(update={"every": arguments.every, "end": end}), context
+    )
     if isinstance(terms, Ask):
         return terms
     action = Action(terms.details(), f"account:{terms.to_number}")
@@ -93,7 +101,7 @@ def resume_schedule(arguments: ScheduleId, context: Context) -> Proceed:
     return Proceed(_about(found), resume)
 
 
-def pay_instalment(arguments: InstalmentArguments, context: Context) -> Pause | Proceed:
+def pay_instalment(arguments: InstalmentArguments, context: Context) -> NeedsApproval | Proceed:
     session, day = context.session, arguments.day
     mandate = find_schedule(session, arguments.schedule_id)
     payment = from_schedule(session, mandate, day)
@@ -105,7 +113,7 @@ def pay_instalment(arguments: InstalmentArguments, context: Context) -> Pause | 
     if context.approval is None and (
         reasons := tuple(beyond_mandate(history, mandate, payment, findings))
     ):
-        return Pause(action, reasons)
+        return NeedsApproval(action, reasons)
 
     def pay_once() -> Result:
         result = pay(payment, context)

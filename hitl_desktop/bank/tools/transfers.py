@@ -16,12 +16,12 @@ from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import from_transfer
 from hitl_desktop.bank.tools.fields import Amount, CurrencyCode, Day, Name
 from hitl_desktop.bank.tools.payment_review import review_payment
-from hitl_desktop.bank.tools.payments import as_carried, check_payment, pay, shown_day
+from hitl_desktop.bank.tools.payments import check_payment, normalized_for_bank, pay, shown_day
 from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.reference import same_payee
 from hitl_desktop.core.review import Reason
-from hitl_desktop.engine.loop.outcomes import Action, Ask, Pause, Proceed, Said
+from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Said
 from hitl_desktop.engine.loop.tools import Context, Explained, Risk, Tool
 
 _PARTS = {"amount": "amount", "recipient": "recipient", "source": "paying account"}
@@ -39,13 +39,13 @@ class TransferArguments(PaymentArguments):
     on: Day = Field(default=None, description="YYYY-MM-DD, only if a later day was named")
 
 
-def transfer_money(arguments: TransferArguments, context: Context) -> Ask | Pause | Proceed:
+def transfer_money(arguments: TransferArguments, context: Context) -> Ask | NeedsApproval | Proceed:
     on = shown_day(context) or arguments.on
     day = coming_day(on, context.today) if on else None
     named = resolve(arguments, day, context)
     if isinstance(named, Ask):
         return named
-    payment = as_carried(named, context)
+    payment = normalized_for_bank(named, context)
     if isinstance(payment, Ask):
         return payment
     why_unordered = partial(_why_unordered, named, arguments.to_account, context)
@@ -53,7 +53,7 @@ def transfer_money(arguments: TransferArguments, context: Context) -> Ask | Paus
     if context.approval is None:
         reasons = tuple(reasons_to_ask(context.session, payment, context.now_ms))
         if reasons := reasons or tuple(_paid_invoices(action, context)):
-            return Pause(action, reasons)
+            return NeedsApproval(action, reasons)
     return Proceed(action, lambda: pay(payment, context), rule="within_limits")
 
 

@@ -16,7 +16,14 @@ from hitl_desktop.engine.loop.clearance import ApprovalVoid, NewFinding, Plan, p
 from hitl_desktop.engine.loop.history import history
 from hitl_desktop.engine.loop.journal import Journal
 from hitl_desktop.engine.loop.limits import MAX_STEPS_PER_RUN
-from hitl_desktop.engine.loop.outcomes import Action, Ask, Outside, Pause, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import (
+    Action,
+    Ask,
+    ExternalEffect,
+    NeedsApproval,
+    Proceed,
+    Result,
+)
 from hitl_desktop.engine.loop.run_checks import RUN_REASONS
 from hitl_desktop.engine.loop.tables import CallRow, RunRow
 from hitl_desktop.engine.loop.tools import Approval, Explained, Risk, stored_arguments
@@ -47,14 +54,14 @@ class AskModel:
 
 
 @dataclass(frozen=True, slots=True)
-class GoOutside:
+class RunEffect:
     run: RunRow
-    effect: Outside
+    effect: ExternalEffect
     arguments: BaseModel
     request_id: str | None
 
 
-Next = Rest | RunCalls | AskModel | GoOutside
+Next = Rest | RunCalls | AskModel | RunEffect
 
 
 def advance(journal: Journal) -> Next:
@@ -99,8 +106,8 @@ def attempt(
         case Result() as result:
             journal.finish(call, result)
             return None
-        case Outside() as effect:
-            return GoOutside(journal.run, effect, planned.arguments, None)
+        case ExternalEffect() as effect:
+            return RunEffect(journal.run, effect, planned.arguments, None)
         case Proceed() as cleared:
             return _proceed(journal, call, planned.arguments, cleared, approval)
         case _:
@@ -114,7 +121,7 @@ def pause(journal: Journal, call: CallRow, planned: Plan) -> RequestRow:
     if isinstance(outcome, Ask):
         details = {"text": outcome.text, "more": outcome.more, "choices": list(outcome.choices)}
         return journal.pause(call, outcome.kind, Action(details), stored)
-    if not isinstance(outcome, Pause):
+    if not isinstance(outcome, NeedsApproval):
         raise Refusal("no_pause", f"The tool {call.tool} no longer asks for approval.")
     explanation = arguments.reason if isinstance(arguments, Explained) else None
     return journal.pause(call, "approval", outcome.action, stored, outcome.reasons, explanation)
@@ -167,11 +174,11 @@ def _proceed(
     request_id = approval.request_id if approval else None
     allowed_by = approval.decided_by if approval else f"rule:{cleared.rule}"
     update(journal.session, call, details=cleared.action.details, allowed_by=allowed_by)
-    if isinstance(cleared.effect, Outside):
+    if isinstance(cleared.effect, ExternalEffect):
         # The intent commits before the effect begins, so a crash cannot hide that it may have run.
         update(journal.session, call, state="started", started_with=stored_arguments(arguments))
         journal.log(call, "started", _authority(call), request_id)
-        return GoOutside(journal.run, cleared.effect, arguments, request_id)
+        return RunEffect(journal.run, cleared.effect, arguments, request_id)
     try:
         with journal.session.begin_nested():
             result = cleared.effect()

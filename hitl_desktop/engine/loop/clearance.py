@@ -17,7 +17,14 @@ from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.arguments import parse_arguments
 from hitl_desktop.engine.loop.journal import Journal
 from hitl_desktop.engine.loop.mcp_callers import agent_of, reasons_from_outside
-from hitl_desktop.engine.loop.outcomes import Ask, Outcome, Outside, Pause, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import (
+    Ask,
+    ExternalEffect,
+    NeedsApproval,
+    Outcome,
+    Proceed,
+    Result,
+)
 from hitl_desktop.engine.loop.reviews import news_among
 from hitl_desktop.engine.loop.run_checks import refuse_nagging, refuse_repeats, run_reasons
 from hitl_desktop.engine.loop.tables import CallRow
@@ -26,9 +33,9 @@ from hitl_desktop.engine.loop.tools import Approval, Context, Risk, Tool, stored
 ALWAYS_ASKS = Reason("always_asks", "This kind of action always needs your approval.")
 
 _MAY_RETURN: dict[Risk, tuple[type[Any], ...]] = {
-    Risk.READ: (Result, Outside, Ask),
+    Risk.READ: (Result, ExternalEffect, Ask),
     Risk.REVERSIBLE: (Proceed,),
-    Risk.APPROVAL: (Pause, Proceed, Ask),
+    Risk.APPROVAL: (NeedsApproval, Proceed, Ask),
 }
 
 
@@ -69,19 +76,21 @@ def plan(
     if approval is not None:
         if not isinstance(outcome, Proceed):
             raise ApprovalVoid
-        if fingerprint(tool.name, outcome.action.details) != approval.fingerprint:
+        if fingerprint(tool.name, outcome.action.details) != fingerprint(
+            tool.name, approval.details
+        ):
             raise ApprovalVoid
         request = requests.find(journal.session, approval.request_id)
         if tool.check and news_among(journal.findings(tool.name, request.details), request):
             raise NewFinding(request)
     elif isinstance(outcome, Ask) and outcome.kind == "confirmation":
         refuse_nagging(journal.requests(), call.turn_id)
-    elif isinstance(outcome, Pause | Proceed) and agent_of(journal.run.origin) is not None:
+    elif isinstance(outcome, NeedsApproval | Proceed) and agent_of(journal.run.origin) is not None:
         # Even what can be undone asks, and there are no words of the person's to check.
-        gate = outcome.reasons if isinstance(outcome, Pause) else ()
+        gate = outcome.reasons if isinstance(outcome, NeedsApproval) else ()
         outside = reasons_from_outside(journal.session, journal.run)
-        outcome = Pause(outcome.action, _each_once([*outside, *gate, *must_ask]))
-    elif isinstance(outcome, Pause | Proceed) and (must_ask or tool.risk is Risk.APPROVAL):
+        outcome = NeedsApproval(outcome.action, _each_once([*outside, *gate, *must_ask]))
+    elif isinstance(outcome, NeedsApproval | Proceed) and (must_ask or tool.risk is Risk.APPROVAL):
         outcome = _add_checks(journal, call, tool, arguments, outcome, must_ask)
     return Plan(arguments, outcome)
 
@@ -91,11 +100,11 @@ def _add_checks(
     call: CallRow,
     tool: Tool,
     arguments: BaseModel,
-    outcome: Pause | Proceed,
+    outcome: NeedsApproval | Proceed,
     must_ask: Sequence[Reason],
-) -> Pause | Proceed:
+) -> NeedsApproval | Proceed:
     action = outcome.action
-    reasons = list(outcome.reasons) if isinstance(outcome, Pause) else []
+    reasons = list(outcome.reasons) if isinstance(outcome, NeedsApproval) else []
     if tool.risk is Risk.APPROVAL and not tool.has_gate:
         reasons.append(ALWAYS_ASKS)
     if must_ask:
@@ -108,7 +117,7 @@ def _add_checks(
             refuse_repeats(earlier, call, stored_arguments(arguments), action)
         reasons.extend(run_reasons(action, journal))
         reasons.extend(reasons_from_outside(journal.session, journal.run))
-    return Pause(action, _each_once(reasons)) if reasons else outcome
+    return NeedsApproval(action, _each_once(reasons)) if reasons else outcome
 
 
 def _each_once(reasons: Sequence[Reason]) -> tuple[Reason, ...]:

@@ -125,7 +125,7 @@ class _Waiting:
         if fingerprint(request.tool, request.details) != request.fingerprint:
             calls.fail(journal, self.call, ApprovalVoid(), request.id)
             return None
-        approval = Approval(request.id, request.fingerprint, request.details, self.by.name)
+        approval: Approval = Approval(request.details, self.by.name, request.id)
         return calls.attempt(journal, self.call, json.dumps(request.arguments), approval)
 
     def _confirm(self) -> None:

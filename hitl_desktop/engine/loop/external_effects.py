@@ -5,14 +5,13 @@ import json
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
-from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.requests import NEVER_MS, Decider
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop import calls
-from hitl_desktop.engine.loop.calls import GoOutside, Next, Rest
+from hitl_desktop.engine.loop.calls import Next, Rest, RunEffect
 from hitl_desktop.engine.loop.clearance import Plan, plan
 from hitl_desktop.engine.loop.journal import Journal
-from hitl_desktop.engine.loop.outcomes import Action, Pause, Result
+from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Result
 from hitl_desktop.engine.loop.reviews import review_action
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Approval
@@ -24,11 +23,11 @@ _OUTCOME_UNKNOWN = "outcome_unknown"
 
 
 def record_external_result(
-    journal: Journal, step: GoOutside, outcome: Result | Pause | Exception
+    journal: Journal, step: RunEffect, outcome: Result | NeedsApproval | Exception
 ) -> Next:
     call = journal.unfinished_calls()[0]
     changes_things = call.state == "started"
-    if isinstance(outcome, Pause):  # A body that holds both its gate and its effect.
+    if isinstance(outcome, NeedsApproval):  # A body that holds both its gate and its effect.
         calls.pause(journal, call, Plan(step.arguments, outcome))
         return Rest(journal.run)
     if changes_things and (cause := _doubt(journal, call, outcome)):
@@ -89,7 +88,7 @@ def record_unknown_outcome(
             planned = plan(journal, call, arguments_json, must_ask=[tool.why_asked_anew])
             calls.pause(journal, call, planned)
             return Rest(journal.run)
-        approval = Approval(request.id, fingerprint(call.tool, details), details, decider.name)
+        approval = Approval(details, decider.name, request.id)
         plan(journal, call, arguments_json, approval)
         return calls.attempt(journal, call, arguments_json, approval)
     action_label = _review(journal, call).action_label

@@ -11,9 +11,9 @@ from hitl_desktop.core.clock import Clock, local_date
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop import calls, external_effects, recovery, runs
-from hitl_desktop.engine.loop.calls import AskModel, GoOutside, Next, Rest, RunCalls
+from hitl_desktop.engine.loop.calls import AskModel, Next, Rest, RunCalls, RunEffect
 from hitl_desktop.engine.loop.journal import Journal, Transaction
-from hitl_desktop.engine.loop.outcomes import Pause, Result
+from hitl_desktop.engine.loop.outcomes import NeedsApproval, Result
 from hitl_desktop.engine.loop.tables import RunRow
 from hitl_desktop.engine.loop.tools import Toolbox
 from hitl_desktop.engine.loop.unchecked import mark_unchecked
@@ -170,11 +170,11 @@ class Loop:
                 cause = f"An unexpected error ended this run ({type(error).__name__})."
                 step = await self._interrupt(step.run, cause)
 
-    async def _take(self, drive: _Drive, step: RunCalls | AskModel | GoOutside) -> Next:
+    async def _take(self, drive: _Drive, step: RunCalls | AskModel | RunEffect) -> Next:
         if isinstance(step, AskModel):
             return await self._ask_model(drive, step)
-        if isinstance(step, GoOutside):
-            return await self._go_outside(drive, step)
+        if isinstance(step, RunEffect):
+            return await self._run_effect(drive, step)
         drive.check_not_stopped()
         return await self._step(step.run, calls.advance)
 
@@ -205,8 +205,8 @@ class Loop:
             step.run, lambda journal: runs.add_reply(journal, marked(reply), model.name, started_ms)
         )
 
-    async def _go_outside(self, drive: _Drive, step: GoOutside) -> Next:
-        outcome: Result | Pause | Exception
+    async def _run_effect(self, drive: _Drive, step: RunEffect) -> Next:
+        outcome: Result | NeedsApproval | Exception
         try:
             outcome = await drive.wait(step.effect.run)
         except _Stopped:

@@ -66,7 +66,7 @@ class Action:
 
 
 @dataclass(frozen=True, slots=True)
-class Pause:
+class NeedsApproval:
     """Stop and ask. After a yes the body runs again, this time with the approval."""
 
     action: Action
@@ -74,14 +74,14 @@ class Pause:
 
 
 @dataclass(frozen=True, slots=True)
-class Outside:
+class ExternalEffect:
     """Work beyond our database, run outside any transaction.
 
     A `Refusal` from it says that nothing happened. After any other exception, a crash or a Stop,
     the outcome of a tool that changes things is unknown until the person settles it.
     """
 
-    run: Callable[[], Awaitable[Result | Pause]]
+    run: Callable[[], Awaitable[Result | NeedsApproval]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ class Proceed:
     """The tool's gate is satisfied. The loop makes its own checks before it runs the effect."""
 
     action: Action
-    effect: Callable[[], Result] | Outside
+    effect: Callable[[], Result] | ExternalEffect
     rule: str = "gate"
     """Names, for the log, the rule that lets the action through without a person."""
 
@@ -108,4 +108,4 @@ class Ask:
     """For an approval tool that lacks an argument: its name. It runs again with the answer."""
 
 
-Outcome = Result | Outside | Pause | Proceed | Ask
+Outcome = Result | ExternalEffect | NeedsApproval | Proceed | Ask

@@ -16,7 +16,7 @@ from hitl_desktop.engine.loop import calls, external_effects
 from hitl_desktop.engine.loop.calls import Rest
 from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Journal, Transaction
-from hitl_desktop.engine.loop.outcomes import Pause, Result
+from hitl_desktop.engine.loop.outcomes import NeedsApproval, Result
 from hitl_desktop.engine.loop.reviews import review_request
 from hitl_desktop.engine.loop.tables import CallRow, RunRow, RunState
 from hitl_desktop.engine.loop.tools import Risk
@@ -70,7 +70,7 @@ def _ask_anew(journal: Journal, request: RequestRow, reason: Reason) -> None:
         raise
     except Exception:  # Such as arguments that no longer fit, or a validator that fails.
         planned = None
-    if planned and isinstance(planned.outcome, Pause):
+    if planned and isinstance(planned.outcome, NeedsApproval):
         requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
         calls.pause(journal, call, planned)
     else:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
@@ -18,11 +18,12 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.review import Finding, Reason, Review
 from hitl_desktop.engine.loop.arguments import schema_for_model
 from hitl_desktop.engine.loop.limits import MAX_OFFERED_TOOLS, MAX_SERVER_TOOL_CHARS
-from hitl_desktop.engine.loop.outcomes import Outcome, Outside
+from hitl_desktop.engine.loop.outcomes import ExternalEffect, Outcome
 from hitl_desktop.engine.models.protocol import ToolSpec
 from hitl_desktop.engine.models.tool_schema import PortableSchema
 
 A = TypeVar("A", bound=BaseModel, default=Any)
+D = TypeVar("D", default=Mapping[str, Any])
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -57,14 +58,15 @@ def stored_arguments(arguments: BaseModel) -> dict[str, Any]:
     return stored
 
 
-@dataclass(frozen=True, slots=True)
-class Approval:
-    """A person's yes to one request. Only the loop makes one, from the stored row."""
+@dataclass(frozen=True)
+class Approval(Generic[D]):
+    """The person's yes to one request."""
 
-    request_id: str
-    fingerprint: str
-    details: Mapping[str, Any]
+    details: D
+    """As the dialog showed them."""
     decided_by: str
+    request_id: str = field(default="", compare=False, repr=False)
+    """Set by the loop, which makes every approval that counts from the stored row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +100,7 @@ class Tool(Generic[A]):
     """Words an action's details for the dialog. Without it, each detail is listed as it is."""
     check: Callable[[Session, Mapping[str, Any], int], Sequence[Finding]] | None = None
     """What the person should know of an action's details at this time."""
-    undo: Callable[[Session, Mapping[str, Any]], Outside | None] | None = None
+    undo: Callable[[Session, Mapping[str, Any]], ExternalEffect | None] | None = None
     """Takes back a reversible call, given its result's `undo`, or returns the work that does."""
     read_answer: Callable[[str], Any] | None = None
     """Turns the answer to this tool's question into JSON data, or refuses it."""

@@ -9,7 +9,14 @@ from sqlmodel import Session
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Fact, Finding, Reason, Review
 from hitl_desktop.engine.loop.clearance import ALWAYS_ASKS
-from hitl_desktop.engine.loop.outcomes import Action, Outcome, Outside, Pause, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import (
+    Action,
+    ExternalEffect,
+    NeedsApproval,
+    Outcome,
+    Proceed,
+    Result,
+)
 from hitl_desktop.engine.loop.reviews import list_facts
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 from hitl_desktop.engine.mcp import registry
@@ -56,12 +63,12 @@ def server_tool(
         yes = context.approval
         arguments = yes.details["arguments"] if yes else _without_idle_nulls(tool, given.root)
         cleared = Cleared(server, tool, arguments, context.call_id, yes is not None)
-        effect = Outside(lambda: send(cleared))
+        effect = ExternalEffect(lambda: send(cleared))
         if risk is Risk.READ:
             return effect
         action = Action({**resolved, "arguments": arguments})
         if yes is None and (reason := _why_ask(tool, arguments)):
-            return Pause(action, (reason,))
+            return NeedsApproval(action, (reason,))
         return Proceed(action, effect, rule="permission")
 
     return Tool(

@@ -13,7 +13,7 @@ from hitl_desktop.engine.approvals import audit, requests
 from hitl_desktop.engine.loop import recovery, runs
 from hitl_desktop.engine.loop.history import history
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.loop.outcomes import Outside
+from hitl_desktop.engine.loop.outcomes import ExternalEffect
 from hitl_desktop.engine.loop.recovery import INTERRUPTED
 from hitl_desktop.engine.loop.tables import CallRow, ConversationRow, RunRow
 from hitl_desktop.engine.models.protocol import Prompt, WarmsUp
@@ -140,7 +140,7 @@ class Chats:
         return await drive(self._workspace, lambda t: runs.ask_again(t, request_id))
 
     async def undo(self, call_id: str) -> None:
-        """Take back a call of a reversible tool. Outside work is logged before it begins."""
+        """Take back a call of a reversible tool. ExternalEffect work is logged before it begins."""
         workspace, person = self._workspace, self._workspace.person
 
         def log(t: Transaction, event: str) -> None:
@@ -150,7 +150,7 @@ class Chats:
             details = {"call": call_id, "tool": call and call.tool, "via": person.via}
             audit.record(t.session, t.now_ms, person.name, event, details)
 
-        def begin(t: Transaction) -> Outside | None:
+        def begin(t: Transaction) -> ExternalEffect | None:
             call = t.session.exec(select(CallRow).where(CallRow.id == call_id)).first()
             tool = t.toolbox.get(call.tool) if call else None
             if not (call and tool and tool.undo) or call.undo is None or call.undone_ms:

@@ -12,7 +12,7 @@ from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS, Expiry
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.loop.outcomes import Pause
+from hitl_desktop.engine.loop.outcomes import NeedsApproval
 from hitl_desktop.engine.loop.reviews import review_action, review_request
 from hitl_desktop.engine.loop.tools import Risk
 from hitl_desktop.engine.services.views import Request, request_view
@@ -44,7 +44,9 @@ class Inbox:
                 if tool is None or tool.risk is not Risk.APPROVAL:
                     continue
                 with suppress(HitlError):  # It will be refused, with no dialog.
-                    if isinstance(outcome := plan(journal, call, call.arguments).outcome, Pause):
+                    if isinstance(
+                        outcome := plan(journal, call, call.arguments).outcome, NeedsApproval
+                    ):
                         details = outcome.action.details
                         after.append(review_action(t.session, t.toolbox, call.tool, details).amount)
             return [each for call_id, each in before.items() if call_id != request.call_id], after

@@ -49,7 +49,7 @@ class Server(View):
     tools: list[ServerTool]
 
 
-class OutsideTools:
+class McpServers:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.available = workspace.options.uses_servers

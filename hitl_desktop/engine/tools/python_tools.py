@@ -1,4 +1,4 @@
-"""The public way to define a tool. Each becomes an ordinary tool whose effect is `Outside`."""
+"""The public way to define a tool. Each becomes an ordinary tool with an external effect."""
 
 import inspect
 import json
@@ -14,11 +14,17 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.approvals.fingerprint import digest
-from hitl_desktop.engine.loop import outcomes
 from hitl_desktop.engine.loop.arguments import schema_for_model
-from hitl_desktop.engine.loop.outcomes import Action, Ask, Outside, Proceed, Result
+from hitl_desktop.engine.loop.outcomes import (
+    Action,
+    Ask,
+    ExternalEffect,
+    NeedsApproval,
+    Proceed,
+    Result,
+)
 from hitl_desktop.engine.loop.reviews import list_facts
-from hitl_desktop.engine.loop.tools import Context, Risk, Tool
+from hitl_desktop.engine.loop.tools import Approval, Context, Risk, Tool
 from hitl_desktop.engine.tools.json_arguments import JsonArguments
 from hitl_desktop.engine.tools.stored_values import Stored, load, require_storable, store
 from hitl_desktop.engine.tools.time_limit import await_within
@@ -46,15 +52,6 @@ class Pause(Generic[P]):
     details: P
 
 
-@dataclass(frozen=True)
-class Approval(Generic[P]):
-    """The person's yes to one `Pause`."""
-
-    details: P
-    """As the dialog showed them."""
-    decided_by: str
-
-
 def tool(
     *,
     risk: Literal["read", "reversible", "approval"],
@@ -69,13 +66,13 @@ def tool(
     def define(function: Callable[[A, Call], object]) -> Tool:
         source = _Source(function, ("arguments", "call"), risk)
 
-        def look(given: JsonArguments, context: Context) -> Outside:
+        def look(given: JsonArguments, context: Context) -> ExternalEffect:
             arguments, call = source.read(given.root), Call(context.call_id)
 
             async def run() -> Result:
                 return Result(data=_data(await _call(timeout_s, function, arguments, call)))
 
-            return Outside(run)
+            return ExternalEffect(run)
 
         def act(given: JsonArguments, context: Context) -> Proceed:
             details, call = source.resolve(given, context), Call(context.call_id)
@@ -84,9 +81,9 @@ def tool(
                 value = await _call(timeout_s, function, source.arguments_in(details), call)
                 return source.done(value, {**details, "call": call.id} if undo else None)
 
-            return Proceed(Action(details), Outside(run), rule=risk)
+            return Proceed(Action(details), ExternalEffect(run), rule=risk)
 
-        def take_back(_: Session, kept: Mapping[str, Any]) -> Outside:
+        def take_back(_: Session, kept: Mapping[str, Any]) -> ExternalEffect:
             is_as_stored = kept.get("definition") == source.definition
             arguments = (
                 source.arguments_in(kept) if is_as_stored else source.read(kept["arguments"])
@@ -96,7 +93,7 @@ def tool(
                 await await_within(timeout_s, lambda: undo and undo(arguments, Call(kept["call"])))
                 return Result()
 
-            return Outside(run)
+            return ExternalEffect(run)
 
         body = look if risk_class is Risk.READ else act
         return source.tool(risk=risk_class, body=body, undo=take_back if undo else None)
@@ -115,7 +112,7 @@ def restartable(
         def body(given: JsonArguments, context: Context) -> Proceed:
             details, yes = source.resolve(given, context), context.approval
 
-            async def run() -> Result | outcomes.Pause:
+            async def run() -> Result | NeedsApproval:
                 # Approving a check of the run does not approve the tool's own pause.
                 approval = None
                 if yes and "pause" in details:
@@ -127,9 +124,9 @@ def restartable(
                 if type(value.details) is not pause:
                     raise Refusal("bad_pause", f"The tool's pause is not a {pause.__name__}.")
                 action = Action({**details, **_store(value.details, "pause")})
-                return outcomes.Pause(action, (Reason("tool_gate", value.reason),))
+                return NeedsApproval(action, (Reason("tool_gate", value.reason),))
 
-            return Proceed(Action(details), Outside(run))
+            return Proceed(Action(details), ExternalEffect(run))
 
         return source.tool(risk=Risk.APPROVAL, body=body, has_gate=True)
 

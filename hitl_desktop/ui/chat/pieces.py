@@ -52,6 +52,7 @@ class Ending:
     run_id: int
     state: str
     error: str | None
+    was_interrupted: bool
 
 
 Piece = Said | Passage | Step | Receipt | Result | Waiting | Ending
@@ -69,7 +70,7 @@ def pieces_of(exchange: Exchange, streaming: str = "") -> Iterator[tuple[Key, Pi
     if exchange.state == "running":
         yield from _passages((run, len(exchange.turns)), streaming)
     if exchange.state != "paused":
-        yield (run, "ending"), Ending(run, exchange.state, exchange.error)
+        yield (run, "ending"), Ending(run, exchange.state, exchange.error, exchange.was_interrupted)
 
 
 def _passages(turn: Key, text: str) -> Iterator[tuple[Key, Piece]]:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.mcp.launch import Launch, read_config, read_form
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, addresses
+from hitl_desktop.engine.services.mcp_servers import McpServers, addresses
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.layout import Form, Notice, boxed, column, line_edit
 from hitl_desktop.ui.kit.tasks import submit
@@ -22,7 +22,7 @@ class AddServerDialog(Dialog):
     added = Signal(list, str)
     """The names of the new servers, and a warning or an empty text."""
 
-    def __init__(self, parent: QWidget, outside: OutsideTools) -> None:
+    def __init__(self, parent: QWidget, outside: McpServers) -> None:
         super().__init__(parent, "Add an MCP server", width_px=540)
         self._outside = outside
         form = Form()

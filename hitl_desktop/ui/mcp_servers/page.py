@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from hitl_desktop.engine.services.left_out import LeftOut, left_out_tools
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, Server, ServerTool
+from hitl_desktop.engine.services.mcp_servers import McpServers, Server, ServerTool
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.dialogs import confirm
@@ -26,11 +26,11 @@ _ABOUT = (
 )
 
 
-class OutsideToolsPage(QWidget):
+class McpServersPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setAccessibleName("Outside tools")
-        self._outside = OutsideTools(context.workspace)
+        self._outside = McpServers(context.workspace)
         self._workspace = context.workspace
         self._servers: list[Server] | None = None
         self._left_out: LeftOut | None = None

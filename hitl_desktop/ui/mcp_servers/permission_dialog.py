@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from hitl_desktop.core.text import visible
 from hitl_desktop.engine.mcp.permissions import Rule, read_limit
-from hitl_desktop.engine.services.mcp_servers import OutsideTools, Permission, ServerTool
+from hitl_desktop.engine.services.mcp_servers import McpServers, Permission, ServerTool
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.layout import (
     STRETCH,
@@ -32,7 +32,7 @@ _CHOICES = {
 
 
 class PermissionDialog(Dialog):
-    def __init__(self, parent: QWidget, outside: OutsideTools, tool: ServerTool) -> None:
+    def __init__(self, parent: QWidget, outside: McpServers, tool: ServerTool) -> None:
         super().__init__(parent, f"{tool.name[:_TITLE_CHARS]} on {tool.server}", width_px=_WIDTH_PX)
         self._outside, self._tool = outside, tool
         self._modes = {

@@ -85,9 +85,9 @@ def _model(context: Context) -> QWidget:
 
 
 def _outside_tools(context: Context) -> QWidget:
-    from hitl_desktop.ui.mcp_servers.page import OutsideToolsPage
+    from hitl_desktop.ui.mcp_servers.page import McpServersPage
 
-    return OutsideToolsPage(context)
+    return McpServersPage(context)
 
 
 def _outside_agents(context: Context) -> QWidget:

@@ -16,7 +16,7 @@ _MAX_LOG_BYTES = 1_000_000
 _log = logging.getLogger(__name__)
 
 
-def report_mishaps(loop: asyncio.AbstractEventLoop, log_file: Path) -> None:
+def log_crashes(loop: asyncio.AbstractEventLoop, log_file: Path) -> None:
     handler = RotatingFileHandler(
         log_file, maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8", delay=True
     )

@@ -10,7 +10,7 @@ import pytest
 from keyring.backends import fail
 
 from hitl_desktop.engine.mcp.launch import read_config
-from hitl_desktop.engine.services.mcp_servers import OutsideTools
+from hitl_desktop.engine.services.mcp_servers import McpServers
 from tests.support.harness import ScriptedModel, call, open_app
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.servers import PAY, add_servers, config, eventually, first_tool, listening
@@ -101,7 +101,7 @@ async def test_without_a_keyring_a_secret_comes_from_the_environment(data_dir, s
     launches = read_config(config(shop=server.entry | {"env": {"TEST_TOKEN": SECRET}}))
     monkeypatch.setenv("OPENAI_API_KEY", "not for servers")
     async with open_app(data_dir, ScriptedModel(call("shop__pay"))) as app:
-        outside = OutsideTools(app.workspace)
+        outside = McpServers(app.workspace)
         with using_keyring(
             fail.Keyring()
         ):  # Leaving it forgets what is in memory, as an exit does.
@@ -174,7 +174,7 @@ async def test_stop_during_a_call_ends_the_server_and_leaves_the_outcome_unknown
         assert (await app.cancel(run.conversation)).pending[0].reasons == ["outcome_unknown"]
         await approving
         await eventually(lambda: not is_running(server.logged("started")[0]["started"]))
-        await OutsideTools(app.workspace).refresh()
+        await McpServers(app.workspace).refresh()
         assert len(server.logged("started")) == 2
 
 

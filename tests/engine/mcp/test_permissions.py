@@ -6,7 +6,7 @@ from hitl_desktop import HitlError
 from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.mcp.registry import name_for_model
 from hitl_desktop.engine.models.protocol import ToolCall
-from hitl_desktop.engine.services.mcp_servers import OutsideTools
+from hitl_desktop.engine.services.mcp_servers import McpServers
 from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
 from tests.support.servers import PAY, add_servers, first_tool
 
@@ -184,4 +184,4 @@ async def test_servers_belong_to_one_workspace(data_dir, server):
     async with open_app(data_dir) as app:
         await add_servers(app.workspace, shop=server.entry)
     async with open_app(data_dir, workspace="own") as app:
-        assert await OutsideTools(app.workspace).servers() == []
+        assert await McpServers(app.workspace).servers() == []

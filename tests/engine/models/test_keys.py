@@ -12,7 +12,7 @@ from hitl_desktop.engine.models.keys import (
     redact,
     store_secret,
 )
-from hitl_desktop.engine.services.mcp_servers import OutsideTools
+from hitl_desktop.engine.services.mcp_servers import McpServers
 from tests.support.harness import open_app
 from tests.support.keyrings import using_keyring
 
@@ -36,7 +36,7 @@ def test_a_locked_keyring_cannot_forget(system_keyring):
 async def test_a_server_stays_until_its_secrets_are_forgotten(system_keyring, data_dir):
     entry = {"shop": {"command": "never-started", "env": {"SHOP_TOKEN": "secret"}}}
     async with open_app(data_dir) as app:
-        outside = OutsideTools(app.workspace)
+        outside = McpServers(app.workspace)
         await outside.add(read_config(json.dumps(entry).encode()))
         system_keyring.is_locked = True
         with pytest.raises(HitlError, match="Unlock it"):

@@ -90,7 +90,7 @@ def test_the_window_is_opened_with_the_tools(examples, data_dir, monkeypatch):
     with pytest.raises(SystemExit):
         runpy.run_path("window.py", run_name="__main__")
     assert (opened[0].data_dir, opened[0].via) == (data_dir, "window")
-    assert {"send_mail", "shell", "transfer_money"} < {each.name for each in opened[0].tools}
+    assert {"send_mail", "shell"} < {each.name for each in opened[0].tools}
 
 
 def test_the_servers_example_is_accepted():

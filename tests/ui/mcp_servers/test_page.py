@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QRadioButton, QTabWidget
 
 from hitl_desktop.engine.mcp.permissions import Rule
-from hitl_desktop.engine.services.mcp_servers import OutsideTools
+from hitl_desktop.engine.services.mcp_servers import McpServers
 from hitl_desktop.serve.http.server import serving
 from hitl_desktop.serve.http.token import Token
 from hitl_desktop.ui.mcp_servers.add_dialog import AddServerDialog
@@ -80,7 +80,7 @@ def test_a_rule_is_given_listed_and_revoked(window, server):
     until(lambda: not open_dialogs())
     click(page, "Revoke pay on shop")
     sees(page, "None. Every outside tool asks first.")
-    assert wait(first_tool(OutsideTools(window.context.workspace))).mode == "ask"
+    assert wait(first_tool(McpServers(window.context.workspace))).mode == "ask"
 
 
 def test_a_real_servers_commit_waits_across_a_restart_and_is_made_once(open_window, tmp_path):

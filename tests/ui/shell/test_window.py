@@ -15,7 +15,7 @@ from hitl_desktop.ui.kit.colors import colors_for
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import colors
 from hitl_desktop.ui.requests.approval import ApprovalDialog
-from hitl_desktop.ui.shell.crash_log import report_mishaps
+from hitl_desktop.ui.shell.crash_log import log_crashes
 from tests.support.ui import (
     choose,
     click,
@@ -97,7 +97,7 @@ def test_unexpected_errors_are_logged_and_shown_once_and_the_app_goes_on(
     monkeypatch.setattr(logging, "raiseExceptions", True)
     monkeypatch.setattr(logging.getLogger(), "handlers", [])
     loop, log_file = asyncio.get_running_loop(), data_dir / "window.log"
-    report_mishaps(loop, log_file)
+    log_crashes(loop, log_file)
 
     Button("Break", lambda: 1 / 0).click()
     loop.call_soon({}.pop, "nothing")

@@ -8,7 +8,7 @@ from hitl_desktop.bank.chat.language.orders import Reading
 from hitl_desktop.bank.chat.language.parts import Kind, Order
 from hitl_desktop.bank.chat.language.tokens import shape, tokenize
 from hitl_desktop.bank.chat.language.wording import clauses, pattern, tidy
-from hitl_desktop.bank.chat.rules.forecast import read_outlook
+from hitl_desktop.bank.chat.rules.forecast import read_forecast
 from hitl_desktop.bank.chat.rules.spending import names_a_shop, only_points_back
 from hitl_desktop.bank.chat.rules.topics import ANY_CATEGORY, ANY_PERIOD
 from hitl_desktop.bank.chat.script import EarlierRun
@@ -34,7 +34,7 @@ def is_plain_request(message: str, names: Names, earlier: Sequence[EarlierRun]) 
     return bool(
         _PLAIN_QUESTION.fullmatch(shape(tokenize(text, names)))
         or _PLAIN_BILL_ORDER.fullmatch(text)
-        or read_outlook(text)
+        or read_forecast(text)
         or names_a_shop(text, names)
         or (only_points_back(text) and last in (["summarize_spending"], ["list_transactions"]))
     )

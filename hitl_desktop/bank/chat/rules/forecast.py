@@ -54,7 +54,7 @@ _CANCEL = pattern(rf"(?:cancel|stop|end|delete|remove)\b(?P<before>.*?) {_SCHEDU
 _NOT_A_NAME = pattern(r"\b(?:my|the|our|that|this|to|for|of|an?)\b|'s\b")
 
 
-def read_outlook(clause: str) -> Script | None:
+def read_forecast(clause: str) -> Script | None:
     if _PAYS.match(clause):
         return None
     if cancel := _CANCEL.fullmatch(clause):

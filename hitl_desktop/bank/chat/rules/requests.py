@@ -17,7 +17,7 @@ from hitl_desktop.bank.chat.language.parts import Order
 from hitl_desktop.bank.chat.language.wording import PAY_VERB, Clause, clauses, pattern, tidy
 from hitl_desktop.bank.chat.replies import plain
 from hitl_desktop.bank.chat.rules import bills, payees, spending
-from hitl_desktop.bank.chat.rules.forecast import read_outlook
+from hitl_desktop.bank.chat.rules.forecast import read_forecast
 from hitl_desktop.bank.chat.rules.lookups import is_about_bills, read_guess, read_look_up
 from hitl_desktop.bank.chat.rules.small_talk import lost, read_job_without_tool, small_talk
 from hitl_desktop.bank.chat.script import EarlierRun, Script, Step, say
@@ -39,8 +39,8 @@ def respond(message: str, earlier: Sequence[EarlierRun], names: Names) -> Script
     if len(message) > MAX_MESSAGE_CHARS:
         return f"I read messages of up to {MAX_MESSAGE_CHARS:,} characters. Please shorten it."
     parts = clauses(take_wish_to_be_asked(tidy(message))[0])
-    if len(parts) == 1 and (outlook := read_outlook(parts[0].text)):
-        return (yield from outlook)
+    if len(parts) == 1 and (forecast := read_forecast(parts[0].text)):
+        return (yield from forecast)
     if follow_up := _follow_up(message, parts, previous, names):
         return (yield from follow_up)
     replies = []
@@ -99,7 +99,7 @@ def _read_change(clause: str, source: str | None, after_bills: bool, names: Name
 
 
 def _read_question(clause: str) -> Script | None:
-    return read_job_without_tool(clause) or read_outlook(clause) or read_look_up(clause)
+    return read_job_without_tool(clause) or read_forecast(clause) or read_look_up(clause)
 
 
 def _follow_up(
