@@ -39,6 +39,9 @@ _DOLLARS = (
 DOLLARS = tuple(_DOLLARS.split())
 """Written with a bare `$` at home, according to Unicode's CLDR."""
 
+SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+"""What the app itself writes. Any other currency is shown by its code."""
+
 SIGNS = {
     # A code begins with its country: NZ$, and in French $NZ.
     **{sign: code for code in DOLLARS for sign in (f"{code[:2]}$", f"${code[:2]}")},
