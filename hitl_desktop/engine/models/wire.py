@@ -33,15 +33,18 @@ class Wire:
     async def read(self, response: Any, chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         is_binary = "amazon.eventstream" in response.headers.get("content-type", "")
         limit = MAX_STREAM_BYTES if response.is_success else MAX_LINE_BYTES
-        total, unfinished = 0, b""
+        total, unfinished, is_after_cr = 0, b"", False
         try:
             _require_plain(response)
             async for chunk in chunks:
                 if (total := total + len(chunk)) > limit:
                     raise _Oversized
-                if response.is_success and not is_binary:
-                    *lines, unfinished = (unfinished + chunk).splitlines(keepends=True) or [b""]
-                    if unfinished.endswith(b"\n"):
+                if chunk and response.is_success and not is_binary:
+                    # A CR ends its line at once, as for litellm, which may read no further.
+                    fresh = chunk.removeprefix(b"\n") if is_after_cr else chunk
+                    is_after_cr = chunk.endswith(b"\r")
+                    *lines, unfinished = (unfinished + fresh).splitlines(keepends=True) or [b""]
+                    if unfinished.endswith((b"\n", b"\r")):
                         lines, unfinished = [*lines, unfinished], b""
                     _require_short(unfinished)
                     for line in lines:

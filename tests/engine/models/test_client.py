@@ -139,8 +139,11 @@ def test_a_malformed_call_in_the_history_does_not_end_the_chat(ask, server, argu
         (Turn(calls=[call("pay", amount=5)], finish="error"), "ended with “error”"),
         (Raw([*Turn("Hi.").chunks, {"error": {"message": "Too late"}}]), ": Too late$"),
         (Raw([delta(content="Hi"), {"choices": [MALFORMED]}]), "MALFORMED_FUNCTION_CALL"),
-        (Raw([delta(content="Hi"), IN_TWO_LINES]), "ended with “error”"),
-        (Raw([delta(content="Hi"), IN_TWO_LINES.replace("\n", "\r")]), "ended with “error”"),
+        # The server falls silent, so that a packet ends where the event does.
+        *(
+            (Raw([delta(content="Hi"), IN_TWO_LINES.replace("\n", end), HANG]), "with “error”")
+            for end in ("\n", "\r", "\r\n")
+        ),
         (Raw(["<html>Welcome</html>"]), "no streamed reply. Most addresses end in /v1"),
         (Turn(thinking="Hm."), "reply was empty"),
         (Raw([delta(content="Hi"), {"error": {"message": "Out of memory"}}]), ": Out of memory$"),
