@@ -50,9 +50,10 @@ def fold(text: str) -> str:
 
 def words(*phrases: str) -> re.Pattern[str]:
     """Match whole words in folded text. Phrases are lower-case patterns in natural spelling."""
+    # A repeated space stays plain: its typed form would take exponential time on an indented line.
+    spelled = re.sub(r" (?=[*+{])", r"\\x20", "|".join(phrases))
     pattern = "".join(
-        _TYPED_FORMS.get(each) or (each if each.isascii() else fold(each))
-        for each in "|".join(phrases)
+        _TYPED_FORMS.get(each) or (each if each.isascii() else fold(each)) for each in spelled
     )
     return re.compile(rf"(?<![a-zß])(?:{pattern})(?:(?<![a-zß])|(?![a-zß]))", re.MULTILINE)
 

@@ -280,12 +280,17 @@ def test_an_article_number_is_no_currency():
 PIECES = sorted({word for name in EXPECTED for word in text_of(name).split()})
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*PIECES, *["\n", "   ", "|"] * 40]) | st.text(max_size=4)))
 def test_jumbled_text_never_crashes_or_lets_a_hidden_character_through(pieces):
     reading = read_text(" ".join(pieces))
     for proposals in reading.proposals.values():
         assert all("\n" not in each.value and "\0" not in each.value for each in proposals)
+
+
+def test_a_far_indented_line_is_read():
+    """A pattern that can match a run of spaces in several ways would never finish."""
+    assert read_text(f"Acme Ltd\n{' ' * 120}Total 39.99 EUR").value("amount") == "39.99"
 
 
 def test_a_pdf_whose_font_gives_spaces_as_tabs_keeps_names_whole():
