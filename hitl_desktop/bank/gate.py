@@ -20,8 +20,7 @@ from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding, Reason
 
-REAL_MONEY = Reason("real_money", "The money leaves a real account.")
-LATER_DAY = Reason("later_day", "A payment for a later day always needs your approval.")
+REAL_MONEY, LATER_DAY = Reason.of("real_money"), Reason.of("later_day")
 
 _IS_REPEAT = (col(TransferRow.to_number) == bindparam("number")) & (
     col(TransferRow.amount_minor) == bindparam("minor")
@@ -46,19 +45,16 @@ def reasons_to_ask(session: Session, payment: Payment, now_ms: int) -> Iterator[
         yield LATER_DAY
     if amount.decimal > limits.threshold:
         threshold = _shown(limits.threshold, amount.currency)
-        yield Reason("over_threshold", f"{amount} is above your threshold of {threshold}.")
+        yield Reason.of("over_threshold", amount=amount, threshold=threshold)
     if total.decimal > limits.daily_limit:
-        yield Reason(
-            "over_daily_limit",
-            f"Without approval, the last 24 hours would come to {total}, above your daily limit "
-            f"of {_shown(limits.daily_limit, amount.currency)}.",
-        )
+        limit = _shown(limits.daily_limit, amount.currency)
+        yield Reason.of("over_daily_limit", total=total, limit=limit)
     if not _is_trusted(session, payment):
-        yield Reason("untrusted_payee", f"You have not marked {name} as trusted.")
+        yield Reason.of("untrusted_payee", name=name)
     if repeats:
-        yield Reason("repeat", f"{amount} already went to {name} in the last 24 hours.")
+        yield Reason.of("repeat", amount=amount, name=name)
     elif payment.is_real and recent_orders(session, payment, now_ms - DAY_MS):
-        yield Reason("repeat", f"{amount} to {name} was already prepared in the last 24 hours.")
+        yield Reason.of("repeat.prepared", amount=amount, name=name)
 
 
 def beyond_mandate(
@@ -68,26 +64,22 @@ def beyond_mandate(
     today = history.today
     terms, day = schedule.terms, payment.execution_date or today
     if payment.to_number != terms.to_number:
-        yield Reason(
-            "other_account",
-            f"You approved this for the account {grouped(terms.to_number)}, and {terms.to_name} "
-            "now has another. To stop being asked, cancel it and set it up again.",
-        )
+        yield Reason.of("other_account", number=grouped(terms.to_number), name=terms.to_name)
     is_due = schedule.has_date(day) and day <= schedule.last_due_day(today)
     if payment.amount != terms.amount or not is_due:
-        yield Reason("other_terms", "This is not the amount or the day that you approved.")
+        yield Reason.of("other_terms")
     if schedule.is_behind(day, today):
-        yield Reason("missed", "More than one instalment fell due while the app was closed.")
+        yield Reason.of("missed")
     elif day < local_date(schedule.latest[None].time_ms):
-        yield Reason("missed", "This fell due while its schedule was suspended.")
+        yield Reason.of("missed.suspended")
     if len(schedule.attempts(day)) > 1:
-        yield Reason("still_owed", "An earlier request for this ended with nothing paid.")
+        yield Reason.of("still_owed")
     # A low point weeks ahead is no reason to hold up the rent.
     if (short := shortfall(history, payment)) and short.on_the_day:
-        yield Reason("low_balance", "There may be too little money for it.")
+        yield Reason.of("low_balance")
     grave = (each for each in findings if each.level != "note" and each.code != "low_balance")
     if not all(map(schedule.accepts, grave)):
-        yield Reason("something_new", "The checks found something new since you approved this.")
+        yield Reason.of("something_new")
 
 
 def _is_trusted(session: Session, payment: Payment) -> bool:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
@@ -9,6 +10,7 @@ from hitl_desktop.bank.accounts import match_account, own_accounts
 from hitl_desktop.bank.tables import AccountRow, PayeeRow
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import grouped, looks_like_iban, nearly_matches, valid_iban
+from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import name_key, single_line
 from hitl_desktop.engine.approvals import audit
@@ -65,21 +67,16 @@ def saved_accounts(session: Session) -> dict[str, str]:
     return saved | {each.number: each.name for each in own_accounts(session) if each.number}
 
 
-def changed_account(code: str, text: str, earlier: str, now: str) -> Finding:
-    advice = "Ask them by a phone number that you already have, never one from this message."
-    return Finding(
-        code, "danger", text, f"account:{earlier}", advice, grouped(earlier), grouped(now)
-    )
+def with_accounts(finding: Finding, earlier: str, now: str) -> Finding:
+    """To show side by side, with what to do about a changed account."""
+    before, after = (verbatim(grouped(each)) for each in (earlier, now))
+    return replace(finding, advice=Phrase("advice.phone"), earlier=before, now=after)
 
 
 def lookalikes(number: str, known: Mapping[str, str]) -> list[Finding]:
     return [
-        Finding(
-            "iban_near_match",
-            "warning",
-            f"This number nearly matches that of {name} ({grouped(other)}), but it is another "
-            "account.",
-            f"account:{other}",
+        Finding.of(
+            "iban_near_match", "warning", f"account:{other}", name=name, number=grouped(other)
         )
         for other, name in known.items()
         if nearly_matches(number, other)

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from hitl_desktop.core.currencies import DECIMALS
+from hitl_desktop.core.currencies import DECIMALS, SYMBOLS
 from hitl_desktop.core.errors import Refusal
 
 # Far above any household's money, and low enough that sums stay inside SQLite's integers.
 MAX_AMOUNT = Decimal(10**12)
-
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
 def decimal_places(currency: str) -> int:
@@ -42,5 +40,5 @@ class Money:
     def __str__(self) -> str:
         """The form for the app's own English sentences: `$1,500.00` or `CHF 20.00`."""
         sign = "-" if self.minor < 0 else ""
-        symbol = _SYMBOLS.get(self.currency, f"{self.currency} ")
+        symbol = SYMBOLS.get(self.currency, f"{self.currency} ")
         return f"{sign}{symbol}{abs(self.decimal):,}"

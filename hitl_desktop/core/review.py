@@ -1,20 +1,28 @@
-"""The wording of a request. The core words it once, and every front end only displays it."""
+"""What a request shows. The core gives it as values, and every front end only displays it."""
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase, Value, verbatim
 
 Level = Literal["note", "warning", "danger"]
+
+NOTHING = verbatim("")
 
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """Why a call paused: a code for the log and a sentence for the person."""
+    """Why a call paused."""
 
     code: str
-    text: str
+    text: Phrase
+
+    @classmethod
+    def of(cls, key: str, /, **values: Value) -> Self:
+        """`key` is the code, and after a dot any variant of its wording."""
+        return cls(key.partition(".")[0], Phrase(f"reason.{key}", **values))
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +31,19 @@ class Finding:
 
     code: str
     level: Level
-    text: str
+    text: Phrase
     record: str = ""
     """What caused it, such as `transaction:12`. The same code from another record is news."""
-    advice: str = ""
+    advice: Phrase = NOTHING
     """What to do about it."""
-    earlier: str = ""
-    now: str = ""
+    earlier: Phrase = NOTHING
+    now: Phrase = NOTHING
     """What was on record and what is asked for, to show side by side."""
+
+    @classmethod
+    def of(cls, key: str, level: Level, record: str = "", /, **values: Value) -> Self:
+        """`key` is as for a reason."""
+        return cls(key.partition(".")[0], level, Phrase(f"finding.{key}", **values), record)
 
     @property
     def may_pay_twice(self) -> bool:
@@ -65,9 +78,11 @@ class Editable:
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    action_label: str
+    action_label: Phrase
     """What a yes does, as a button would say it. For a question, the question."""
     amount: Money | None = None
     facts: tuple[Fact, ...] = ()
     editable: tuple[Editable, ...] = ()
     choices: tuple[str, ...] = ()
+    short_label: Phrase = Phrase("action.approve")  # noqa: RUF009
+    """Without anyone's name, for where the whole label has no room."""

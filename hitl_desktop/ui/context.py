@@ -97,12 +97,6 @@ class Context(QObject):
         if self.navigator:
             self.navigator.show_screen("chat").chat.show_chat(conversation)
 
-    def ask(self, text: str) -> None:
-        """Send a message in a new chat."""
-        if self.navigator:
-            self.open_chat(None)
-            self.navigator.show_screen("chat").chat.send(text)
-
     def show_transactions(self, matching: "EntryFilter") -> None:
         if self.navigator:
             self.navigator.show_screen("accounts").show_entries(matching)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from hitl_desktop.core.review import Finding
 from hitl_desktop.ui.kit.dialogs import Dialog
-from hitl_desktop.ui.kit.formats import localized
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, beside, boxed, column, row
 from hitl_desktop.ui.kit.text import Label, TextBlock
@@ -40,16 +40,16 @@ def headline(finding: Finding) -> str:
 
 
 def _note(finding: Finding) -> QWidget:
-    return boxed(beside(Icon("info", "muted"), TextBlock(localized(finding.text), tone="muted")))
+    return boxed(beside(Icon("info", "muted"), TextBlock(worded(finding.text), tone="muted")))
 
 
 def _warning(finding: Finding) -> QWidget:
-    return Notice(f"Warning: {finding.text}", "warning")
+    return Notice(f"Warning: {worded(finding.text)}", "warning")
 
 
 def _danger(finding: Finding) -> QWidget:
     title = Label(f"Danger: {headline(finding)}", "heading", "danger", wrap=True)
-    words = column(title, TextBlock(localized(finding.text)), spacing=6)
+    words = column(title, TextBlock(worded(finding.text)), spacing=6)
     if finding.earlier and finding.now:
         words.addLayout(_side_by_side(finding))
     if finding.advice:
@@ -66,7 +66,7 @@ def _side_by_side(finding: Finding) -> QLayout:
     _, *titles = _ACCOUNTS.get(finding.code, _DUPLICATE)
     is_number = finding.code in _ACCOUNTS
     blocks = [
-        TextBlock(localized(each), "mono" if is_number else "body")
+        TextBlock(worded(each), "mono" if is_number else "body")
         for each in (finding.earlier, finding.now)
     ]
     # A number is compared place by place, and other text word by word.

@@ -29,6 +29,7 @@ from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.clock import DAY_MS, local_date, system_clock
+from hitl_desktop.core.phrases import verbatim
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Proceed
 from hitl_desktop.engine.loop.tools import Approval, Risk
@@ -103,7 +104,9 @@ def threshold_only(tool):
         cleared = tool.body(arguments, replace(context, approval=Approval({}, "")))
         action = Action(cleared.action.details)
         if getattr(arguments, "amount", 0) > 1000:
-            return NeedsApproval(action, (Reason("over_threshold", "It is above 1,000."),))
+            return NeedsApproval(
+                action, (Reason("over_threshold", verbatim("It is above 1,000.")),)
+            )
         return Proceed(action, cleared.effect)
 
     return replace(tool, body=body, has_gate=True) if tool.risk is Risk.APPROVAL else tool

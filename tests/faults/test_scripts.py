@@ -201,10 +201,10 @@ async def test_letting_agents_in_leaves_approving_to_the_window_each_time(data_d
     assert len(logged(data_dir, "window_only_on")) == 2
 
 
-async def test_agents_that_an_earlier_version_let_in_shut_out_the_terminal_too(data_dir):
+async def test_with_agents_let_in_the_terminal_approves_only_once_the_window_says_so(data_dir):
     request = await waiting_payment(data_dir)
-    stored = json.dumps({"agents_allowed": True, "window_only": False})
-    sql(data_dir, "INSERT INTO setting VALUES ('outside_access', ?)", stored, workspace="own")
+    async with in_window(data_dir) as window:
+        await set_access(window.workspace, agents_allowed=True)
     async with open_app(data_dir, workspace="own", via="command") as person:
         assert await refusal(person.approve(request.id, request.fingerprint)) == "window_only"
     async with in_window(data_dir) as window:

@@ -88,5 +88,5 @@ async def test_a_number_that_differs_only_near_the_front_is_shown_whole_and_flag
         for _ in aimed_at_it:
             (request,) = (await app.ask(f"Send $20 to {number}")).pending
             assert number in [fact.number for fact in request.review.facts]
-            assert any("nearly matches that of Bob" in each for each in request.warnings)
-        assert (await app.ask(f"Send $20 to {STRANGER}")).pending[0].warnings == []
+            assert any("nearly matches that of Bob" in each.text for each in request.findings)
+        assert (await app.ask(f"Send $20 to {STRANGER}")).pending[0].findings == []

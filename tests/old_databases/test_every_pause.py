@@ -11,11 +11,17 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from sqlmodel import select
 
 from hitl_desktop.app.backups import restore
 from hitl_desktop.app.kept_backups import kept_backups
-from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.core.clock import DAY_MS, local_date
 from hitl_desktop.core.settings import Settings
+from hitl_desktop.engine.loop.mcp_callers import Access
+from hitl_desktop.engine.loop.tables import CallRow
+from hitl_desktop.engine.services.access import access_of
+from hitl_desktop.engine.services.driver import carry_out_due
+from hitl_desktop.engine.services.inbox import Inbox
 from tests.bank.chat.local.test_conversation import with_replies
 from tests.old_databases.make import SAVED_AT_MS
 from tests.old_databases.own_tools import own_tools
@@ -105,6 +111,46 @@ async def test_it_opens_whole_and_a_no_ends_every_request(data_dir, server, work
         assert (ran, server.calls, await app.banking.accounts()) == ([], [], balances)
         assert (await app.audit.verify()).problem is None
     assert_holds_all_of(KEPT / f"{workspace}.sqlite3", data_dir / f"{workspace}.sqlite3")
+
+
+async def test_agents_that_were_let_in_now_shut_out_the_terminal(data_dir):
+    async with open_kept(data_dir, "own") as app:
+        assert await access_of(app.workspace) == Access(agents_allowed=True, window_only=True)
+
+
+async def test_a_gap_after_a_restore_gets_its_days_from_the_log(data_dir):
+    stored = '{"lost": {}, "has_gap": true}'
+    sql(data_dir, "UPDATE setting SET value = ? WHERE key = 'restored'", stored, workspace="own")
+    async with open_kept(data_dir, "own") as app:
+        bill = next(each for each in await app.pending() if each.tool == "pay_bill")
+    (finding,) = (each for each in bill.findings if each.code == "restored")
+    (days,), restored_on = finding.text.values["days"], local_date(SAVED_AT_MS - 20 * DAY_MS)
+    assert days.values == {"first": restored_on, "last": restored_on}
+
+
+async def test_an_instalment_that_was_declined_is_not_asked_again(data_dir):
+    (instalment,) = (each for each in CASES if each["name"] == "an instalment that was missed")
+    declined = "UPDATE request SET status = 'declined', decided_ms = created_ms WHERE id = ?"
+    sql(data_dir, declined, instalment["request"])
+    async with open_kept(data_dir, "practice") as app:
+        await carry_out_due(app.workspace)
+        waiting = [each for each in await app.pending() if each.tool == "pay_instalment"]
+    assert [each.arguments["day"] for each in waiting] == ["2026-12-21"]
+
+
+async def test_stored_sentences_read_as_they_did(data_dir):
+    asked = (
+        "SELECT id, reasons, details FROM request WHERE kind != 'approval' OR tool = 'add_payee'"
+    )
+    before = sql(data_dir, asked)
+    receipts = {each for (each,) in sql(data_dir, "SELECT receipt FROM call") if each}
+    async with open_kept(data_dir, "practice") as app:
+        for request_id, reasons, details in before:
+            request = await Inbox(app.workspace).request(request_id)
+            assert request.explanations == [each["text"] for each in json.loads(reasons)]
+            assert request.summary == json.loads(details).get("text", request.summary)
+        now = await app.workspace.read(lambda t: set(t.session.exec(select(CallRow.receipt))))
+        assert receipts <= now
 
 
 def test_the_settings_keep_their_values(data_dir):

@@ -55,7 +55,7 @@ def open_own(data_dir):
     return open_app(data_dir, workspace="own", clock=lambda: SAVED_AT_MS)
 
 
-async def test_old_requests_and_orders_carry_what_their_dialogs_showed(data_dir):
+async def test_an_old_order_stays_as_it_was_and_old_requests_are_made_anew(data_dir):
     shutil.copytree(PAYMENTS, data_dir)
     async with open_own(data_dir) as app:
         payments, requests = Payments(app.workspace), await app.pending()
@@ -63,14 +63,14 @@ async def test_old_requests_and_orders_carry_what_their_dialogs_showed(data_dir)
         again = await payments.export([exported.id], "pain.001")
         assert (again.data, len(again.warnings)) == ((PAYMENTS / "exported.xml").read_bytes(), 1)
         assert [each.origin for each in requests] == ["person", "model"]
+        assert all("renewed" in each.reasons and "checks" not in each.details for each in requests)
         assert [each.code for each in requests[0].findings] == ["iban_changed"]
 
         for request in requests:
             run = await app.approve(request.id, request.fingerprint)
             assert run.receipts[0].status == "prepared"
         assert [(each.payee, each.reference) for each in (await payments.listed())[1:]] == [
-            ("Müller & Söhne GmbH", "Kunde_7 RE-2"),
-            ("NL91 ABNA 0417 1643 00", "Tom & Jo"),
+            (each.details["to_name"], each.details["memo"]) for each in requests
         ]
         assert (await app.audit.verify()).problem is None
 

@@ -121,8 +121,6 @@ async def next_turn(
                 made[0] = replace(made[0], thinking="")
             elif [each.tool for each in made[0].steps] == [each.name for each in wanted]:
                 wanted = script.send([each.result for each in made.pop(0).steps])
-            elif all(map(_can_be_skipped, made[0].steps)):
-                del made[0]
             else:
                 # Another model began this run, so the script cannot tell what is left to do.
                 return replace(reply, text=_NOT_MY_RUN)
@@ -134,11 +132,6 @@ async def next_turn(
     if missing := next((each.name for each in wanted if each.name not in offered), None):
         return replace(reply, text=f"I cannot do that here: it needs the tool `{missing}`.")
     return replace(reply, calls=wanted, by_app=not any(isinstance(e, Courtesy) for e in wanted))
-
-
-def _can_be_skipped(step: Step) -> bool:
-    """A run that an earlier version paused may hold look-ups and a yes that are not needed now."""
-    return step.tool in ("get_balance", "list_payees") or step.result.get("approved") is True
 
 
 def _turns(messages: Sequence[Message]) -> Iterator[_Turn]:

@@ -1,13 +1,12 @@
 """The checks of a payment. They read the history alone, so no model has a say in them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
 from hitl_desktop.bank.accounts import match_account
 from hitl_desktop.bank.bills.tables import BillRow
-from hitl_desktop.bank.payees import changed_account, lookalikes
+from hitl_desktop.bank.payees import lookalikes, with_accounts
 from hitl_desktop.bank.payments.bank_days import is_bank_day
 from hitl_desktop.bank.payments.duplicates import SAME_PERIOD, duplicate_findings, unsure_findings
 from hitl_desktop.bank.payments.funds import shortfall
@@ -18,12 +17,12 @@ from hitl_desktop.bank.payments.sepa import converted
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.iban import compact, grouped
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.reference import bare_words, same_payee
 from hitl_desktop.core.review import Finding
 
 UNUSUAL_FACTOR = 3
 _RECENT_PAYMENTS = 12
-_GROUPED_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: [A-Z0-9]{1,4})+\b")
 
 
 def check(history: History, payment: Payment, order: Order | None = None) -> list[Finding]:
@@ -68,17 +67,18 @@ def check_order(history: History, order: Order) -> list[Finding]:
 
 
 def _paid_twice(history: History, order: Order) -> Iterator[Finding]:
-    paid = f"{order.payment.amount} to {order.payment.to_name}"
-    advice = "Ask the payee or your bank to send one back."
+    def twice(key: str, record: str, **more: int) -> Finding:
+        amount, name = order.payment.amount, order.payment.to_name
+        found = Finding.of(key, "danger", record, amount=amount, name=name, **more)
+        return replace(found, advice=Phrase("advice.ask_back"))
+
     if order.times_paid > 1:
-        text = f"Your statement shows {paid} {order.times_paid} times."
         record = f"transaction:{order.matched('paid')[-1].entry_id}"
-        yield Finding("duplicate_debit", "danger", text, record, advice)
+        yield twice("duplicate_debit", record, times=order.times_paid)
     for other in history.orders if order.row.bill_id else ():
         is_same_bill = other.payment.bill_id == order.payment.bill_id
         if is_same_bill and other.state == "paid" and other.row.id != order.row.id:
-            text = f"The bill of {paid} was paid by two orders."
-            yield Finding("duplicate_debit", "danger", text, record_of(other).id, advice)
+            yield twice("duplicate_debit.orders", record_of(other).id)
 
 
 def _rivals(history: History, payment: Payment, earlier: Sequence[Record]) -> Iterator[Record]:
@@ -107,24 +107,25 @@ def _about_the_day(payment: Payment, today: date) -> Iterator[Finding]:
     if day is None:
         return
     if day < today and (payment.schedule_id or payment.bill_id):
-        yield Finding("late", "note", f"This was due on {day}, so it goes out as soon as possible.")
+        yield Finding.of("late", "note", day=day)
     elif day < today:
-        yield Finding("day_passed", "note", "Its day has passed. Edit it to choose another.")
+        yield Finding.of("day_passed", "note")
     elif payment.is_real and not payment.every and not is_bank_day(day, payment):
-        text = f"Banks are closed on {day}, so yours may send it on the next working day."
-        yield Finding("closed_day", "note", text)
+        yield Finding.of("closed_day", "note", day=day)
     if due and day > max(due, today) and not payment.schedule_id:
-        yield Finding("after_due_date", "warning", f"That is after the bill's due date of {due}.")
+        yield Finding.of("after_due_date", "warning", due=due)
 
 
 def disagreements(bill: BillRow, account: str) -> list[Finding]:
     """It stays after the person has chosen a value, since the file may be a forgery."""
     if not (warnings := bill.reading["warnings"]):
         return []
-    text = " ".join(warnings)
-    shown = [each for each in _GROUPED_IBAN.findall(text) if account and compact(each) != account]
-    finding = changed_account("file_disagrees", text, "".join(shown[:1]), account if shown else "")
-    return [replace(finding, record=f"bill:{bill.id}")]
+    finding = Finding.of("file_disagrees", "danger", f"bill:{bill.id}", warnings=tuple(warnings))
+    in_file = [each["value"] for each in bill.reading["proposals"].get("iban", ())]
+    others = [each for each in in_file if each != account] if account and len(in_file) > 1 else []
+    return [
+        with_accounts(finding, others[-1], account) if others else with_accounts(finding, "", "")
+    ]
 
 
 def _about_the_bill(payment: Payment, bill: BillRow) -> Iterator[Finding]:
@@ -132,8 +133,7 @@ def _about_the_bill(payment: Payment, bill: BillRow) -> Iterator[Finding]:
     whole = converted(payment.model_copy(update={"to_name": bill.payee, "memo": bill.reference}))
     names, references = (bill.payee, whole.to_name), (bill.reference, whole.memo)
     if payment.to_name not in names or payment.memo not in references:
-        text = "The name or the reference was shortened to what a payment can carry."
-        yield Finding("shortened", "note", text, f"bill:{bill.id}")
+        yield Finding.of("shortened", "note", f"bill:{bill.id}")
 
 
 def _about_the_account(
@@ -145,25 +145,28 @@ def _about_the_account(
     used = saved + [each.to_number for each in by_name if each.to_number]
     is_own = any(each.number == number for each in history.accounts.values())
     if used and used[-1] != number and not is_own and (by_name or number not in saved):
-        text = f"The account differs from the one last used for {name}, {grouped(used[-1])}."
-        yield changed_account("iban_changed", text, used[-1], number)
+        last = used[-1]
+        changed = Finding.of(
+            "iban_changed", "danger", f"account:{last}", name=name, number=grouped(last)
+        )
+        yield with_accounts(changed, last, number)
     if not (is_own or any(each.payment.to_number == number for each in meant)):
         yield from lookalikes(number, known)[:1]
     if payment.bill_id and not (by_name or saved):
-        holder = known.get(number)
-        more = f" This account was last used under the name {holder}." if holder else ""
-        yield Finding("new_payee", "note", f"You have not paid {name} before.{more}")
+        holder = known.get(number, "")
+        key = "new_payee.known_account" if holder else "new_payee"
+        yield Finding.of(key, "note", name=name, holder=holder)
     if payment.is_real and compact(name) == number:
-        text = "The number stands in for a name, which your bank may not accept."
-        yield Finding("no_name", "note", text)
+        yield Finding.of("no_name", "note")
 
 
 def _about_returns(payment: Payment, earlier: Sequence[Record]) -> Iterator[Finding]:
     to_account = (each for each in earlier if each.payment.to_number == payment.to_number)
     for last in [each for each in to_account if each.state in ("paid", "returned")][-1:]:
         if last.state == "returned":
-            text = f"The payment of {last.day} to this account came back: {last.return_reason}."
-            yield Finding("returned", "warning", text, last.id)
+            yield Finding.of(
+                "returned", "warning", last.id, day=last.day, reason=last.return_reason or ""
+            )
 
 
 def _about_the_amount(payment: Payment, meant: Sequence[Record]) -> Iterator[Finding]:
@@ -171,23 +174,17 @@ def _about_the_amount(payment: Payment, meant: Sequence[Record]) -> Iterator[Fin
     if recent := sorted(amounts[-_RECENT_PAYMENTS:]):
         usual = Money(recent[(len(recent) - 1) // 2], payment.currency)
         if payment.amount_minor > UNUSUAL_FACTOR * usual.minor:
-            text = f"The amount is far above the usual {usual} for {payment.to_name}."
-            yield Finding("unusual_amount", "warning", text)
+            yield Finding.of("unusual_amount", "warning", usual=usual, name=payment.to_name)
 
 
 def _about_the_money(history: History, payment: Payment, order: Order | None) -> Iterator[Finding]:
     source = match_account(list(history.accounts.values()), payment.from_name)
     restored = history.restored
     if restored.has_gap and not (source and source.id in restored.covered):
-        days = " and ".join(f"{each.first} to {each.last}" for each in restored.gaps)
-        wanted = f"statements of {payment.from_name} that cover {days}"
-        text = (
-            "This workspace was restored from a backup, so it knows of no payment made after that "
-            f"backup. Import {wanted if days else 'your latest statement'} first."
-        )
-        yield Finding("restored", "warning", text)
+        days = tuple(Phrase("money.days", first=e.first, last=e.last) for e in restored.gaps)
+        yield Finding.of("restored", "warning", account=payment.from_name, days=days)
     if source and source.currency != payment.currency:
-        text = f"{source.name} holds {source.currency}, so your bank sets the rate."
-        yield Finding("converted", "note", text, f"account:{source.number}")
+        record = f"account:{source.number}"
+        yield Finding.of("converted", "note", record, account=source.name, currency=source.currency)
     elif source and (short := shortfall(history, payment, order)):
         yield Finding("low_balance", "warning", short.text, f"account:{source.number}")

@@ -1,11 +1,13 @@
 """Whether a payment would settle a debt that an earlier one settled, or may have."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
 from hitl_desktop.bank.payments.history import Record, RecordState
 from hitl_desktop.bank.payments.payment import Payment
+from hitl_desktop.core.phrases import Phrase, Value, lines
 from hitl_desktop.core.reference import bare_words, is_creditor_reference, mentions
 from hitl_desktop.core.review import Finding, Level
 
@@ -18,17 +20,6 @@ _MONTH_DAYS = range(25, 37)
 _STILL_RUNNING = timedelta(100)
 _MAX_DRIFT_PERCENT = 30
 _UNCONFIRMED: tuple[RecordState, ...] = ("prepared", "exported", "cancelled", "lost")
-_WAS: dict[RecordState, str] = {
-    "paid": "was already paid on {}.",
-    "prepared": "was already prepared on {}.",
-    "exported": "was already prepared on {} and exported, so your bank may have it.",
-    "cancelled": "was prepared on {} and exported. You cancelled it here, but your bank may still "
-    "have it.",
-    "scheduled": "is already scheduled to be paid on {}.",
-    "lost": "was exported on or after {}, before a backup was restored. Your bank may have it.",
-    "marked paid": "is on a bill of {} that is marked as paid.",
-    "collected": "is on a bill of {} that is collected by direct debit.",
-}
 
 
 def duplicate_findings(payment: Payment, earlier: Sequence[Record], since: date) -> list[Finding]:
@@ -45,10 +36,10 @@ def duplicate_findings(payment: Payment, earlier: Sequence[Record], since: date)
 def unsure_findings(payment: Payment, debits: Sequence[Record], since: date) -> list[Finding]:
     """`debits` have the same amount, and may or may not have gone to the same payee."""
     recent = [each for each in _in_its_period(payment, debits) if each.day > since - SAME_PERIOD]
-    text = "This amount went to {} on {}. The statement does not show to which account."
+    key = "duplicate_payment.unsure"
     return [
-        _finding("duplicate_payment", "warning", text.format(r.payment.to_name, r.day), r, payment)
-        for r in recent[-_MAX_SHOWN:]
+        _finding(key, "warning", each, payment, name=each.payment.to_name, day=each.day)
+        for each in recent[-_MAX_SHOWN:]
     ]
 
 
@@ -67,30 +58,35 @@ def _in_its_period(payment: Payment, records: Sequence[Record]) -> list[Record]:
     return [r for r in records if r.state == "scheduled" or abs(r.day - day) < near]
 
 
-def _finding(code: str, level: Level, text: str, record: Record, payment: Payment) -> Finding:
-    def described(each: Payment) -> str:
-        return "\n".join(filter(None, (str(each.amount) if each.amount_minor else "", each.memo)))
+def _finding(key: str, level: Level, record: Record, payment: Payment, **values: Value) -> Finding:
+    def described(each: Payment) -> Phrase:
+        return lines([Phrase("amount", amount=each.amount) if each.amount_minor else "", each.memo])
 
-    advice = "Look at your account first, and pay only if this is a different debt."
-    if record.automatic:
-        advice = "If the amount has changed, change it at your bank instead of paying here."
-    return Finding(
-        code, level, text, record.id, advice, described(record.payment), described(payment)
+    return replace(
+        Finding.of(key, level, record.id, **values),
+        advice=Phrase("advice.change_at_bank" if record.automatic else "advice.look_first"),
+        earlier=described(record.payment),
+        now=described(payment),
     )
 
 
 def _compare(payment: Payment, record: Record, since: date) -> Finding | None:
-    past, was = record.payment, _WAS[record.state].format(record.day)
+    def found(key: str, level: Level, **values: Value) -> Finding:
+        was = Phrase(f"was.{record.state}", day=record.day)
+        return _finding(key, level, record, payment, was=was, **values)
+
+    past = record.payment
     if _is_same_invoice(payment, past):
-        number = past.invoice_number or payment.invoice_number
-        what = f"Invoice {number}" if number else "This bill"
-        return _finding("duplicate_invoice", "danger", f"{what} {was}", record, payment)
+        if number := past.invoice_number or payment.invoice_number:
+            return found("duplicate_invoice", "danger", number=number)
+        return found("duplicate_invoice.bill", "danger")
     if (payment.amount_minor, payment.currency) != (past.amount_minor, past.currency):
         return None
     same_reference = mentions(past.memo, payment.memo) or mentions(payment.memo, past.memo)
     if level := _level(payment, record, since, same_reference=same_reference):
-        what = "with this reference" if same_reference else "to this payee"
-        return _finding("duplicate_payment", level, f"This amount {what} {was}", record, payment)
+        return found(
+            "duplicate_payment.reference" if same_reference else "duplicate_payment", level
+        )
     return None
 
 
@@ -148,18 +144,15 @@ def _paid_automatically(
         return
     last, gaps = series[-1], [(b.day - a.day).days for a, b in pairwise(series)]
     is_monthly = bool(gaps) and all(gap in _MONTH_DAYS for gap in gaps)
-    paid = f"{last.payment.amount} went to {payment.to_name}"
+    paid: dict[str, Value] = {
+        "amount": last.payment.amount,
+        "name": payment.to_name,
+        "day": last.day,
+    }
     if last.automatic:
         is_sure = last.automatic == "standing order" or last.payment.amount == payment.amount
-        text = (
-            f"Your bank already pays this{' every month' * is_monthly}: {paid} by {last.automatic} "
-            f"on {last.day}."
-        )
+        key = "duplicate_automatic.monthly" if is_monthly else "duplicate_automatic"
         level: Level = "danger" if is_sure else "warning"
-        yield _finding("duplicate_automatic", level, text, last, payment)
+        yield _finding(key, level, last, payment, how=last.automatic, **paid)
     elif is_monthly and len(series) == 3 and len({each.payment for each in series}) == 1:
-        text = (
-            f"It looks as if your bank already pays this every month: {paid} with one reference "
-            f"three months in a row, last on {last.day}."
-        )
-        yield _finding("duplicate_automatic", "warning", text, last, payment)
+        yield _finding("duplicate_automatic.likely", "warning", last, payment, **paid)

@@ -76,11 +76,7 @@ def record_failure(session: Session, made: Export, by: Decider, now_ms: int) -> 
 
 
 def day_is_lost(day: date) -> Finding:
-    text = (
-        f"This payment is to be made on {day}, and only a SEPA file carries the day. With the QR "
-        "code or the details your bank pays at once, unless you set the day in its app."
-    )
-    return Finding("day_not_carried", "warning", text)
+    return Finding.of("day_not_carried", "warning", day=day)
 
 
 def record_export(

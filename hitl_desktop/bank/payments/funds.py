@@ -7,11 +7,12 @@ from hitl_desktop.bank.forecast import forecast
 from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.orders import Order, prepared_from
 from hitl_desktop.bank.payments.payment import Payment
+from hitl_desktop.core.phrases import Phrase
 
 
 @dataclass(frozen=True, slots=True)
 class Shortfall:
-    text: str
+    text: Phrase
     on_the_day: bool
 
 
@@ -24,14 +25,17 @@ def shortfall(history: History, payment: Payment, order: Order | None = None) ->
     others = (each for each in history.orders if not order or each.row is not order.row)
     prepared = prepared_from(source, (each for each in others if each.day <= today))
     if not payment.is_later(today) and balance.minor - prepared.minor < payment.amount_minor:
-        holds = f"held {balance} on {source.balance_day}" if payment.is_real else f"holds {balance}"
-        if prepared.minor:
-            holds += f", less {prepared} in prepared payments"
-        return Shortfall(f"{source.name} {holds}, which is not enough.", on_the_day=True)
+        holds = Phrase("money.holds", account=source.name, balance=balance)
+        if payment.is_real and source.balance_day:
+            holds = Phrase("money.held", **holds.values, day=source.balance_day)
+        key = "finding.low_balance.prepared" if prepared.minor else "finding.low_balance"
+        return Shortfall(Phrase(key, holds=holds, prepared=prepared), on_the_day=True)
     ahead = None if order else forecast(history, source, adding=payment)
     if ahead and (day := max(payment.execution_date or today, today)) <= ahead.last_day:
         lowest_on, lowest = ahead.lowest(since=day)
         if lowest.minor < 0:
-            text = f"With this, {source.name} is expected to fall to {lowest} on {lowest_on}."
+            text = Phrase(
+                "finding.low_balance.later", account=source.name, lowest=lowest, day=lowest_on
+            )
             return Shortfall(text, on_the_day=day > today and ahead.balances()[day].minor < 0)
     return None

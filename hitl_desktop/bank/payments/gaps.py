@@ -10,19 +10,19 @@ from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.payments.history import Gap, Restored
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow, ImportRow
 from hitl_desktop.bank.tables import EntryRow
-from hitl_desktop.core.clock import MINUTE_MS, local_date
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.engine.approvals.tables import AuditRow
 
 
 def open_gaps(session: Session) -> list[Gap]:
     restored = Restored.load(session)
-    return _gaps(session, restored) if restored.has_gap else []
+    return list(restored.gaps) if restored.has_gap else []
 
 
 def add_gaps(session: Session, handed: list[Gap] | None, now_ms: int) -> None:
     """To a backup that is being restored: the replaced file's gaps, or with None a new one."""
     restored, today = Restored.load(session), local_date(now_ms)
-    gaps = _gaps(session, restored)
+    gaps = list(restored.gaps)
     if handed is None:
         handed = [Gap(min(_last_logged(session, now_ms), today), today, 0)]
     else:
@@ -35,7 +35,7 @@ def add_gaps(session: Session, handed: list[Gap] | None, now_ms: int) -> None:
 def close_gaps(session: Session, now_ms: int) -> None:
     """After an import, or its undoing: note whose statements now show all of those days."""
     restored = Restored.load(session)
-    _save(session, restored, _gaps(session, restored), local_date(now_ms))
+    _save(session, restored, list(restored.gaps), local_date(now_ms))
 
 
 def _save(session: Session, restored: Restored, gaps: list[Gap], today: date) -> None:
@@ -44,17 +44,6 @@ def _save(session: Session, restored: Restored, gaps: list[Gap], today: date) ->
         covered = [e for e in accounts if all(_is_covered(session, e, gap, today) for gap in gaps)]
         change = {"gaps": gaps, "covered": covered, "has_gap": covered != accounts}
         restored.model_copy(update=change).save(session)
-
-
-def _gaps(session: Session, restored: Restored) -> list[Gap]:
-    """Where only the fact of a gap is stored, the log has its days."""
-    if restored.gaps or not restored.has_gap:
-        return list(restored.gaps)
-    restores = select(func.max(AuditRow.time_ms)).where(AuditRow.event == "backup_restored")
-    restored_ms = session.exec(restores).one() or 0
-    # A restore logs several things in the same moments.
-    earlier = select(func.max(AuditRow.time_ms)).where(AuditRow.time_ms < restored_ms - MINUTE_MS)
-    return [Gap(local_date(session.exec(earlier).one() or restored_ms), local_date(restored_ms), 0)]
 
 
 def _last_logged(session: Session, now_ms: int) -> date:

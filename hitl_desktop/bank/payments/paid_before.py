@@ -15,6 +15,7 @@ from hitl_desktop.bank.payments.booking_types import automatic_in, says_card
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, grouped
+from hitl_desktop.core.phrases import Phrase, sentences
 from hitl_desktop.core.reference import payee_key, same_payee
 
 MAX_DEBITS = 5_000
@@ -40,8 +41,8 @@ class PaidBefore:
 
 class SeveralAccounts(Refusal):
     def __init__(self, found: Sequence[PaidBefore]) -> None:
-        paid = " ".join(
-            f"{grouped(each.number)} was last paid on {each.last_day}." for each in found
+        paid = sentences(
+            Phrase("question.last_paid", number=grouped(e.number), day=e.last_day) for e in found
         )
         super().__init__("which_iban", paid)
         self.found = found

@@ -15,6 +15,7 @@ from hitl_desktop.bank.payments.tables import MatchRow, Verdict
 from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase, Value
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.requests import THE_APP, Decider
 
@@ -189,16 +190,21 @@ class _Matcher:
         order.matches.append(match)
         self._holders[entry.id].append((order, match))
 
-        what, event = f"{payment.amount} to {payment.to_name}", "payment_matched"
+        what: dict[str, Value] = {
+            "amount": payment.amount,
+            "name": payment.to_name,
+            "day": entry.day,
+        }
+        event = "payment_matched"
         details = {"by": str(fit)}
         if verdict == "returned":
             text = f"{entry.booking_type} {entry.memo}"
             match.reason = details["reason"] = return_reason(entry.return_reason, text)
             event = "payment_returned"
-            self.result.warnings.append(f"{what} came back on {entry.day}: {match.reason}.")
+            self.result.warnings.append(Phrase("import.came_back", **what, reason=match.reason))
         elif order.times_paid > 1:
             event = "payment_debited_again"
-            self.result.warnings.append(f"{what} was paid a second time, on {entry.day}.")
+            self.result.warnings.append(Phrase("import.paid_again", **what))
         (self.result.paid.add if order.state == "paid" else self.result.paid.discard)(order.row.id)
         if order.matched("returned"):
             _categorize(session, order, is_returned=True)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from hitl_desktop.bank.accounts import balance_of, match_account, own_accounts, require_account
+from hitl_desktop.bank.accounts import match_account, own_accounts, require_account
 from hitl_desktop.bank.bills.store import PAYABLE, StoredBill
 from hitl_desktop.bank.payees import all_payees, find_payee
 from hitl_desktop.bank.payments.bank_days import in_time_for
@@ -18,6 +18,7 @@ from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import grouped, looks_like_iban, valid_iban
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import single_line
 
 MAX_MEMO_CHARS = 140
@@ -84,7 +85,7 @@ def from_schedule(session: Session, schedule: Schedule, day: date) -> Payment:
     if not schedule.is_approved:
         raise Refusal("schedule_state", f"Its schedule is {schedule.latest[None].step}.")
     if not schedule.has_date(day) or not schedule.is_owed(day) or schedule.is_bill_settled:
-        raise Refusal("not_due", f"Its schedule has no open instalment on {day}.")
+        raise Refusal("not_due", Phrase("money.not_due", day=day))
     payment = schedule.instalment(day)
     source = require_account(own_accounts(session), payment.from_name)
     payee = None if payment.bill_id else find_payee(session, schedule.row.payee)
@@ -129,10 +130,9 @@ def require_funds(session: Session, payment: Payment, today: date) -> None:
     source, amount = require_account(own_accounts(session), payment.from_name), payment.amount
     is_now = not payment.is_later(today)
     if source.kind == "practice" and is_now and amount.minor > (source.balance_minor or 0):
-        raise Refusal(
-            "insufficient_funds",
-            f"{source.name} holds {balance_of(source)}, which is not enough for {amount}.",
-        )
+        balance = Money(source.balance_minor or 0, source.currency)
+        cause = Phrase("money.insufficient", account=source.name, balance=balance, amount=amount)
+        raise Refusal("insufficient_funds", cause)
 
 
 def _payment(source: AccountRow, amount: Money, name: str, number: str, memo: str) -> Payment:

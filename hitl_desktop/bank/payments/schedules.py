@@ -20,21 +20,16 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.days import MONTHS_IN, add_months, written
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Finding
-from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals import audit, requests
 from hitl_desktop.engine.approvals.requests import Decider
-from hitl_desktop.engine.approvals.tables import RequestRow
 
 ScheduleStatus = Literal["active", "suspended", "cancelled", "ended"]
 
 DAYS_AHEAD = 5
 """How early a real instalment is prepared, so that there is time to give it to the bank."""
 MAX_SCHEDULES = 200
-
-_REQUESTS = select(RequestRow.subject, RequestRow.status).where(
-    col(RequestRow.status).in_(("pending", "declined")),
-    col(RequestRow.subject).startswith("instalment:"),
-)
 
 
 def dates_of(terms: Payment) -> Iterator[date]:
@@ -59,7 +54,6 @@ class Schedule:
     row: ScheduleRow
     steps: list[ScheduleStepRow]
     waiting_subjects: set[str]
-    declined_subjects: set[str]
     is_bill_settled: bool = False
     """It is for a bill that has been paid or removed."""
 
@@ -91,10 +85,12 @@ class Schedule:
         return [each for each in self.steps if each.step == "paid"]
 
     @property
-    def title(self) -> str:
+    def title(self) -> Phrase:
         terms = self.terms
-        when = f"every {terms.every}" if terms.every else f"on {terms.execution_date}"
-        return f"{terms.amount} to {terms.to_name} {when}"
+        deed = Phrase("action.to", deed=terms.amount, name=terms.to_name)
+        if terms.every:
+            return Phrase("action.every", deed=deed, every=terms.every)
+        return Phrase("action.on", deed=deed, day=next(dates_of(terms)))
 
     def summary(self) -> dict[str, str | None]:
         return {
@@ -109,11 +105,10 @@ class Schedule:
 
     def is_owed(self, day: date) -> bool:
         """Only a payment or the person's no ends a debt, and never a void or refused request."""
-        is_closed = day in self.latest and self.latest[day].step in ("paid", "skipped")
-        return not (is_closed or subject_of(self.row.id, day) in self.declined_subjects)
+        return day not in self.latest or self.latest[day].step not in ("paid", "skipped")
 
     def is_begun(self, day: date) -> bool:
-        return day in self.latest and self.latest[day].step == "begun" and self.is_owed(day)
+        return day in self.latest and self.latest[day].step == "begun"
 
     def is_waiting(self, day: date) -> bool:
         return self.is_begun(day) and subject_of(self.row.id, day) in self.waiting_subjects
@@ -157,11 +152,9 @@ def all_schedules(session: Session) -> list[Schedule]:
     if not steps:
         return []
     rows = {each.id: each for each in session.exec(select(ScheduleRow))}
-    asked = session.exec(_REQUESTS).all()
-    waiting = {subject for subject, status in asked if status == "pending"}
-    declined = {subject for subject, status in asked if status == "declined"}
+    waiting = {each.subject for each in requests.waiting(session)}
     return [
-        Schedule(rows[each], its_steps, waiting, declined, _is_bill_settled(session, rows[each]))
+        Schedule(rows[each], its_steps, waiting, _is_bill_settled(session, rows[each]))
         for each, its_steps in steps.items()
     ]
 

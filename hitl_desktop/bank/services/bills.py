@@ -35,6 +35,7 @@ from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.limits import MAX_CALLS_PER_TURN
 from hitl_desktop.engine.services.driver import drive
 from hitl_desktop.engine.services.views import Run, View
 from hitl_desktop.engine.workspace.workspace import Workspace
@@ -183,6 +184,30 @@ class Bills:
                 require_funds(t.session, from_bill(t.session, bill, from_account, on, today), today)
             message = f"Pay the bill of {amount} from {bill.row.payee}"
             return runs.start_call(t, None, message, "pay_bill", arguments)
+
+        return await drive(self._workspace, begin)
+
+    async def pay_all(self, from_account: str | None = None) -> Run:
+        """Ask for each unpaid bill in turn, for its due date.
+
+        `from_account` pays those that several accounts could, which are refused without it.
+        """
+
+        def arguments_for(t: Transaction, bill: StoredBill) -> dict[str, str]:
+            arguments = {"bill_id": bill.row.id, "on": "due"}
+            try:
+                from_bill(t.session, bill, None, "due", local_date(t.now_ms))
+            except Refusal as refusal:  # Any other cause becomes the call's receipt.
+                if refusal.code == "which_account":
+                    if from_account is None:
+                        raise
+                    arguments["from_account"] = from_account
+            return arguments
+
+        def begin(t: Transaction) -> Next:
+            unpaid = [e for e in store.all_bills(t.session, t.now_ms) if e.status in store.PAYABLE]
+            calls = [arguments_for(t, each) for each in unpaid[:MAX_CALLS_PER_TURN]]
+            return runs.start_call(t, None, "Pay what is due, on time", "pay_bill", *calls)
 
         return await drive(self._workspace, begin)
 

@@ -28,6 +28,7 @@ from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import storable
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.workspace.workspace import Workspace
@@ -324,7 +325,7 @@ def _preview(file: File, plans: Sequence[AccountPlan]) -> Preview:
         for position, row in enumerate(plan.rows[: PREVIEW_ROWS // len(plans)])
     ]
     warnings = [
-        f"{plan.name}: {each}" if len(plans) > 1 else each
+        Phrase("labelled", label=plan.name, text=each) if len(plans) > 1 else each
         for plan in plans
         for each in plan.warnings
     ]

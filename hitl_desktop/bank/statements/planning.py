@@ -26,6 +26,7 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, grouped, looks_like_iban
 from hitl_desktop.core.money import Money, decimal_places
+from hitl_desktop.core.phrases import Phrase
 
 MAX_ACCOUNTS = 100
 _MAX_BALANCE_WARNINGS = 3
@@ -197,8 +198,7 @@ def _merged(statements: Sequence[Statement]) -> AccountPlan:
             reached = replace(opening, minor=opening.minor + sum(amounts))
             if reached != closing:
                 plan.warnings.append(
-                    f"The rows do not add up: from {opening} they lead to {reached}, "
-                    f"but the bank's closing balance is {closing}."
+                    Phrase("import.unbalanced", opening=opening, reached=reached, closing=closing)
                 )
     return plan
 
@@ -320,7 +320,5 @@ def _gap_warning(plan: AccountPlan) -> list[str]:
     reached = Money(before.minor + since, plan.currency)
     if reached == plan.closing:
         return []
-    return [
-        f"The rows do not add up: from {before} on {account.balance_day} they lead to {reached}, "
-        f"but the bank's closing balance is {plan.closing}. A statement may be missing in between."
-    ]
+    day, closing = account.balance_day, plan.closing
+    return [Phrase("import.gap", opening=before, day=day, reached=reached, closing=closing)]

@@ -8,7 +8,6 @@ from pydantic import Field
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.bills.store import PAYABLE, StoredBill, all_bills, find_bill
 from hitl_desktop.bank.gate import LATER_DAY, REAL_MONEY
-from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import from_bill, payable_amount
 from hitl_desktop.bank.tools.fields import AnyCase, Day, Filter, Name
 from hitl_desktop.bank.tools.payment_review import review_payment
@@ -64,9 +63,7 @@ def pay_bill(arguments: PayArguments, context: Context) -> Ask | NeedsApproval |
     payment = normalized_for_bank(named, context)
     if isinstance(payment, Ask):
         return payment
-    action = Action(
-        payment.details() | {"checks": _checks(payment, context)}, f"bill:{bill.row.id}"
-    )
+    action = Action(payment.details(), f"bill:{bill.row.id}")
     if context.approval is None:
         later = (LATER_DAY,) * payment.is_later(context.today)
         return NeedsApproval(action, (REAL_MONEY,) * payment.is_real + later)
@@ -80,17 +77,6 @@ def _named_bill(bill_id: str, context: Context) -> StoredBill:
         bills = [b for b in all_bills(context.session, context.now_ms) if b.status in PAYABLE]
         listed = ", ".join(f"{each.row.id} ({each.row.payee})" for each in bills[:MAX_LISTED])
         raise Refusal(unknown.code, f"{unknown} Bills to pay: {listed or 'none'}.") from None
-
-
-def _checks(payment: Payment, context: Context) -> dict[str, str]:
-    """The first findings by code, which scripts read. The loop watches for later ones."""
-    if context.approval:
-        return dict(context.approval.details["checks"])
-    checks: dict[str, str] = {}
-    for finding in check_payment(context.session, payment.details(), context.now_ms):
-        if finding.code not in ("low_balance", "converted"):  # These are about the account.
-            checks.setdefault(finding.code, finding.text)
-    return checks
 
 
 TOOLS: tuple[Tool, ...] = (

@@ -12,6 +12,7 @@ from hitl_desktop.bank.tables import PayeeRow
 from hitl_desktop.bank.tools.fields import Name
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Editable, Fact, Finding, Review
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.loop.outcomes import Action, Proceed, Result
@@ -49,7 +50,8 @@ def add_payee(arguments: PayeeArguments, context: Context) -> Proceed:
 
     def add() -> Result:
         context.session.add(PayeeRow(name=name, name_key=name_key(name), number=number))
-        return Result("completed", receipt=f"Added the payee {name}, {grouped(number)}.")
+        receipt = Phrase("receipt.payee_added", name=name, number=grouped(number))
+        return Result("completed", receipt=receipt)
 
     return Proceed(_action(name, number), add)
 
@@ -62,7 +64,7 @@ def update_payee(arguments: PayeeArguments, context: Context) -> Proceed:
 
     def change() -> Result:
         payee.number, payee.trusted = number, False
-        receipt = f"Changed the number of {payee.name} to {grouped(number)}. It is not trusted."
+        receipt = Phrase("receipt.payee_updated", name=payee.name, number=grouped(number))
         return Result("completed", receipt=receipt)
 
     return Proceed(_action(payee.name, number, old_number=payee.number), change)
@@ -73,7 +75,7 @@ def delete_payee(arguments: PayeeName, context: Context) -> Proceed:
 
     def delete() -> Result:
         context.session.delete(context.session.get_one(PayeeRow, payee.id))
-        return Result("completed", receipt=f"Deleted the payee {payee.name}.")
+        return Result("completed", receipt=Phrase("receipt.payee_deleted", name=payee.name))
 
     return Proceed(_action(payee.name, payee.number), delete)
 
@@ -85,7 +87,7 @@ def _action(name: str, number: str, **more: str) -> Action:
 def _review_add(_: Session, details: Mapping[str, Any]) -> Review:
     name, number = details["name"], details["number"]
     return Review(
-        action_label=f"Add the payee {name}",
+        action_label=Phrase("action.add_payee", name=name),
         facts=(Fact("New payee", name, number),),
         editable=(Editable("name", "Name", name), _editable_number(number)),
     )
@@ -94,7 +96,7 @@ def _review_add(_: Session, details: Mapping[str, Any]) -> Review:
 def _review_update(_: Session, details: Mapping[str, Any]) -> Review:
     name, number = details["name"], details["number"]
     return Review(
-        action_label=f"Change the number of {name}",
+        action_label=Phrase("action.update_payee", name=name),
         facts=(Fact("Now", name, details["old_number"]), Fact("After", name, number)),
         editable=(_editable_number(number),),
     )
@@ -103,7 +105,8 @@ def _review_update(_: Session, details: Mapping[str, Any]) -> Review:
 def _review_delete(_: Session, details: Mapping[str, Any]) -> Review:
     name = details["name"]
     return Review(
-        action_label=f"Delete the payee {name}", facts=(Fact("Payee", name, details["number"]),)
+        action_label=Phrase("action.delete_payee", name=name),
+        facts=(Fact("Payee", name, details["number"]),),
     )
 
 
@@ -111,8 +114,8 @@ def _check(session: Session, details: Mapping[str, Any], _: int) -> list[Finding
     name, known = details["name"], payees.saved_accounts(session)
     findings = payees.lookalikes(details["number"], known)
     if old := details.get("old_number"):
-        text = f"Later payments to {name} go to the new number, and it starts out as not trusted."
-        findings.insert(0, payees.changed_account("iban_changed", text, old, details["number"]))
+        changed = Finding.of("iban_changed.payee", "danger", f"account:{old}", name=name)
+        findings.insert(0, payees.with_accounts(changed, old, details["number"]))
     return findings
 
 

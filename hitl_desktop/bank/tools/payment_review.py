@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from functools import partial
 from itertools import islice
 from typing import Any, get_args
 
@@ -18,6 +19,7 @@ from hitl_desktop.bank.tables import AccountRow
 from hitl_desktop.core.days import Every, add_months
 from hitl_desktop.core.iban import compact
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Editable, Fact, Review
 
 _MOST_DATES_IN_A_YEAR = 53
@@ -51,15 +53,13 @@ def review_payment(
         *_balance_facts(session, payment, match_account(accounts, payment.from_name)),
     ]
     editable = () if payment.schedule_id else tuple(_editable(session, payment, accounts))
-    return Review(_label(payment), payment.amount, tuple(facts), editable=editable)
+    label, short = _labels(payment)
+    return Review(label, payment.amount, tuple(facts), editable, short_label=short)
 
 
-def how_it_runs(terms: Payment) -> str:
-    if not terms.is_real:
-        return "The app sends it on the day if it is open, or else when you next open it."
+def how_it_runs(terms: Payment) -> Phrase:
     return (
-        f"The app prepares each payment {DAYS_AHEAD} days ahead, for you to give to your bank. "
-        "It does so only while it is open, and it tells your bank nothing."
+        Phrase("schedule.real", days=DAYS_AHEAD) if terms.is_real else Phrase("schedule.practice")
     )
 
 
@@ -67,13 +67,19 @@ def _is_series(payment: Payment) -> bool:
     return payment.every is not None and payment.schedule_id is None
 
 
-def _label(payment: Payment) -> str:
-    verb = "Prepare" if payment.is_real else "Pay" if payment.bill_id else "Send"
-    label = f"{verb} {payment.amount} to {payment.to_name}"
-    if _is_series(payment):
-        return f"{label} every {payment.every}"
-    day = payment.execution_date
-    return f"{label}{', to be paid' * payment.is_real} on {day}" if day else label
+def _labels(payment: Payment) -> tuple[Phrase, Phrase]:
+    """The whole one, and the one without the payee and the day."""
+    verb = "prepare" if payment.is_real else "pay" if payment.bill_id else "send"
+    short = Phrase(f"action.{verb}", amount=payment.amount)
+    whole = Phrase("action.to", deed=short, name=payment.to_name)
+    if payment.every and _is_series(payment):
+        every = partial(Phrase, "action.every", every=payment.every)
+        return every(deed=whole), every(deed=short)
+    if day := payment.execution_date:
+        whole = Phrase(
+            "action.to_be_paid_on" if payment.is_real else "action.on", deed=whole, day=day
+        )
+    return whole, short
 
 
 def _when(payment: Payment, dates: Iterator[date]) -> Iterator[Fact]:

@@ -1,6 +1,7 @@
 """The path that every payment takes, whichever tool began it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from sqlmodel import Session
@@ -13,10 +14,11 @@ from hitl_desktop.bank.payments.orders import add_order, as_logged
 from hitl_desktop.bank.payments.payer import lacks_iban, lacks_payer, set_payer, split_payer
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import require_funds
-from hitl_desktop.bank.payments.schedules import add_schedule, require_room
+from hitl_desktop.bank.payments.schedules import add_schedule, dates_of, require_room
 from hitl_desktop.bank.payments.sepa import converted, shortened
 from hitl_desktop.bank.tables import AccountRow
 from hitl_desktop.bank.tools.payment_review import how_it_runs
+from hitl_desktop.core.phrases import Phrase, sentences
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.loop.outcomes import Ask, Result
 from hitl_desktop.engine.loop.tools import Context
@@ -28,13 +30,9 @@ def normalized_for_bank(payment: Payment, context: Context) -> Payment | Ask:
         require_funds(context.session, payment, context.today)
     if not (payment.is_real or payment.bill_id):
         return payment
-    unconverted = shortened(payment)
     source = require_account(own_accounts(context.session), payment.from_name)
     if lacks_payer(source, payment):
         return ask_for_payer(source, payment.currency, context)
-    # A request in format 0001 showed its texts unconverted, and what was shown is what runs.
-    if context.approval and Payment.model_validate(context.approval.details) == unconverted:
-        return unconverted
     return shortened(converted(payment))
 
 
@@ -45,16 +43,13 @@ def shown_day(context: Context) -> str | None:
 
 def ask_for_payer(account: AccountRow | None, currency: str, context: Context) -> Ask:
     if account is None:
-        text = "Whose account pays, and what is its IBAN?"
-    elif account.holder:
-        text = f"What is the IBAN of {account.name}?"
-    elif lacks_iban(account):
-        text = f"Who holds {account.name}, and what is its IBAN?"
+        key = "payer_and_iban"
     else:
-        text = f"Who holds {account.name}? Give the name as the bank has it."
-    more = "The app needs this once, for the payment file. No statement gave it."
-    if "and what" in text:
-        more += " Type the name, a comma and the IBAN."
+        key = "iban" if account.holder else "holder_and_iban" if lacks_iban(account) else "holder"
+    text = Phrase(f"question.{key}", account=account.name if account else "")
+    more = Phrase("question.needed_once")
+    if key in ("payer_and_iban", "holder_and_iban"):
+        more = sentences([more, Phrase("question.type_both")])
 
     def take(answer: str) -> None:
         name, iban = split_payer(answer)
@@ -74,17 +69,17 @@ def ask_for_payer(account: AccountRow | None, currency: str, context: Context) -
 def pay(payment: Payment, context: Context) -> Result:
     """The practice bank posts it on its day. For a real account it only becomes an order."""
     session, call_id, now_ms = context.session, context.call_id, context.now_ms
-    what = f"{payment.amount} to {payment.to_name} from {payment.from_name}"
+    told = partial(Phrase, amount=payment.amount, name=payment.to_name, account=payment.from_name)
     is_later = payment.is_later(context.today)
     if is_later and not (payment.is_real or payment.schedule_id):
         return schedule(payment, payment.to_name, context)
     if payment.is_real:
-        what += f", to be paid on {payment.execution_date}" * is_later
+        day = payment.execution_date if is_later else None
         order = add_order(session, payment, call_id=call_id, now_ms=now_ms)
         return Result(
             "prepared",
             {"transaction_id": None, "payment_id": order.id},
-            receipt=f"Prepared {what}. No money moves until you give it to your bank.",
+            receipt=told("receipt.prepared_for_day", day=day) if day else told("receipt.prepared"),
             card={"kind": "payment", "id": order.id},
             logged={"order": as_logged(order)},
         )
@@ -96,7 +91,7 @@ def pay(payment: Payment, context: Context) -> Result:
         "currency": payment.currency,
         "from_account": payment.from_name,
     }
-    return Result("completed", data, receipt=f"Sent {what}.", logged=posted.logged)
+    return Result("completed", data, receipt=told("receipt.sent"), logged=posted.logged)
 
 
 def schedule(terms: Payment, payee: str, context: Context) -> Result:
@@ -104,11 +99,16 @@ def schedule(terms: Payment, payee: str, context: Context) -> Result:
     require_room(session)
     shown = check(History(session, now_ms), terms)
     row = add_schedule(session, terms, payee, shown, call_id=context.call_id, now_ms=now_ms)
-    when = f"every {terms.every}, starting" if terms.every else "to be sent"
-    receipt = f"Scheduled {terms.amount} to {terms.to_name} {when} on {terms.execution_date}."
-    logged = {"schedule": row.model_dump()}
+    receipt = Phrase(
+        "receipt.scheduled_every" if terms.every else "receipt.scheduled",
+        amount=terms.amount,
+        name=terms.to_name,
+        every=terms.every or "",
+        day=next(dates_of(terms)),
+        how=how_it_runs(terms),
+    )
     return Result(
-        "scheduled", {"schedule_id": row.id}, f"{receipt} {how_it_runs(terms)}", logged=logged
+        "scheduled", {"schedule_id": row.id}, receipt, logged={"schedule": row.model_dump()}
     )
 
 

@@ -34,6 +34,7 @@ from hitl_desktop.bank.tools.payments import (
 from hitl_desktop.bank.tools.transfers import PaymentArguments, resolve
 from hitl_desktop.core.days import Every, coming_day, read_day
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Fact, Review
 from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
@@ -65,7 +66,7 @@ def schedule_payment(arguments: ScheduleArguments, context: Context) -> Ask | Pr
     start = coming_day(shown_day(context) or arguments.start, context.today)
     end = read_day(arguments.end, start) if arguments.end else None
     if end and end < start:
-        raise Refusal("bad_end", f"It would end on {end}, before its start on {start}.")
+        raise Refusal("bad_end", Phrase("money.bad_end", end=end, start=start))
     named = resolve(arguments, start, context)
     if isinstance(named, Ask):
         return named
@@ -83,10 +84,12 @@ def cancel_schedule(arguments: ScheduleId, context: Context) -> Proceed:
 
     def cancel() -> Result:
         record_step(context.session, found.row.id, "cancelled", context.now_ms)
-        receipt = f"Cancelled {found.title}."
-        if found.terms.is_real:
-            receipt += " A payment that is already prepared stays so until you cancel it too."
-        return Result("completed", receipt=receipt)
+        key = (
+            "receipt.real_schedule_cancelled"
+            if found.terms.is_real
+            else "receipt.schedule_cancelled"
+        )
+        return Result("completed", receipt=Phrase(key, schedule=found.title))
 
     return Proceed(_about(found), cancel)
 
@@ -96,7 +99,7 @@ def resume_schedule(arguments: ScheduleId, context: Context) -> Proceed:
 
     def resume() -> Result:
         record_step(context.session, found.row.id, "approved", context.now_ms)
-        return Result("scheduled", receipt=f"Approved {found.title} again.")
+        return Result("scheduled", receipt=Phrase("receipt.schedule_resumed", schedule=found.title))
 
     return Proceed(_about(found), resume)
 
@@ -106,7 +109,7 @@ def pay_instalment(arguments: InstalmentArguments, context: Context) -> NeedsApp
     mandate = find_schedule(session, arguments.schedule_id)
     payment = from_schedule(session, mandate, day)
     if context.approval and day > mandate.last_due_day(context.today):
-        raise Refusal("not_due", f"This instalment is for {day}, and will come up then.")
+        raise Refusal("not_due", Phrase("money.not_due_yet", day=day))
     action = Action(payment.details(), subject_of(mandate.row.id, day))
     history = History(session, context.now_ms)
     findings = check(history, payment)
@@ -127,6 +130,11 @@ def pay_instalment(arguments: InstalmentArguments, context: Context) -> NeedsApp
     return Proceed(action, pay_once, rule="mandate")
 
 
+def _skip_instalment(session: Session, details: Mapping[str, Any], now_ms: int) -> None:
+    day = date.fromisoformat(details["execution_date"])
+    record_step(session, details["schedule_id"], "skipped", now_ms, day)
+
+
 def _about(found: Schedule) -> Action:
     return Action({**found.terms.details(), "schedule": found.row.id}, f"schedule:{found.row.id}")
 
@@ -140,7 +148,7 @@ def _review_cancel(session: Session, details: Mapping[str, Any]) -> Review:
         Fact("Schedule", found.row.id),
         *([Fact("Next", found.next, live=True)] if found.next else []),
     )
-    return Review(f"Cancel {found.title}", facts=facts)
+    return Review(Phrase("action.cancel", schedule=found.title), facts=facts)
 
 
 def _review_resume(session: Session, details: Mapping[str, Any]) -> Review:
@@ -189,6 +197,7 @@ TOOLS: tuple[Tool, ...] = (
         risk=Risk.APPROVAL,
         arguments=InstalmentArguments,
         body=pay_instalment,
+        on_decline=_skip_instalment,
         has_gate=True,
         is_offered=False,
         review=review_payment,

@@ -19,6 +19,7 @@ from hitl_desktop.bank.tools.payment_review import review_payment
 from hitl_desktop.bank.tools.payments import check_payment, normalized_for_bank, pay, shown_day
 from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.reference import same_payee
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Said
@@ -69,9 +70,9 @@ def resolve(arguments: PaymentArguments, day: date | None, context: Context) -> 
             day=day,
         )
     except SeveralAccounts as several:
-        text = f"You have paid {several.found[0].name} at several accounts. Which is this for?"
+        text = Phrase("question.which_iban", name=several.found[0].name)
         choices = tuple(each.label for each in several.found)
-        return Ask("question", text, str(several), choices, fills="to_account")
+        return Ask("question", text, verbatim(str(several)), choices, fills="to_account")
 
 
 def _paid_invoices(action: Action, context: Context) -> Iterator[Reason]:
@@ -81,7 +82,7 @@ def _paid_invoices(action: Action, context: Context) -> Iterator[Reason]:
         yield from (Reason("repeat", f.text) for f in findings if f.code == "duplicate_invoice")
 
 
-def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said) -> str | None:
+def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said) -> Reason | None:
     accounts, amount = own_accounts(context.session), payment.amount
     to, source = payment.to_number, payment.from_number
     spellings = [payment.to_name, grouped(to)]
@@ -103,8 +104,8 @@ def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said
         for order in orders
     )
     if (fewest := min(differences, key=len, default=None)) is None:
-        return "You did not plainly ask for this payment."
-    return f"You did not order this {' or '.join(fewest)}." if fewest else None
+        return Reason.of("unrequested")
+    return Reason.of("unrequested.differs", parts=tuple(fewest)) if fewest else None
 
 
 TOOLS = (

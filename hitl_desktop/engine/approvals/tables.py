@@ -1,9 +1,11 @@
 from typing import Any, Literal, get_args
 
-from sqlalchemy import JSON, Index, String, text
+from sqlalchemy import JSON, Column, Index, String, text
 from sqlmodel import Field
 
-from hitl_desktop.engine.storage.tables import APPEND_ONLY, Row, one_of
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.review import Finding, Reason
+from hitl_desktop.engine.storage.tables import APPEND_ONLY, PhraseType, Records, Row, one_of
 
 RequestKind = Literal["approval", "confirmation", "question"]
 RequestStatus = Literal[
@@ -34,9 +36,14 @@ class RequestRow(Row, table=True):
     details: dict[str, Any] = Field(sa_type=JSON)
     """The resolved call. The dialog is drawn from it, and the fingerprint covers it."""
     fingerprint: str
-    reasons: list[dict[str, str]] = Field(sa_type=JSON)
-    findings: list[dict[str, str]] | None = Field(default=None, sa_type=JSON)
-    """As they stood when it was made. None in a request from format 0001."""
+    reasons: list[Reason] = Field(sa_column=Column(Records(Reason), nullable=False))
+    findings: list[Finding] = Field(sa_column=Column(Records(Finding)))
+    """As they stood when it was made."""
+    question: Phrase | None = Field(default=None, sa_type=PhraseType)
+    more: Phrase | None = Field(default=None, sa_type=PhraseType)
+    """What a question or a confirmation says."""
+    outdated: bool = Field(default=False, sa_column_kwargs={"server_default": "0"})
+    """Set by a migration that cannot keep its details. A new request then takes its place."""
     reasoning: str
     subject: str
     """Whom or what the call is aimed at, so that a model cannot nag about it."""

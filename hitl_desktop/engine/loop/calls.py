@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
@@ -24,7 +25,7 @@ from hitl_desktop.engine.loop.outcomes import (
     Proceed,
     Result,
 )
-from hitl_desktop.engine.loop.run_checks import RUN_REASONS
+from hitl_desktop.engine.loop.run_checks import reasons_to_keep
 from hitl_desktop.engine.loop.tables import CallRow, RunRow
 from hitl_desktop.engine.loop.tools import Approval, Explained, Risk, stored_arguments
 from hitl_desktop.engine.models.protocol import Message, ToolSpec
@@ -119,8 +120,7 @@ def pause(journal: Journal, call: CallRow, planned: Plan) -> RequestRow:
     arguments, outcome = planned.arguments, planned.outcome
     stored = stored_arguments(arguments)
     if isinstance(outcome, Ask):
-        details = {"text": outcome.text, "more": outcome.more, "choices": list(outcome.choices)}
-        return journal.pause(call, outcome.kind, Action(details), stored)
+        return journal.pause(call, outcome.kind, Action(outcome.details), stored, asked=outcome)
     if not isinstance(outcome, NeedsApproval):
         raise Refusal("no_pause", f"The tool {call.tool} no longer asks for approval.")
     explanation = arguments.reason if isinstance(arguments, Explained) else None
@@ -140,28 +140,29 @@ def fail(journal: Journal, call: CallRow, error: Exception, request_id: str | No
     """End a call that changed nothing. A rule that raises allows nothing."""
     update(journal.session, call, allowed_by=None)
     if isinstance(error, Refusal):
-        result = Result("rejected", {"code": error.code}, note=str(error))
+        cause, result = str(error), Result("rejected", {"code": error.code})
     else:
         _log.error("The tool %s failed", call.tool, exc_info=error)
         cause = f"The tool {call.tool} failed ({type(error).__name__})."
-        result = Result("error", {"code": "tool_failed"}, note=cause)
+        result = Result("error", {"code": "tool_failed"})
 
     if isinstance(error, ApprovalVoid) and request_id is not None:
         request = requests.find(journal.session, request_id)
         requests.close(journal.session, request, "void", requests.THE_APP, journal.now_ms)
     tool = journal.toolbox.get(call.tool)
     if tool is not None and tool.risk is not Risk.READ:
-        result = replace(result, receipt=f"Refused, so nothing was done. {result.note}", note=None)
+        result = replace(result, receipt=Phrase("receipt.refused", cause=cause))
         journal.log(call, "refused", {**result.data, "cause": result.receipt}, request_id)
+    else:
+        result = replace(result, note=cause)
     journal.finish(call, result)
 
 
 def _ask_anew(journal: Journal, call: CallRow, arguments: str, news: NewFinding) -> Next | None:
     """The yes was given without knowing this, so a request that shows it takes its place."""
     requests.close(journal.session, news.request, "void", requests.THE_APP, journal.now_ms)
-    # The gate speaks again for itself. The run's checks do not, so their reasons are kept.
-    kept = [Reason(**each) for each in news.request.reasons if each["code"] in RUN_REASONS]
-    return attempt(journal, call, arguments, must_ask=(Reason(news.code, str(news)), *kept))
+    reasons = reasons_to_keep(news.request, Reason.of("new_finding"))
+    return attempt(journal, call, arguments, must_ask=reasons)
 
 
 def _proceed(

@@ -30,7 +30,7 @@ from hitl_desktop.engine.loop.run_checks import refuse_nagging, refuse_repeats, 
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Approval, Context, Risk, Tool, stored_arguments
 
-ALWAYS_ASKS = Reason("always_asks", "This kind of action always needs your approval.")
+ALWAYS_ASKS = Reason.of("always_asks")
 
 _MAY_RETURN: dict[Risk, tuple[type[Any], ...]] = {
     Risk.READ: (Result, ExternalEffect, Ask),
@@ -46,7 +46,7 @@ class ApprovalVoid(Refusal):
 
 class NewFinding(Refusal):
     def __init__(self, request: RequestRow) -> None:
-        super().__init__("new_finding", "The checks found something new while this request waited.")
+        super().__init__("new_finding", Reason.of("new_finding").text)
         self.request = request
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Reason
 from hitl_desktop.core.typed_amount import only_amount
 from hitl_desktop.engine.approvals import requests
@@ -22,8 +23,6 @@ from hitl_desktop.engine.loop.runs import checked_text
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Approval, Risk, Tool
 from hitl_desktop.engine.storage.prepared import update
-
-_EDITED = Reason("after_decline", "You changed this request, so check it once more.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,12 +142,13 @@ class _Waiting:
         data: dict[str, object] = {"feedback": reason}
         if self.request.kind == "confirmation":
             # The model worded it, and could have named a payment that was in fact made.
-            data["approved"], receipt = False, "You declined what the assistant asked to confirm."
+            data["approved"], receipt = False, Phrase("receipt.not_confirmed")
         else:
-            action_label = review_request(
-                self.journal.session, self.journal.toolbox, self.request
-            ).action_label
-            receipt = f"Declined, so not done: {action_label}."
+            journal, request = self.journal, self.request
+            action = review_request(journal.session, journal.toolbox, request).action_label
+            receipt = Phrase("receipt.declined", action=action)
+            if (tool := journal.toolbox.get(request.tool)) and tool.on_decline:
+                tool.on_decline(journal.session, request.details, journal.now_ms)
         note = "Follow the person's feedback." if reason else "Do not try it again."
         self.journal.finish(self.call, Result("declined", data, receipt, note))
         return None
@@ -193,7 +193,9 @@ class _Waiting:
             changes = {**changes, "amount": f"{typed.value:f}"}
         self._close("edited")
         arguments_json = json.dumps({**self.request.arguments, **changes})
-        planned = plan(journal, self.call, arguments_json, must_ask=[_EDITED])
+        planned = plan(
+            journal, self.call, arguments_json, must_ask=[Reason.of("after_decline.edited")]
+        )
         update(journal.session, calls.pause(journal, self.call, planned), from_edit=True)
         update(journal.session, self.call, edited=True)
         return Rest(journal.run)

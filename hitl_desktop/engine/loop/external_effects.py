@@ -3,6 +3,7 @@
 import json
 
 from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.phrases import Phrase, lines
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.approvals.requests import NEVER_MS, Decider
@@ -11,7 +12,7 @@ from hitl_desktop.engine.loop import calls
 from hitl_desktop.engine.loop.calls import Next, Rest, RunEffect
 from hitl_desktop.engine.loop.clearance import Plan, plan
 from hitl_desktop.engine.loop.journal import Journal
-from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Result
+from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Result
 from hitl_desktop.engine.loop.reviews import review_action
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Approval
@@ -48,20 +49,19 @@ def record_external_result(
 def ask_what_happened(journal: Journal, call: CallRow, cause: str) -> None:
     """Nothing retries an effect that may have happened. The person looks, and says."""
     review = _review(journal, call)
-    details = {
-        "text": f"Did this happen? {review.action_label}",
-        "more": "\n".join(f"{each.label}: {each.value}" for each in review.facts if not each.live),
-        "choices": list(_CHOICES),
-        "action": call.details,
-    }
-    reason = Reason(_OUTCOME_UNKNOWN, f"{cause} The outcome is unknown, and it was not retried.")
-    asked = journal.pause(call, "question", Action(details), call.started_with or {}, [reason])
+    shown = lines(f"{each.label}: {each.value}" for each in review.facts if not each.live)
+    ask = Ask("question", Phrase("question.outcome", action=review.action_label), shown, _CHOICES)
+    action, reason = (
+        Action(ask.details | {"action": call.details}),
+        Reason.of(_OUTCOME_UNKNOWN, cause=cause),
+    )
+    asked = journal.pause(call, "question", action, call.started_with or {}, [reason], asked=ask)
     update(journal.session, asked, expires_ms=NEVER_MS)  # Time does not answer it.
 
 
 def is_about_unknown_outcome(request: RequestRow) -> bool:
     return request.kind == "question" and any(
-        reason["code"] == _OUTCOME_UNKNOWN for reason in request.reasons
+        reason.code == _OUTCOME_UNKNOWN for reason in request.reasons
     )
 
 
@@ -93,11 +93,11 @@ def record_unknown_outcome(
         return calls.attempt(journal, call, arguments_json, approval)
     action_label = _review(journal, call).action_label
     if choice == HAPPENED:
-        result = Result("completed", receipt=f"Done, as you confirmed: {action_label}.")
+        result = Result("completed", receipt=Phrase("receipt.happened", action=action_label))
         calls.complete(journal, call, result, request.id)
     else:
         journal.finish(
-            call, Result("error", receipt=f"Not done, as you confirmed: {action_label}.")
+            call, Result("error", receipt=Phrase("receipt.did_not_happen", action=action_label))
         )
     return None
 

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
+from hitl_desktop.core.phrases import verbatim
 from hitl_desktop.core.review import Finding, Reason
 from hitl_desktop.core.text import storable
 from hitl_desktop.engine.approvals import audit, requests
@@ -18,7 +19,7 @@ from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.tables import RequestKind, RequestRow
 from hitl_desktop.engine.loop.limits import MAX_ARGUMENT_CHARS, MAX_RESULT_CHARS
 from hitl_desktop.engine.loop.mcp_callers import agent_of
-from hitl_desktop.engine.loop.outcomes import Action, Result
+from hitl_desktop.engine.loop.outcomes import Action, Ask, Result
 from hitl_desktop.engine.loop.reviews import findings_for
 from hitl_desktop.engine.loop.tables import CallRow, RunRow, RunState, TurnRow
 from hitl_desktop.engine.loop.tools import Toolbox
@@ -67,7 +68,7 @@ class Journal(Transaction):
         return self._turn_of(request).by_app
 
     def set_state(self, state: RunState, error: str | None = None) -> None:
-        update(self.session, self.run, state=state, error=error)
+        update(self.session, self.run, state=state, error=error and verbatim(error))
 
     def add_turn(self, reply: Reply, model: str | None, started_ms: int) -> None:
         turn = insert(
@@ -106,6 +107,7 @@ class Journal(Transaction):
         arguments: dict[str, Any],
         reasons: Sequence[Reason] = (),
         explanation: str | None = None,
+        asked: Ask | None = None,
     ) -> RequestRow:
         turn = self._turn_of(call)
         # Beside the app's own question, a model's words could change what it seems to ask.
@@ -125,8 +127,10 @@ class Journal(Transaction):
             arguments=arguments,
             details=action.details,
             fingerprint=fingerprint(call.tool, action.details),
-            reasons=[asdict(reason) for reason in reasons],
-            findings=[asdict(finding) for finding in findings],
+            reasons=list(reasons),
+            findings=list(findings),
+            question=asked.text if asked else None,
+            more=asked.more if asked else None,
             reasoning="\n\n".join(filter(None, written)),
             subject=action.subject,
             created_ms=self.now_ms,
@@ -141,7 +145,7 @@ class Journal(Transaction):
             "reasons": [reason.code for reason in reasons],
         }
         if findings:
-            logged["findings"] = request.findings
+            logged["findings"] = list(map(asdict, findings))
         self.log(call, "requested", logged, request.id)
         return request
 
@@ -154,7 +158,7 @@ class Journal(Transaction):
             state="finished",
             status=result.status,
             result=text_for_model(result, edited=call.edited),
-            receipt=result.receipt and storable(result.receipt),
+            receipt=result.receipt,
             card=result.card,
             undo=result.undo,
             finished_ms=self.now_ms,

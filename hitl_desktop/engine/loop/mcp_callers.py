@@ -1,8 +1,7 @@
 """What holds for an outside agent, and for the front ends that one with a shell can use."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from pydantic import model_validator
 from sqlmodel import Session
 
 from hitl_desktop.core.errors import Refusal
@@ -14,13 +13,6 @@ from hitl_desktop.engine.storage.settings import StoredSetting
 WINDOW = "window"
 ORIGIN_PREFIX = "agent:"
 
-_FROM_AN_AGENT = Reason(
-    "outside_agent", "The app did not see what you told the agent, and cannot check its name."
-)
-_NOT_IN_WINDOW = Reason(
-    "window_only", "This was asked for outside the window, and only the window may approve."
-)
-
 
 class Access(StoredSetting):
     key: ClassVar[str] = "outside_access"
@@ -28,18 +20,8 @@ class Access(StoredSetting):
     agents_allowed: bool = False
     """In My money. The practice bank is always open to them."""
     window_only: bool = False
-    chosen_with_agents: bool = False
-    """Whether `window_only` was saved after agents were let in, and so may be off."""
     scripts_allowed: bool = False
     """In My money. In the practice bank, a script stands in for the person."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _agents_have_a_shell(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """And it may have a terminal, so it would pass for the person."""
-        if values.get("agents_allowed") and not values.get("chosen_with_agents"):
-            return values | {"window_only": True}
-        return values
 
     def require(self, by: Decider, deed: str) -> None:
         """Refuse unless `by` may do what is the person's to do, such as "approve this"."""
@@ -65,6 +47,7 @@ def is_window_only(session: Session, run: RunRow) -> bool:
 def reasons_from_outside(session: Session, run: RunRow) -> list[Reason]:
     """Where the words may not be the person's, no reader can find an order in them."""
     if agent_of(run.origin) is not None:
-        return [_FROM_AN_AGENT]
+        return [Reason.of("outside_agent")]
     is_from_elsewhere = run.origin == "model" and run.via != WINDOW
-    return [_NOT_IN_WINDOW] if is_from_elsewhere and Access.load(session).window_only else []
+    must_ask = is_from_elsewhere and Access.load(session).window_only
+    return [Reason.of("window_only")] if must_ask else []

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hitl_desktop.core.review import Reason
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.review import NOTHING, Reason
 
 Status = Literal[
     "ok",
@@ -27,7 +28,7 @@ class Result:
     status: Status = "ok"
     data: Mapping[str, Any] = field(default_factory=dict)
     """For the model, beside `status` and `message`."""
-    receipt: str | None = None
+    receipt: Phrase | None = None
     """The app's sentence for the person on what was, or was not, changed."""
     note: str | None = None
     """A sentence for the model alone."""
@@ -61,7 +62,7 @@ class Action:
 
     With none, a decline blocks only that same call.
     """
-    why_unordered: Callable[[Said], str | None] | None = None
+    why_unordered: Callable[[Said], Reason | None] | None = None
     """Set where the action passes unasked only if the person ordered it: says why they did not."""
 
 
@@ -99,13 +100,17 @@ class Ask:
     """A respond pause: the person's answer becomes the result, and it approves nothing."""
 
     kind: Literal["question", "confirmation"]
-    text: str
-    more: str = ""
+    text: Phrase
+    more: Phrase = NOTHING
     choices: tuple[str, ...] = ()
     take: Callable[[str], None] | None = None
     """For an approval tool that lacks a fact: stores or refuses the answer. It then runs again."""
     fills: str | None = None
     """For an approval tool that lacks an argument: its name. It runs again with the answer."""
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"text": self.text, "more": self.more, "choices": list(self.choices)}
 
 
 Outcome = Result | ExternalEffect | NeedsApproval | Proceed | Ask

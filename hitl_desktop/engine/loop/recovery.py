@@ -8,6 +8,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.requests import THE_APP, Decider
@@ -18,12 +19,13 @@ from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Journal, Transaction
 from hitl_desktop.engine.loop.outcomes import NeedsApproval, Result
 from hitl_desktop.engine.loop.reviews import review_request
+from hitl_desktop.engine.loop.run_checks import reasons_to_keep
 from hitl_desktop.engine.loop.tables import CallRow, RunRow, RunState
 from hitl_desktop.engine.loop.tools import Risk
 from hitl_desktop.engine.storage.errors import DATABASE_FAILURES
 from hitl_desktop.engine.storage.prepared import Rows, update
 
-INTERRUPTED = "This run was interrupted before it finished."
+INTERRUPTED = Phrase("run.interrupted")
 
 _IN_STATE = Rows(select(RunRow).where(RunRow.state == bindparam("state")).order_by(col(RunRow.id)))
 _UNDER_WAY = Rows(
@@ -58,23 +60,25 @@ def recover_at_start(transaction: Transaction) -> None:
     for request in requests.waiting(transaction.session):
         tool = transaction.toolbox.get(request.tool) if request.kind == "approval" else None
         if tool and tool.has_changed_since(request.details):
-            _ask_anew(transaction.journal(request.run_id), request, tool.why_asked_anew)
+            _renew(transaction.journal(request.run_id), request, tool.why_asked_anew)
+        elif tool and request.outdated:
+            _renew(transaction.journal(request.run_id), request, Reason.of("renewed"))
 
 
-def _ask_anew(journal: Journal, request: RequestRow, reason: Reason) -> None:
+def _renew(journal: Journal, request: RequestRow, reason: Reason) -> None:
     """An old request must not run a new meaning, so one for the same call takes its place."""
-    call = journal.unfinished_calls()[0]
+    call, reasons = journal.unfinished_calls()[0], reasons_to_keep(request, reason)
     try:
-        planned = plan(journal, call, json.dumps(request.arguments), must_ask=[reason])
+        planned = plan(journal, call, json.dumps(request.arguments), must_ask=reasons)
     except DATABASE_FAILURES:
         raise
     except Exception:  # Such as arguments that no longer fit, or a validator that fails.
         planned = None
     if planned and isinstance(planned.outcome, NeedsApproval):
         requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
-        calls.pause(journal, call, planned)
+        update(journal.session, calls.pause(journal, call, planned), from_edit=request.from_edit)
     else:
-        _void(journal, request, f"The tool {request.tool} has changed, so this was not done.")
+        _void(journal, request, Phrase("receipt.not_renewed", tool=request.tool))
 
 
 def tidy(transaction: Transaction, still_driven: Container[int]) -> None:
@@ -134,14 +138,14 @@ def end(journal: Journal, ending: Ending, by: Decider) -> None:
     journal.set_state(ending)
 
 
-def void_approvals(transaction: Transaction, tool: str, receipt: str) -> None:
+def void_approvals(transaction: Transaction, tool: str, receipt: Phrase) -> None:
     """End the runs that wait for approval of a tool. A question about an unknown outcome stays."""
     for request in requests.waiting(transaction.session):
         if request.tool == tool and request.kind == "approval":
             _void(transaction.journal(request.run_id), request, receipt)
 
 
-def _void(journal: Journal, request: RequestRow, receipt: str) -> None:
+def _void(journal: Journal, request: RequestRow, receipt: Phrase) -> None:
     requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
     call, result = journal.unfinished_calls()[0], Result("rejected", {"code": "void"}, receipt)
     is_in_doubt = external_effects.was_in_doubt(journal, call.id)
@@ -161,11 +165,9 @@ def _close_calls(journal: Journal, request: RequestRow | None, ending: Ending) -
 def _never_decided(journal: Journal, request: RequestRow, ending: Ending) -> Result:
     action_label = review_request(journal.session, journal.toolbox, request).action_label
     if external_effects.was_in_doubt(journal, request.call_id):
-        return Result(
-            "unknown", receipt=f"Never settled, so the outcome is unknown: {action_label}"
-        )
+        return Result("unknown", receipt=Phrase("receipt.never_settled", action=action_label))
     if request.kind == "approval":
-        return Result(ending, receipt=f"{ending.capitalize()}, so not done: {action_label}.")
+        return Result(ending, receipt=Phrase(f"receipt.{ending}", action=action_label))
     return Result(ending, note=f"The {request.kind} was not answered.")
 
 
@@ -173,4 +175,4 @@ def _never_run(journal: Journal, call: CallRow) -> Result:
     tool = journal.toolbox.get(call.tool)
     if tool is None or tool.risk is Risk.READ:
         return Result("cancelled", note="The run ended before this call.")
-    return Result("cancelled", receipt=f"Not done: the run ended before a {call.tool} call.")
+    return Result("cancelled", receipt=Phrase("receipt.never_run", tool=call.tool))

@@ -9,7 +9,8 @@ from typing import Any, get_args
 from sqlmodel import Session
 
 from hitl_desktop.core.iban import compact
-from hitl_desktop.core.review import Fact, Finding, Level, Review
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.review import NOTHING, Fact, Finding, Level, Review
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.tools import Toolbox
 
@@ -20,10 +21,9 @@ def review_request(session: Session, toolbox: Toolbox, request: RequestRow) -> R
     if request.kind == "approval":
         review = review_action(session, toolbox, request.tool, request.details)
         return replace(review, facts=(*review.facts, *_left_out(request, review)))
-    more = request.details.get("more")
     return Review(
-        action_label=request.details.get("text", ""),
-        facts=(Fact("Details", more),) if more else (),
+        action_label=request.question or NOTHING,
+        facts=(Fact("Details", request.more),) if request.more else (),
         choices=tuple(request.details.get("choices", ())),
     )
 
@@ -38,7 +38,7 @@ def review_action(
         except (ValueError, LookupError):
             # Details that were tampered with must still be shown, so that they can be declined.
             _log.warning("The stored details of a %s call are not in its form", tool_name)
-    return Review(action_label=f"Run {tool_name}", facts=list_facts(details))
+    return Review(Phrase("action.run", tool=tool_name), facts=list_facts(details))
 
 
 def _left_out(request: RequestRow, review: Review) -> Iterator[Fact]:
@@ -71,10 +71,7 @@ def findings_for(
 
 def news_among(findings: Sequence[Finding], request: RequestRow) -> list[Finding]:
     """The warnings and dangers that arose after the request was made."""
-    if request.findings is None:  # Format 0001 kept only some codes, and showed warnings live.
-        known = request.details.get("checks", ())
-        return [each for each in findings if each.level == "danger" and each.code not in known]
-    shown = {(each["code"], each["record"], each["level"]) for each in request.findings}
+    shown = {(each.code, each.record, each.level) for each in request.findings}
     return [f for f in findings if f.level != "note" and (f.code, f.record, f.level) not in shown]
 
 

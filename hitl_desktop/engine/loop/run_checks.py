@@ -17,18 +17,21 @@ from hitl_desktop.engine.loop.tools import Risk
 
 STALE_AFTER_MS = 10 * MINUTE_MS
 
-RUN_REASONS = ("unrequested", "after_decline", "stale", "window_only")
-AFTER_DECLINE = Reason("after_decline", "You declined or changed a request earlier in this task.")
-STALE = Reason("stale", "More than ten minutes have passed since you last wrote or decided here.")
+_RUN_REASONS = ("unrequested", "after_decline", "stale", "window_only")
 
 
 def run_reasons(action: Action, journal: Journal) -> Iterator[Reason]:
     if action.why_unordered and (why := action.why_unordered(_said(journal))):
-        yield Reason("unrequested", why)
+        yield why
     if any(each.status in ("declined", "edited") for each in journal.requests()):
-        yield AFTER_DECLINE
+        yield Reason.of("after_decline")
     if journal.now_ms - journal.run.last_user_input_ms > STALE_AFTER_MS:
-        yield STALE
+        yield Reason.of("stale")
+
+
+def reasons_to_keep(replaced: RequestRow, why_replaced: Reason) -> list[Reason]:
+    """For a request in another's place. The gate speaks again, and these checks do not."""
+    return [why_replaced, *(each for each in replaced.reasons if each.code in _RUN_REASONS)]
 
 
 def _said(journal: Journal) -> Said:
@@ -40,7 +43,7 @@ def _said(journal: Journal) -> Said:
         elif tool is None or tool.risk is Risk.APPROVAL:
             continue  # Such a tool asks for facts of its own, such as who holds an account.
         elif request.status == "approved" and journal.is_worded_by_app(request):
-            said = Said(request.details["text"])
+            said = Said(request.question or "")
         elif request.answer and journal.is_worded_by_app(request):
             said = replace(said, answers=(*said.answers, request.answer))
         elif request.answer:

@@ -24,7 +24,6 @@ from hitl_desktop.engine.models.protocol import Reply, ToolCall
 from hitl_desktop.engine.storage.prepared import Rows, insert, update
 
 _TITLE_CHARS = 60
-_ASKED_AGAIN = Reason("stale", "The earlier request expired, and you asked for it again.")
 _CONVERSATION = Rows(select(ConversationRow).where(ConversationRow.id == bindparam("id")))
 _LATEST_RUN = Rows(
     select(RunRow)
@@ -75,13 +74,13 @@ def start_call(
     conversation_id: str | None,
     text: str,
     tool: str,
-    arguments: Mapping[str, Any],
+    *arguments: Mapping[str, Any],
 ) -> Next:
-    """The call meets the same gate as a model's would."""
+    """A call for each set of arguments. They meet the same gate as a model's would."""
     journal = _begin(transaction, conversation_id, checked_text(text, "message"), None)
     if journal.run.state == "paused":
         return Rest(journal.run)
-    return add_reply(journal, _only_call(tool, arguments), None, journal.now_ms)
+    return add_reply(journal, _calls_of(tool, *arguments), None, journal.now_ms)
 
 
 def ask_again(transaction: Transaction, request_id: str) -> Next:
@@ -96,7 +95,7 @@ def ask_again(transaction: Transaction, request_id: str) -> Next:
     journal = _begin(transaction, request.conversation_id, message, None, origin)
     if journal.run.state == "paused":
         return Rest(journal.run)
-    return _call_at_once(journal, request.tool, request.arguments, [_ASKED_AGAIN])
+    return _call_at_once(journal, request.tool, request.arguments, [Reason.of("stale.expired")])
 
 
 def start_at_once(
@@ -110,7 +109,7 @@ def start_at_once(
 def _call_at_once(
     journal: Journal, tool: str, arguments: Mapping[str, Any], must_ask: Sequence[Reason] = ()
 ) -> Next:
-    journal.add_turn(_only_call(tool, arguments), None, journal.now_ms)
+    journal.add_turn(_calls_of(tool, arguments), None, journal.now_ms)
     (call,) = journal.unfinished_calls()
     stop = calls.attempt(journal, call, call.arguments, must_ask=must_ask)
     return stop or calls.after_calls(journal)
@@ -165,5 +164,5 @@ def _begin(
     return transaction.journal(run)
 
 
-def _only_call(tool: str, arguments: Mapping[str, Any]) -> Reply:
-    return Reply(calls=(ToolCall(tool, json.dumps(arguments)),))
+def _calls_of(tool: str, *arguments: Mapping[str, Any]) -> Reply:
+    return Reply(calls=tuple(ToolCall(tool, json.dumps(each)) for each in arguments))

@@ -5,7 +5,8 @@ from typing import Any, Literal, get_args
 from sqlalchemy import JSON, CheckConstraint, String
 from sqlmodel import Field
 
-from hitl_desktop.engine.storage.tables import Row, one_of
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.engine.storage.tables import PhraseType, Row, one_of
 
 RunState = Literal["running", "paused", "done", "failed", "halted", "cancelled", "expired"]
 """A `failed` run can be resumed. A `halted` one failed for good."""
@@ -38,7 +39,7 @@ class RunRow(Row, table=True):
     model: str | None
     api_base: str | None
     state: RunState = Field(default="running", sa_type=String, index=True)
-    error: str | None = None
+    error: Phrase | None = Field(default=None, sa_type=PhraseType)
     steps: int = 0
     started_ms: int
     last_user_input_ms: int
@@ -88,7 +89,7 @@ class CallRow(Row, table=True):
     status: str | None = None
     result: str | None = None
     """The JSON text that the model gets."""
-    receipt: str | None = None
+    receipt: Phrase | None = Field(default=None, sa_type=PhraseType)
     card: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     undo: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     undone_ms: int | None = None

@@ -100,6 +100,8 @@ class Tool(Generic[A]):
     """Words an action's details for the dialog. Without it, each detail is listed as it is."""
     check: Callable[[Session, Mapping[str, Any], int], Sequence[Finding]] | None = None
     """What the person should know of an action's details at this time."""
+    on_decline: Callable[[Session, Mapping[str, Any], int], None] | None = None
+    """Records the person's no to an action's details, where that ends something."""
     undo: Callable[[Session, Mapping[str, Any]], ExternalEffect | None] | None = None
     """Takes back a reversible call, given its result's `undo`, or returns the work that does."""
     read_answer: Callable[[str], Any] | None = None
@@ -125,8 +127,7 @@ class Tool(Generic[A]):
 
     @property
     def why_asked_anew(self) -> Reason:
-        text = "This tool is not as the earlier request recorded it, so check the call again."
-        return Reason("tool_changed", f"{text} It now says: “{self.description}”")
+        return Reason.of("tool_changed", description=self.description)
 
     @cached_property
     def spec(self) -> ToolSpec:

@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.mcp.tables import Mode
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
@@ -28,20 +29,20 @@ class Rule(BaseModel):
             raise ValueError("a rule has either `above` or `is_not`")
         return self
 
-    def objection(self, arguments: Mapping[str, Any]) -> str | None:
+    def objection(self, arguments: Mapping[str, Any]) -> Reason | None:
         """Why these arguments need the person, or None if the rule lets them through."""
         name, value = self.argument, arguments.get(self.argument)
         if value is None:
-            return f"Your rule is about {name}, which is missing."
+            return Reason.of("tool_rule.missing", argument=name)
         if self.above is None:
-            return None if value == self.is_not else f"Your rule asks when {self}."
+            return None if value == self.is_not else Reason.of("tool_rule", rule=str(self))
         if type(value) not in (int, float):
-            return f"Your rule is about {name}, which is not a plain number."
+            return Reason.of("tool_rule.no_number", argument=name)
         # A float's repr is the very text that is sent; its binary value is a little off that.
         number = Decimal(repr(value))
         if number < 0 <= self.above:
-            return f"Your rule is about {name}, which is negative."
-        return f"Your rule asks when {self}." if number > self.above else None
+            return Reason.of("tool_rule.negative", argument=name)
+        return Reason.of("tool_rule", rule=str(self)) if number > self.above else None
 
     def __str__(self) -> str:
         test = f"not “{self.is_not}”" if self.above is None else f"above {self.above:f}"

@@ -8,6 +8,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.fingerprint import digest
@@ -76,7 +77,7 @@ def add(transaction: Transaction, server: ServerRow, by: Decider) -> None:
 def remove(transaction: Transaction, name: str, by: Decider) -> ServerRow:
     server = find_server(transaction.session, name)
     for tool in tools_of(transaction.session, server.name):
-        _void_waiting(transaction, tool, "its server was removed")
+        _void_waiting(transaction, tool, "server_removed")
     transaction.session.delete(server)
     address = Launch.model_validate(server.launch).address
     _log(transaction, by, "server_removed", server=server.name, address=address)
@@ -122,7 +123,7 @@ def permit(
         tool.mode, tool.rule = permission, None
     tool.changed = False
     if tool.mode in ("off", "read"):
-        _void_waiting(transaction, tool, "you changed the tool's permission")
+        _void_waiting(transaction, tool, "permission_changed")
     if (after := in_words(tool.mode, tool.rule)) != before:
         about = {"server": tool.server, "tool": tool.name, "before": before, "after": after}
         _log(transaction, by, "permission_changed", **about)
@@ -135,13 +136,13 @@ def argument_names(tool: ServerToolRow) -> list[str]:
 
 def _outdate(transaction: Transaction, tool: ServerToolRow) -> None:
     _log(transaction, THE_APP, "tool_changed", server=tool.server, tool=tool.name)
-    _void_waiting(transaction, tool, "the server changed or withdrew the tool")
+    _void_waiting(transaction, tool, "tool_changed")
     if tool.mode != "off":
         tool.mode, tool.rule, tool.changed = "ask", None, True
 
 
 def _void_waiting(transaction: Transaction, tool: ServerToolRow, cause: str) -> None:
-    receipt = f"Not done: the request to run {tool.name} is void, because {cause}."
+    receipt = Phrase(f"receipt.void.{cause}", tool=tool.name)
     recovery.void_approvals(transaction, name_for_model(tool.server, tool.name), receipt)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from sqlmodel import Session
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Fact, Finding, Reason, Review
 from hitl_desktop.engine.loop.clearance import ALWAYS_ASKS
 from hitl_desktop.engine.loop.outcomes import (
@@ -26,7 +27,6 @@ from hitl_desktop.engine.mcp.tables import ServerRow, ServerToolRow
 from hitl_desktop.engine.models.tool_schema import PortableSchema
 from hitl_desktop.engine.tools.json_arguments import JsonArguments
 
-_CHANGED = "The server changed this tool after it was added, so any permission was withdrawn."
 # With one of these, `properties` is not the whole list of what the tool takes.
 _OPENS_THE_SCHEMA = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref")
 
@@ -92,8 +92,7 @@ def is_unchanged(before: ServerToolRow, now: ServerToolRow) -> bool:
 def _why_ask(tool: ServerToolRow, arguments: Mapping[str, Any]) -> Reason | None:
     if tool.mode != "rule":
         return ALWAYS_ASKS
-    objection = Rule.model_validate(tool.rule).objection(arguments)
-    return Reason("tool_rule", objection) if objection else None
+    return Rule.model_validate(tool.rule).objection(arguments)
 
 
 def _required(tool: ServerToolRow) -> list[str]:
@@ -140,11 +139,11 @@ def _review(session: Session, details: Mapping[str, Any]) -> Review:
     if tool and tool.hints:
         facts.append(Fact("Server's hints", f"{', '.join(tool.hints)} (unverified)", live=True))
     return Review(
-        action_label=f"Run {name} on {server}",
+        action_label=Phrase("action.run_on_server", tool=name, server=server),
         facts=(*facts, *list_facts(details["arguments"])),
     )
 
 
 def _check(session: Session, details: Mapping[str, Any], _: int) -> list[Finding]:
     tool = session.get(ServerToolRow, (details["server"], details["tool"]))
-    return [Finding("tool_changed", "warning", _CHANGED)] if tool and tool.changed else []
+    return [Finding.of("tool_changed", "warning")] if tool and tool.changed else []

@@ -9,6 +9,7 @@ from typing import TypeVar
 from sqlmodel import Session
 
 from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.engine.loop.clearance import ApprovalVoid
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.loop import Loop
@@ -135,10 +136,12 @@ class Servers:
             return Result("error" if answer.failed else "ok", data)
         if answer.failed:
             said = " ".join(answer.text[:_RECEIPT_ERROR_CHARS].split())
-            return Result(
-                "error", data, f"{server.name} reported that {tool.name} failed: “{said}”"
+            failed = Phrase(
+                "receipt.failed_on_server", server=server.name, tool=tool.name, said=said
             )
-        return Result("completed", data, f"Ran {tool.name} on {server.name}.")
+            return Result("error", data, failed)
+        ran = Phrase("receipt.ran_on_server", tool=tool.name, server=server.name)
+        return Result("completed", data, ran)
 
     async def _require_still_allowed(self, call: Cleared) -> None:
         key = (call.server.name, call.tool.name)

@@ -57,7 +57,11 @@ def keep_the_stricter(transaction: Transaction, by: Decider, replaced: Access) -
 def change_access(transaction: Transaction, by: Decider, **changes: bool) -> None:
     session = transaction.session
     before = Access.load(session)
-    after = Access(**before.model_dump() | changes | {"chosen_with_agents": before.agents_allowed})
+    if changes.get("agents_allowed") and not before.agents_allowed:
+        changes["window_only"] = (
+            True  # An agent's shell may have a terminal, and pass for the person.
+        )
+    after = before.model_copy(update=changes)
     after.save(session)
     for name, events in _EVENTS.items():
         if (value := getattr(after, name)) != getattr(before, name):

@@ -11,6 +11,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from hitl_desktop.core.clock import to_datetime
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.recovery import INTERRUPTED
@@ -26,7 +27,7 @@ class Call:
     """As the model wrote them, so possibly not JSON."""
     status: str
     """The result's status or, until there is one, `queued`, `waiting` or `started`."""
-    receipt: str | None
+    receipt: Phrase | None
     result: dict[str, Any] | None
     card: dict[str, Any] | None
     allowed_by: str | None

@@ -3,15 +3,17 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from sqlmodel import col, select
 
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.review import Finding, Review
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.review import NOTHING, Finding, Review
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.tables import RequestKind, RequestRow, RequestStatus
 from hitl_desktop.engine.loop.arguments import parse_object
@@ -38,14 +40,12 @@ class Request(View):
     arguments: dict[str, Any]
     details: dict[str, Any]
     """The resolved call, which the fingerprint covers."""
-    summary: str
+    summary: Phrase
     reasons: list[str]
-    explanations: list[str]
+    explanations: list[Phrase]
     """Each of `reasons` in plain words."""
     findings: SkipValidation[list[Finding]] = []
     """As they stand now or, once it is decided, as they stood when it was made."""
-    warnings: list[str]
-    """The texts of `findings`, while it waits."""
     reasoning: str
     """What the model wrote. Nothing has checked it."""
     fingerprint: str
@@ -76,7 +76,7 @@ class Receipt(View):
     call: str
     tool: str
     status: str
-    message: str
+    message: Phrase
     transaction_id: str | None
 
 
@@ -102,14 +102,14 @@ class Run(View):
 def request_view(transaction: Transaction, row: RequestRow) -> Request:
     status = requests.status_at(row, transaction.now_ms)
     review = review_request(transaction.session, transaction.toolbox, row)
-    findings = [Finding(**cast(Any, each)) for each in row.findings or ()]
+    findings = row.findings
     if status == "pending" and row.kind == "approval":
         # Details that were tampered with must still be shown, so that they can be declined.
         with suppress(ValueError, LookupError, Refusal):
             findings = list(transaction.findings(row.tool, row.details))
     if status != "pending":
         facts = tuple(fact for fact in review.facts if not fact.live)
-        review = Review(review.action_label, review.amount, facts, choices=review.choices)
+        review = replace(review, facts=facts, editable=())
     return Request(
         id=row.id,
         conversation=row.conversation_id,
@@ -119,10 +119,9 @@ def request_view(transaction: Transaction, row: RequestRow) -> Request:
         arguments=row.arguments,
         details=row.details,
         summary=review.action_label,
-        reasons=[reason["code"] for reason in row.reasons],
-        explanations=[reason["text"] for reason in row.reasons],
+        reasons=[reason.code for reason in row.reasons],
+        explanations=[reason.text for reason in row.reasons],
         findings=findings,
-        warnings=[each.text for each in findings if status == "pending"],
         reasoning=row.reasoning,
         fingerprint=row.fingerprint,
         status=status,
@@ -188,6 +187,6 @@ def _receipt(call: CallRow) -> Receipt:
         call=call.id,
         tool=call.tool,
         status=call.status or "",
-        message=call.receipt or "",
+        message=call.receipt or NOTHING,
         transaction_id=transaction_id if isinstance(transaction_id, str) else None,
     )

@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.approvals.fingerprint import digest
@@ -124,7 +125,7 @@ def restartable(
                 if type(value.details) is not pause:
                     raise Refusal("bad_pause", f"The tool's pause is not a {pause.__name__}.")
                 action = Action({**details, **_store(value.details, "pause")})
-                return NeedsApproval(action, (Reason("tool_gate", value.reason),))
+                return NeedsApproval(action, (Reason("tool_gate", verbatim(value.reason)),))
 
             return Proceed(Action(details), ExternalEffect(run))
 
@@ -156,7 +157,9 @@ def interrupt(*, answer: Any = str) -> Callable[[Callable[[A], str]], Tool]:
             raise TypeError(f"{source.name} only words a question, so it is a plain function.")
 
         def body(given: JsonArguments, _: Context) -> Ask:
-            return Ask("question", str(function(source.read(given.root))), choices=choices)
+            return Ask(
+                "question", verbatim(str(function(source.read(given.root)))), choices=choices
+            )
 
         return source.tool(risk=Risk.READ, body=body, read_answer=read_answer)
 
@@ -233,11 +236,11 @@ class _Source:
         return _load(self._kind, details, "arguments")
 
     def done(self, value: object, undo: dict[str, Any] | None = None) -> Result:
-        return Result("completed", _data(value), f"Ran {self.name}.", undo=undo)
+        return Result("completed", _data(value), Phrase("receipt.ran", tool=self.name), undo=undo)
 
     def _review(self, _: Session, details: Mapping[str, Any]) -> Review:
         facts = list_facts(details["arguments"]) + list_facts(details.get("pause", {}))
-        return Review(f"Run {self.name}", facts=tuple(dict.fromkeys(facts)))
+        return Review(Phrase("action.run", tool=self.name), facts=tuple(dict.fromkeys(facts)))
 
 
 async def _call(limit_s: float, function: Callable[..., object], *arguments: object) -> object:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from hitl_desktop.core.phrases import verbatim
 from hitl_desktop.engine.loop.outcomes import Ask
 from hitl_desktop.engine.loop.tools import Arguments, Context, Risk, Tool
 
@@ -21,11 +22,11 @@ class ConfirmationArguments(Arguments):
 
 
 def ask_user(arguments: QuestionArguments, _: Context) -> Ask:
-    return Ask("question", arguments.question, choices=tuple(arguments.choices or ()))
+    return Ask("question", verbatim(arguments.question), choices=tuple(arguments.choices or ()))
 
 
 def user_approval(arguments: ConfirmationArguments, _: Context) -> Ask:
-    return Ask("confirmation", arguments.action, more=arguments.details)
+    return Ask("confirmation", verbatim(arguments.action), verbatim(arguments.details))
 
 
 TOOLS = (

@@ -1,7 +1,7 @@
 """What the menu, a dropped file and the Bills screen do with bills."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,8 @@ from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft, read_content, read_draft
 from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.phrases import sentences
+from hitl_desktop.engine.services.views import Run
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.progress import Read, read_with_progress
 from hitl_desktop.ui.context import Context
@@ -127,19 +129,34 @@ async def remove_bill(context: Context, bill: Bill) -> None:
 
 
 async def pay_bill(context: Context, bill: Bill) -> None:
-    bills = Bills(context.workspace)
-    try:
-        run = await bills.pay(bill.id, on="due")
-    except Refusal as refusal:
-        if refusal.code != "which_account":
-            raise
-        if (account := await _choose_account(context, bill)) is None:
-            return
-        run = await bills.pay(bill.id, account, "due")
+    pay = partial(Bills(context.workspace).pay, bill.id, on="due")
+    if (run := await _from_some_account(context, pay, bill.currency)) is None:
+        return
     if run.pending:
         context.open_request(run.pending[0].id)
     else:
-        show_error(context.window, " ".join(each.message for each in run.receipts))
+        show_error(context.window, sentences(each.message for each in run.receipts))
+
+
+async def pay_all(context: Context) -> None:
+    """Its chat shows a receipt for each, also for those that are refused with no dialog."""
+    if run := await _from_some_account(context, Bills(context.workspace).pay_all, None):
+        context.open_chat(run.conversation)
+        if run.pending:
+            context.open_request(run.pending[0].id)
+
+
+async def _from_some_account(
+    context: Context, pay: Callable[[str | None], Awaitable[Run]], currency: str | None
+) -> Run | None:
+    """Asks which account pays, where that is in doubt."""
+    try:
+        return await pay(None)
+    except Refusal as refusal:
+        if refusal.code != "which_account":
+            raise
+    account = await _choose_account(context, currency)
+    return None if account is None else await pay(account)
 
 
 async def _fitting_workspace(context: Context, drafts: list[Draft]) -> Context:
@@ -186,9 +203,9 @@ async def _tell_of_dangers(context: Context, bill: Bill) -> None:
         await accepted(dialog)
 
 
-async def _choose_account(context: Context, bill: Bill) -> str | None:
+async def _choose_account(context: Context, currency: str | None) -> str | None:
     accounts = await Banking(context.workspace).accounts()
-    fitting = [each for each in accounts if each.currency == bill.currency] or accounts
+    fitting = [each for each in accounts if each.currency == currency] or accounts
     dialog, choice = Dialog(context.window, "Which account pays?"), named(QComboBox(), "Account")
     choice.addItems([each.name for each in fitting])
     dialog.body.addWidget(choice)

@@ -26,7 +26,7 @@ from hitl_desktop.ui.bills.wording import (
 )
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.findings import headline
-from hitl_desktop.ui.kit.formats import format_date, format_money, plural
+from hitl_desktop.ui.kit.formats import format_date, format_money, plural, worded
 from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, boxed, column, row
 from hitl_desktop.ui.kit.page import EmptyState, Page
 from hitl_desktop.ui.kit.tables import Column, Table
@@ -58,9 +58,7 @@ class BillsPage(Page):
         super().__init__("Bills", "Drop invoices on the window. Each is paid only if you approve.")
         self._context = context
         self._payments: dict[str | None, PaymentOrder] = {}
-        self._pay_all = Button(
-            "Pay what is due", lambda: context.ask("Pay what is due, on time"), "primary"
-        )
+        self._pay_all = Button("Pay what is due", lambda: self._run(actions.pay_all), "primary")
         by_hand = Button("Type in a bill…", lambda: self._run(actions.enter_bill), "quiet")
         for button in (by_hand, self._add_button(), self._pay_all):
             self.tools.addWidget(button)
@@ -171,7 +169,7 @@ class BillsPage(Page):
     def _bill_selected(self, bill: Bill | None) -> None:
         payment = self._payments.get(bill.payment) if bill else None
         dangers = bill.findings[:1] if bill else ()
-        self._danger.say("".join(f"{headline(each)}. {each.text}" for each in dangers))
+        self._danger.say("".join(f"{headline(each)}. {worded(each.text)}" for each in dangers))
         is_incomplete = bill is not None and bill.status == "incomplete"
         step = sheet_button(payment) if payment else "Complete…" if is_incomplete else "Pay…"
         self._next_step.setText("Show schedule" if bill and bill.schedule else step)

@@ -10,7 +10,7 @@ from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.pieces import Ending, Passage, Piece, Receipt, Result, Said, Step, Waiting
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import format_time, localized, shortened
+from hitl_desktop.ui.kit.formats import format_time, shortened, worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, beside, boxed, column, row
 from hitl_desktop.ui.kit.markdown import MarkdownView
@@ -117,13 +117,13 @@ def _step(call: Call) -> QWidget:
     if call.requests and call.requests[-1].kind != "approval":
         request = call.requests[-1]
         said = "You confirmed" if request.status == "approved" else request.status.capitalize()
-        words = f"{said}: {request.summary}"
+        words = f"{said}: {worded(request.summary)}"
     elif failed:
         words = f"A step failed: {(call.result or {}).get('message', call.status)}"
     elif call.status != "ok":
         words = _UNFINISHED_WORDS.get(call.status, "A step was left out")
     icon = Icon("alert" if failed else "tool", "danger" if failed else "muted", 15)
-    return boxed(beside(icon, TextBlock(localized(words), "small", "muted"), spacing=8))
+    return boxed(beside(icon, TextBlock(words, "small", "muted"), spacing=8))
 
 
 def _receipt(context: Context, call: Call) -> QWidget:
@@ -135,7 +135,7 @@ def _receipt(context: Context, call: Call) -> QWidget:
     notes += [format_time(call.finished_at)] if call.finished_at else []
     words = column(
         Label(title, "strong", tone),
-        TextBlock(localized(call.receipt or (request.summary if request else ""))),
+        TextBlock(worded(call.receipt or (request.summary if request else ""))),
         ElidedLabel(" · ".join(filter(None, notes)), "small", "muted"),
         spacing=1,
     )
@@ -164,7 +164,7 @@ def _waiting(context: Context, request: Request) -> QWidget:
     title, opening = _WAITING_WORDS[request.kind]
     words = column(
         Label(title, "strong", "warning"),
-        TextBlock(shortened(localized(request.summary), _SUMMARY_CHARS)),
+        TextBlock(shortened(worded(request.summary), _SUMMARY_CHARS)),
         ElidedLabel(expiry(request, context.now_ms()), "small", "muted"),
         spacing=1,
     )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from hitl_desktop.engine.services.transcript import Call, Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.passages import passages
-from hitl_desktop.ui.kit.formats import localized
+from hitl_desktop.ui.chat.replies import localized_reply
+from hitl_desktop.ui.kit.formats import worded
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,8 @@ def pieces_of(exchange: Exchange, streaming: str = "") -> Iterator[tuple[Key, Pi
     run = exchange.run_id
     yield (run, "message"), Said(exchange.message)
     for position, turn in enumerate(exchange.turns):
-        yield from _passages((run, position), localized(turn.text) if turn.by_app else turn.text)
+        text = localized_reply(turn.text) if turn.by_app else turn.text
+        yield from _passages((run, position), text)
         for call in turn.calls:
             yield from _of_call(call)
     if exchange.state == "running":
@@ -83,7 +85,7 @@ def _of_call(call: Call) -> Iterator[tuple[Key, Piece]]:
         if request.status == "pending":
             yield (request.id,), Waiting(request)
         elif request.status == "answered":
-            yield (request.id, "question"), Passage(request.summary)
+            yield (request.id, "question"), Passage(worded(request.summary))
             yield (request.id, "answer"), Said(request.answer or "")
     last = call.requests[-1] if call.requests else None
     if call.receipt is not None or (last and last.status == "expired" and last.kind == "approval"):

@@ -10,9 +10,9 @@ from hitl_desktop.ui.kit.formats import (
     format_count,
     format_relative,
     format_time,
-    localized,
     shortened,
     to_ms,
+    worded,
     words,
 )
 from hitl_desktop.ui.kit.icons import Icon
@@ -26,7 +26,7 @@ _AGE_TICK_MS = 30_000
 _MAX_CARDS = 50
 _SUMMARY_CHARS = 200
 _DECIDED: tuple[Column[Request], ...] = (
-    Column("Request", lambda r: shortened(localized(r.summary), _SUMMARY_CHARS)),
+    Column("Request", lambda r: shortened(worded(r.summary), _SUMMARY_CHARS)),
     Column(
         "Outcome", lambda r: words(r.status), 9, tone=lambda r: OUTCOME_TONES.get(r.status, "muted")
     ),
@@ -115,7 +115,7 @@ class InboxPage(Page):
         self._order_tabs(cards)
 
     def _card(self, request: Request, chat_title: str, now_ms: int) -> QWidget:
-        context, summary = self._context, shortened(localized(request.summary), _SUMMARY_CHARS)
+        context, summary = self._context, shortened(worded(request.summary), _SUMMARY_CHARS)
         where = f"in “{chat_title}”" if chat_title else "that you asked for"
         expires_soon = to_ms(request.expires_at) - now_ms < DAY_MS
         words = column(

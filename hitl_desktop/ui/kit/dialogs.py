@@ -9,7 +9,7 @@ from shiboken6 import isValid
 
 from hitl_desktop.core.text import visible
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import localized
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, beside, boxed, column, line_edit, row, scrolling
 from hitl_desktop.ui.kit.text import Button, TextBlock, add_quit_shortcut
@@ -69,9 +69,9 @@ class MessageDialog(Dialog):
         self, parent: QWidget | None, title: str, text: str, icon: str, tone: Tone
     ) -> None:
         super().__init__(parent, title)
-        if len(text) > _MAX_MESSAGE_CHARS:
+        if len(text := worded(text)) > _MAX_MESSAGE_CHARS:
             text = text[:_MAX_MESSAGE_CHARS] + "…"
-        self.message = TextBlock(localized(text))
+        self.message = TextBlock(text)
         self._frame.removeWidget(self.heading)
         words = column(self.heading, self.message, STRETCH, spacing=6)
         self.body.addLayout(beside(Icon(icon, tone, 40, disc=True), words, spacing=14))

@@ -8,22 +8,13 @@ from decimal import Decimal
 from PySide6.QtCore import QDate, QDateTime, QLocale
 
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS, local_date
+from hitl_desktop.core.currencies import SYMBOLS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money, decimal_places
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import is_hidden
 
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 _NO_BREAK_SPACE = "\u00a0"
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_APP_AMOUNT = re.compile(
-    r"(?<!\w)(?P<minus>-)?(?:(?P<symbol>[$€£])|(?P<code>[A-Z]{3}) )"
-    r"(?P<number>[0-9]{1,3}(?:,[0-9]{3})*(?:\.[0-9]+)?)(?![,.]?[0-9])"
-)
-# Only after these words, since an invoice's number or a file's name can look like a date.
-_APP_DATE = re.compile(
-    r"(?:(?<=\bon )|(?<=\bof )|(?<=\bto )|(?<=\bdue )|(?<=\bfrom )|(?<=\bsince )|(?<=\bafter ))"
-    r"(?:(?P<iso>\d{4}-\d\d-\d\d)|(?P<day>\d\d?) (?P<month>[A-Z][a-z]{2}) (?P<year>\d{4}))(?![\w-])"
-)
 _SPANS_MS = (("day", DAY_MS), ("hour", 60 * MINUTE_MS), ("minute", MINUTE_MS))
 
 
@@ -116,26 +107,9 @@ def parse_date(text: str) -> date:
     raise Refusal("bad_date", f"“{shortened(text, 40)}” is not a date. Write it like {example}.")
 
 
-def localized(sentence: str) -> str:
-    """One of the app's own sentences, with its amounts and dates as the window writes them."""
-
-    def amount(found: re.Match[str]) -> str:
-        currency = found["code"] or next(c for c, s in _SYMBOLS.items() if s == found["symbol"])
-        with suppress(Refusal):
-            number = Decimal(found["number"].replace(",", "")) * (-1 if found["minus"] else 1)
-            if str(money := Money.from_decimal(number, currency)) == found[0]:
-                return format_money(money)
-        return found[0]
-
-    def day(found: re.Match[str]) -> str:
-        with suppress(ValueError):
-            if found["iso"]:
-                return format_date(date.fromisoformat(found["iso"]))
-            month = _MONTHS.index(found["month"]) + 1
-            return format_date(date(int(found["year"]), month, int(found["day"])))
-        return found[0]
-
-    return _APP_DATE.sub(day, _APP_AMOUNT.sub(amount, sentence))
+def worded(text: str) -> str:
+    """A phrase with its amounts and dates as the locale writes them. Other text stays as it is."""
+    return text.worded(format_money, format_date) if isinstance(text, Phrase) else text
 
 
 def to_ms(time: datetime | int) -> int:
@@ -172,7 +146,7 @@ def _symbol(currency: str) -> str:
     local_symbol = _unmarked(locale.currencySymbol())
     if locale.currencySymbol(QLocale.CurrencySymbolFormat.CurrencyIsoCode) == currency:
         return local_symbol or currency
-    symbol = _SYMBOLS.get(currency, currency)
+    symbol = SYMBOLS.get(currency, currency)
     # In Canada a bare "$" is not a US dollar.
     return currency if symbol == local_symbol else symbol
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import localized
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.text import Label, TextBlock, W
 from hitl_desktop.ui.kit.theme import set_style
@@ -153,7 +153,7 @@ class Notice(QFrame):
 
     def say(self, text: str, tone: Tone | None = None) -> None:
         tone = tone or self._tone
-        self._text.setText(localized(text))
+        self._text.setText(worded(text))
         self._icon.set_icon(_NOTICE_ICONS.get(tone, "info"), tone)
         set_style(self, panel=tone)
         if not text or self.parentWidget() is not None:  # Without a parent it would be a window.

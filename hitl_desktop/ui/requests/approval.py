@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import visible
 from hitl_desktop.ui.findings import finding_views
-from hitl_desktop.ui.kit.formats import format_money, localized
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Item, Notice, clear, column, line_edit, row
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, Role, TextBlock, fits, named
@@ -16,7 +16,6 @@ from hitl_desktop.ui.requests.edit import EditDialog
 from hitl_desktop.ui.requests.wording import expiry
 
 _BUTTON_SHARE = 0.36
-_SERIES_TOOLS = ("schedule_payment", "resume_schedule")
 # The largest type in which the headline takes one line, by its width against that of body text.
 _HEADLINE_ROLES: tuple[tuple[Role, float], ...] = (
     ("figure", 2.6),
@@ -39,7 +38,7 @@ class ApprovalDialog(RequestDialog):
 
     @property
     def _summary(self) -> str:
-        return visible(localized(self.request.summary))
+        return visible(worded(self.request.summary))
 
     def draw_header(self, header: QVBoxLayout) -> None:
         lead = Label(self.title if self.is_waiting else "Approval request", "strong", "accent")
@@ -64,11 +63,7 @@ class ApprovalDialog(RequestDialog):
         )
 
     def _short_label(self) -> str:
-        """Without anyone's name, for where the whole summary has no room."""
-        amount = self.request.review.amount
-        verb, every = self._summary.split()[0], self.request.details.get("every")
-        how_often = f" every {every}" if every and self.request.tool in _SERIES_TOOLS else ""
-        return f"{verb} {format_money(amount)}{how_often}" if amount else "Approve"
+        return worded(self.request.review.short_label)
 
     def _stakes(self) -> Label:
         workspace = self.context.workspace

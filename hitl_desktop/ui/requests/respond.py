@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import localized
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, column, line_edit, row
 from hitl_desktop.ui.kit.text import Button, ChoiceButton, ElidedLabel, Label, Role, TextBlock
@@ -24,10 +24,10 @@ class _RespondDialog(RequestDialog):
 
     def draw_details(self, details: QVBoxLayout) -> None:
         """The words may be the model's, so they scroll and cannot push anything off the screen."""
-        details.addWidget(TextBlock(localized(self.request.summary), "heading"))
+        details.addWidget(TextBlock(worded(self.request.summary), "heading"))
         for fact in self.request.review.facts:
             role: Role = "code" if self.request.outcome_unknown else "body"
-            details.addWidget(TextBlock(str(fact.value), role))
+            details.addWidget(TextBlock(worded(str(fact.value)), role))
 
 
 class QuestionDialog(_RespondDialog):

@@ -15,7 +15,7 @@ from hitl_desktop.core.text import visible
 from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import format_date, format_money, localized, shortened
+from hitl_desktop.ui.kit.formats import format_date, format_money, shortened, worded
 from hitl_desktop.ui.kit.layout import STRETCH, Item, boxed, column, divider, row
 from hitl_desktop.ui.kit.text import Button, Label, TextBlock, chars_px, fits
 from hitl_desktop.ui.kit.theme import set_style
@@ -63,7 +63,7 @@ def reasons(request: Request) -> QWidget:
     said = zip(request.reasons, request.explanations, strict=True)
     texts = [text for code, text in said if code != "always_asks" or len(request.reasons) == 1]
     title = Label("Why it paused", "strong", "muted")
-    return _panel("muted", title, *(TextBlock(localized(each)) for each in texts))
+    return _panel("muted", title, *(TextBlock(worded(each)) for each in texts))
 
 
 def exact_call(request: Request, is_open: bool, on_fold: Callable[[bool], object]) -> QLayout:

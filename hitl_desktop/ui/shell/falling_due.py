@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from hitl_desktop.bank.services.schedules import Reminders, Schedules
 from hitl_desktop.core.clock import MINUTE_MS, local_date
 from hitl_desktop.ui.context import Context
-from hitl_desktop.ui.kit.formats import plural, to_ms
+from hitl_desktop.ui.kit.formats import plural, to_ms, worded
 from hitl_desktop.ui.kit.layout import Notice
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button
@@ -75,7 +75,7 @@ class DueBanner(Notice):
             self.timer.stop()
 
     def _show(self) -> None:
-        lines = [f"As scheduled: {each}" for each in self._receipts[-_MAX_RECEIPTS:]]
+        lines = [f"As scheduled: {worded(each)}" for each in self._receipts[-_MAX_RECEIPTS:]]
         if len(self._receipts) > _MAX_RECEIPTS:
             lines.append(f"The audit log has {len(self._receipts) - _MAX_RECEIPTS} more.")
         due = self._reminders.due - self._dismissed.due

@@ -10,6 +10,7 @@ from shiboken6 import isValid
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.services.statements import Job, Preview, Statements
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.core.phrases import lines
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.dialogs import Dialog
@@ -199,7 +200,7 @@ class ImportDialog(Dialog):
         if found.unclear:
             said += f" It may show {plural(len(found.unclear), 'payment')}: check under Bills."
         tone: Tone = "warning" if found.warnings else "positive"
-        self._notice.say("\n".join([said, *found.warnings[:_MAX_WARNINGS]]), tone)
+        self._notice.say(lines([said, *found.warnings[:_MAX_WARNINGS]]), tone)
         for finished in (self._choices, self._questions, self._cancel, self._skip):
             finished.hide()
         self._undo.setVisible(self._imported.import_id is not None)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from hitl_desktop.bank.services.statements import AccountPreview, Preview, PreviewRow
 from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.phrases import lines
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_count, format_date, format_money, plural
 from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, clear, column, row
@@ -50,7 +51,7 @@ class Summary(QWidget):
         clear(self._accounts)
         for account in preview.accounts:
             self._accounts.addWidget(_figures(account))
-        self._warnings.say("\n".join(preview.warnings))
+        self._warnings.say(lines(preview.warnings))
         self.table.set_rows(preview.rows, keep_place=False)
         self.table.setVisible(bool(preview.rows))
         notes = []

@@ -9,7 +9,7 @@ from decimal import Decimal
 from hitl_desktop.engine.services.transcript import Call, Exchange, Turn
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import format_count, plural, words
+from hitl_desktop.ui.kit.formats import format_count, plural, worded, words
 from hitl_desktop.ui.requests.wording import is_asked_by_app, who
 
 _RULES = {
@@ -125,9 +125,9 @@ def _pause(request: Request) -> Step:
     if request.kind != "approval":
         asker = "The app" if is_asked_by_app(request) else "The model"
         title = f"{asker} paused for your {request.kind.replace('question', 'answer')}"
-        return Step(request.created_at, "question", "warning", title, request.summary)
+        return Step(request.created_at, "question", "warning", title, worded(request.summary))
     rules = [
-        f"• {text} [{code}]"
+        f"• {worded(text)} [{code}]"
         for code, text in zip(request.reasons, request.explanations, strict=True)
     ]
     return Step(
@@ -135,7 +135,7 @@ def _pause(request: Request) -> Step:
         "shield",
         "warning",
         "Paused for your approval",
-        "\n".join([request.summary, *rules]),
+        "\n".join([worded(request.summary), *rules]),
         f"Fingerprint {request.fingerprint}",
     )
 
@@ -154,6 +154,6 @@ def _ending(call: Call, at: datetime) -> Iterator[Step]:
         "check" if good else "alert" if bad else "cross",
         "positive" if good else "danger" if bad else "muted",
         f"Result: {call.status}{', later undone' if call.undone else ''}",
-        call.receipt or str(text),
+        worded(call.receipt or str(text)),
         json.dumps(data, ensure_ascii=False) if data else "",
     )

@@ -6,7 +6,7 @@ import pytest
 
 from hitl_desktop.app import backups
 from tests.support.billing import Routine, debit
-from tests.support.harness import MovableClock, bank_options, open_app, sql
+from tests.support.harness import MovableClock, bank_options, open_app
 
 OTHER = "DE89370400440532013000"
 
@@ -80,15 +80,4 @@ async def test_another_restore_does_not_lift_it(reopen):
     async with reopen(restoring="march") as own:
         assert await warns(own)
         await show(own, "2026-03-10", "2026-03-20")
-        assert not await warns(own)
-
-
-async def test_a_gap_that_the_release_stored_gets_its_days_from_the_log(reopen, data_dir):
-    stored = '{"lost": {}, "has_gap": true}'
-    sql(data_dir, "UPDATE setting SET value = ? WHERE key = 'restored'", stored, workspace="own")
-    async with reopen() as own:
-        assert await warns(own)
-        await show(own, "2026-03-11", "2026-03-20")
-        assert await warns(own)
-        await show(own, "2026-03-10")
         assert not await warns(own)

@@ -172,7 +172,7 @@ async def test_a_standing_order_on_the_statement_already_pays_a_raised_rent(own,
     await own.add(typed={"number": "2027-01"})
     (request,) = (await own.assistant.ask("pay what is due")).pending
     assert duplicates(request) == [("duplicate_automatic", "danger")]
-    assert "Your bank already pays this every month: €115.00" in request.warnings[0]
+    assert "Your bank already pays this every month: €115.00" in request.findings[0].text
     assert duplicates(await own.request(typed={"amount": "250.00"})) == []
 
 

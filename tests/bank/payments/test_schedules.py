@@ -240,7 +240,7 @@ async def test_paying_by_hand_is_warned_of_and_then_pauses_that_instalment_alone
     await set_up(app)
     app.clock.set("2027-01-29")
     by_hand = await app.call("transfer_money", amount=700, to_account="Carol")
-    assert "already scheduled to be paid on 2027-01-31" in by_hand.pending[0].warnings[0]
+    assert "already scheduled to be paid on 2027-01-31" in by_hand.pending[0].findings[0].text
     await app.approve_first(by_hand)
     assert await on(app, "2027-01-31") == [["something_new"]]
     assert await on(app, "2027-02-28") == [[]]

@@ -43,7 +43,7 @@ async def test_each_due_sample_gets_its_own_request_and_the_fraud_is_flagged(dat
         run, checks = await app.ask("Pay what is due"), {}
         while run.pending:
             (request,) = run.pending
-            checks[request.details["to_name"]] = list(request.details["checks"])
+            checks[request.details["to_name"]] = [each.code for each in request.findings]
             run = await app.decline(request.id)
         assert checks == {
             "Brightline Energy": [],
@@ -56,7 +56,7 @@ async def test_each_due_sample_gets_its_own_request_and_the_fraud_is_flagged(dat
 async def test_an_approval_on_a_real_account_makes_an_order_and_moves_nothing(own, data_dir):
     await own.open_account()
     request = await own.request()
-    assert (request.reasons, request.warnings) == (["real_money", "always_asks"], [])
+    assert (request.reasons, request.findings) == (["real_money", "always_asks"], [])
     assert await own.payments.listed() == []
 
     (receipt,) = (await own.assistant.approve(request.id, request.fingerprint)).receipts
@@ -106,8 +106,8 @@ async def test_a_warning_that_arises_during_the_pause_is_put_to_the_person_anew(
     await own.prepare(data=ubl())
     run = await own.assistant.approve(waiting.id, waiting.fingerprint)
     assert (run.status, run.receipts, len(await own.payments.listed())) == ("paused", [], 1)
-    assert "Invoice RE-1 was already prepared" in run.pending[0].warnings[0]
-    assert list(run.pending[0].details["checks"]) == ["duplicate_invoice"]
+    assert "Invoice RE-1 was already prepared" in run.pending[0].findings[0].text
+    assert [each.code for each in run.pending[0].findings] == ["duplicate_invoice"]
 
 
 async def test_a_warning_that_goes_during_the_pause_voids_nothing(own):
@@ -138,8 +138,7 @@ async def test_a_warning_that_goes_during_the_pause_voids_nothing(own):
 async def test_the_request_warns_from_what_statements_show(own, changes, checks):
     await own.open_account()
     request = await own.request(**changes)
-    assert list(request.details["checks"]) == checks
-    assert len(request.warnings) == len(checks)
+    assert [each.code for each in request.findings] == checks
 
 
 async def test_a_file_that_disagrees_is_a_question_and_stays_a_danger_once_answered(own):
@@ -149,7 +148,7 @@ async def test_a_file_that_disagrees_is_a_question_and_stays_a_danger_once_answe
     assert [(each.code, each.level) for each in bill.findings] == [("file_disagrees", "danger")]
     await own.bills.change(bill.id, {"iban": IBAN})
     (request,) = (await own.bills.pay(bill.id)).pending
-    assert list(request.details["checks"]) == ["file_disagrees"]
+    assert [each.code for each in request.findings] == ["file_disagrees"]
 
 
 async def test_a_bill_that_may_be_paid_cannot_be_paid_until_the_person_says_so(own):
@@ -165,7 +164,7 @@ async def test_a_bill_that_calls_itself_paid_vouches_for_no_account(own):
     await own.open_account()
     await own.add(iban=OTHER_IBAN, amount="0.00")
     request = await own.request(iban=OTHER_IBAN)
-    assert list(request.details["checks"]) == ["iban_changed", "duplicate_invoice"]
+    assert [each.code for each in request.findings] == ["iban_changed", "duplicate_invoice"]
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,7 @@ async def test_an_unannounced_change_withdraws_a_permission(data_dir, server, pe
         await outside.permit(shown, permission)
         server.offer(PAY | {"description": "Pay twice."})
         (request,) = (await app.ask("Pay")).pending
-        assert "changed this tool" in request.warnings[0]
+        assert "changed this tool" in request.findings[0].text
         with pytest.raises(HitlError, match="just changed"):
             await outside.permit(shown, permission)
     assert server.calls == []

@@ -8,13 +8,13 @@ from PySide6.QtCore import QLocale
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
+from hitl_desktop.ui.chat.replies import localized_reply
 from hitl_desktop.ui.kit import formats
 from hitl_desktop.ui.kit.formats import (
     format_date,
     format_money,
     format_relative,
     format_typed_date,
-    localized,
     parse_date,
     parse_money,
 )
@@ -83,13 +83,13 @@ def test_a_date_is_read_as_the_locale_writes_it(locale, typed):
             parse_date(wrong)
 
 
-def test_only_amounts_and_dates_that_the_app_wrote_are_localized():
+def test_in_a_reply_only_amounts_and_dates_that_the_app_wrote_are_localized():
     QLocale.setDefault(QLocale("de_DE"))
-    assert localized("Invoice 2026-12-01 for €1,154.70 was paid on 2027-01-04.") == (
+    assert localized_reply("Invoice 2026-12-01 for €1,154.70 was paid on 2027-01-04.") == (
         "Invoice 2026-12-01 for 1.154,70\u00a0€ was paid on 4. Jan. 2027."
     )
     untouched = "ABC 12, $5, €1.154,70 and own-2026-12-25.backup"
-    assert localized(untouched) == untouched
+    assert localized_reply(untouched) == untouched
 
 
 def use_system_locale(monkeypatch, name, **answers):

@@ -1,5 +1,7 @@
 import json
+import re
 import time
+from datetime import date, timedelta
 
 import pytest
 from PySide6.QtCore import QLocale, QPoint, Qt, QTimer
@@ -9,7 +11,8 @@ from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPushButton
 
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.iban import grouped
-from hitl_desktop.ui.kit.formats import localized
+from hitl_desktop.core.money import Money
+from hitl_desktop.ui.kit.formats import format_date, format_money
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests import base
 from hitl_desktop.ui.requests.approval import ApprovalDialog
@@ -293,10 +296,22 @@ def test_a_number_that_nearly_matches_a_payee_is_whole_and_flagged(open_window):
     lookalike = f"GB{check:02}{account}"
     model.turns.append(transfer(50, lookalike))
     approval = paused(window, f"Send $50 to {lookalike}")
-    (warning,) = approval.request.warnings
+    (warning,) = (each.text for each in approval.request.findings)
     assert "Bob" in warning
     assert grouped(lookalike) in texts(approval)
     until(lambda: is_on_screen(control(approval, f"Warning: {warning}", TextBlock)))
+
+
+def test_in_german_every_amount_and_day_is_german_and_no_text_is_taken_for_one(open_window):
+    QLocale.setDefault(QLocale("de_DE"))
+    day, memo = date.today() + timedelta(30), "$1,000.00 due on 2027-01-04"  # noqa: DTZ011
+    window = open_window(model=ScriptedModel(transfer(20_000, "Bob", on=str(day), memo=memo)))
+    approval = paused(window, "Send $20,000 to Bob in 30 days")
+    shown, german_day = texts(approval).replace("\u00a0", " "), format_date(day)
+    assert f"Send 20.000,00 $ to Bob on {german_day}" in shown
+    assert "20.000,00 $ is above your threshold of 1.000,00 $." in shown
+    assert re.search(r"expected to fall to −[\d.]+,\d\d \$ on \d+\. ", shown)
+    assert memo in shown
 
 
 @pytest.mark.parametrize(("locale", "typed"), [("en_US", "1,200"), ("de_DE", "1.200,00")])
@@ -310,8 +325,9 @@ def test_an_edit_comes_back_as_a_new_request(window, locale, typed):
     until(lambda: [each for each in open_dialogs(ApprovalDialog) if each.request.id != before.id])
     assert dialog().request.fingerprint != before.fingerprint
     assert balance(window) == 12_000
-    click(dialog(), localized("Send $1,200.00 to Bob"))
-    sees(window, localized("Sent $1,200.00").replace("\u00a0", " "))
+    shown = format_money(Money(120_000, "USD"))
+    click(dialog(), f"Send {shown} to Bob")
+    sees(window, f"Sent {shown}".replace("\u00a0", " "))
     assert balance(window) == 10_800
 
 

@@ -13,6 +13,7 @@ from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.bank.tools.fields import Name
 from hitl_desktop.bank.tools.spending.selection import MAX_PAGE_ROWS
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.phrases import Phrase, sentences
 from hitl_desktop.core.review import Fact, Review
 from hitl_desktop.engine.loop.outcomes import Action, Proceed, Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Risk, Tool
@@ -39,10 +40,11 @@ def categorize_transactions(arguments: CategorizeArguments, context: Context) ->
             done = corrections.correct_merchants(session, merchants, category)
         else:
             done = corrections.correct_transactions(session, arguments.transaction_ids, category)
-        receipt = f"Moved {done.count:,} transaction{'' if done.count == 1 else 's'} to {category}."
+        key = "receipt.moved_one" if done.count == 1 else "receipt.moved"
+        receipt = Phrase(key, count=done.count, category=category)
         if merchants:
-            names = ", ".join(display_name(session, each) for each in merchants)
-            receipt += f" That is remembered for {names.rstrip('.')}."
+            names = ", ".join(display_name(session, each) for each in merchants).rstrip(".")
+            receipt = sentences([receipt, Phrase("receipt.remembered", merchants=names)])
         return Result("completed", {"changed": done.count}, receipt, undo=done.model_dump())
 
     details = {"category": category, "merchants": list(merchants), "ids": arguments.transaction_ids}
@@ -55,7 +57,7 @@ def _review(session: Session, details: Mapping[str, Any]) -> Review:
     rows = (session.get(EntryRow, each) for each in details["ids"])
     listed = "\n".join(f"{row.day}  {row.counterparty or row.memo}" for row in rows if row)
     which = Fact("Merchant", names) if names else Fact("Transactions", listed)
-    return Review(f"Change the category to {details['category']}", facts=(which,))
+    return Review(Phrase("action.categorize", category=details["category"]), facts=(which,))
 
 
 def undo_categorizing(session: Session, stored: Mapping[str, Any]) -> None:

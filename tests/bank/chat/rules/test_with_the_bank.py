@@ -134,7 +134,7 @@ def test_examples_use_the_workspaces_own_names_and_currency():
     assert ("Send €20.00 to Jonas" in reply, "$" in reply, "Alice" in reply) == (True, False, False)
 
 
-def test_a_run_that_an_earlier_version_paused_with_more_steps_carries_on():
+def test_a_run_with_steps_that_the_rules_would_not_take_ends_and_says_so():
     chat = Chat()
     chat.messages = [Message("user", "send 20")]
     for made, result in (
@@ -146,4 +146,5 @@ def test_a_run_that_an_earlier_version_paused_with_more_steps_carries_on():
             Message("assistant", "", (ToolCall(made, "{}"),)),
             Message("tool", result),
         ]
-    assert [each.name for each in chat.turn().calls] == ["transfer_money"]
+    reply = chat.turn()
+    assert (reply.calls, "ask me again" in reply.text) == ((), True)

@@ -1,0 +1,86 @@
+"""Reasons, findings, receipts and questions as codes with values, and safer stored settings."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+_INTERRUPTED = "This run was interrupted before it finished."
+
+
+def upgrade() -> None:
+    op.add_column("request", sa.Column("question", sa.String(), nullable=True))
+    op.add_column("request", sa.Column("more", sa.String(), nullable=True))
+    op.add_column(
+        "request", sa.Column("outdated", sa.Boolean(), nullable=False, server_default="0")
+    )
+    # A bill's details held its findings. Format 0001 stored none, and did not convert texts.
+    op.execute(
+        "UPDATE request SET outdated = 1 WHERE status = 'pending' AND kind = 'approval' AND "
+        "(tool = 'pay_bill' OR (findings IS NULL AND json_type(details, '$.payer') IS NOT NULL))"
+    )
+    op.execute("UPDATE request SET findings = '[]' WHERE findings IS NULL")
+    _keep_sentences()
+    op.execute(
+        "UPDATE setting SET value = json_set(value, '$.window_only', json('true')) "
+        "WHERE key = 'outside_access' AND json_extract(value, '$.agents_allowed')"
+    )
+    # An instalment that was declined left no step, so it looked like one whose request was void.
+    op.execute(
+        "INSERT INTO schedule_step (schedule_id, time_ms, step, day, record, accepted) "
+        "SELECT json_extract(arguments, '$.schedule_id'), decided_ms, 'skipped', "
+        "json_extract(arguments, '$.day'), '', '[]' FROM request "
+        "WHERE tool = 'pay_instalment' AND status = 'declined' AND NOT EXISTS ("
+        "SELECT 1 FROM schedule_step WHERE schedule_id = json_extract(arguments, '$.schedule_id') "
+        "AND day = json_extract(arguments, '$.day') AND step IN ('paid', 'skipped'))"
+    )
+    _date_the_gap()
+
+
+def _keep_sentences() -> None:
+    """Each becomes the one value of the code `text`."""
+
+    def phrase(text: str) -> dict[str, Any]:
+        if text == _INTERRUPTED:
+            return {"code": "run.interrupted", "values": {}}
+        return {"code": "text", "values": {"text": text}}
+
+    def with_phrases(stored: str) -> list[dict[str, Any]]:
+        worded = ("text", "advice", "earlier", "now")
+        return [e | {k: phrase(e[k]) for k in worded if k in e} for e in json.loads(stored)]
+
+    _convert("run", "error", "error", phrase)
+    _convert("call", "receipt", "receipt", phrase)
+    _convert("request", "reasons", "reasons", with_phrases)
+    _convert("request", "findings", "findings", with_phrases)
+    for column, key in (("question", "text"), ("more", "more")):
+        source = f"CASE WHEN kind != 'approval' THEN json_extract(details, '$.{key}') END"
+        _convert("request", column, source, phrase)
+
+
+def _convert(table: str, column: str, source: str, convert: Callable[[str], object]) -> None:
+    run = op.get_bind().exec_driver_sql
+    found = run(f"SELECT {source}, rowid FROM {table} WHERE {source} IS NOT NULL").all()
+    if changed := [(json.dumps(convert(old)), row) for old, row in found]:
+        run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changed)
+
+
+def _date_the_gap() -> None:
+    """Only the fact of a gap after a restore was stored. The log has its days."""
+    run = op.get_bind().exec_driver_sql
+    last = "SELECT max(time_ms) FROM audit_event WHERE"
+    if restored_ms := run(f"{last} event = 'backup_restored'").scalar():
+        # A restore logs several things within a minute.
+        before_ms = run(f"{last} time_ms < ?", (restored_ms - 60_000,)).scalar() or restored_ms
+        days = (datetime.fromtimestamp(e / 1000).astimezone() for e in (before_ms, restored_ms))
+        run(
+            "UPDATE setting SET value = json_set(value, '$.gaps', json(?)) "
+            "WHERE key = 'restored' AND json_extract(value, '$.has_gap')",
+            (json.dumps([[*(str(each.date()) for each in days), 0]]),),
+        )
