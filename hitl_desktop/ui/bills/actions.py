@@ -16,7 +16,7 @@ from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft, read_content, read_draft
 from hitl_desktop.core.errors import HitlError, Refusal
-from hitl_desktop.core.phrases import sentences
+from hitl_desktop.core.phrases import lines
 from hitl_desktop.engine.services.views import Run
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.progress import Read, read_with_progress
@@ -129,34 +129,28 @@ async def remove_bill(context: Context, bill: Bill) -> None:
 
 
 async def pay_bill(context: Context, bill: Bill) -> None:
-    pay = partial(Bills(context.workspace).pay, bill.id, on="due")
-    if (run := await _from_some_account(context, pay, bill.currency)) is None:
-        return
-    if run.pending:
-        context.open_request(run.pending[0].id)
-    else:
-        show_error(context.window, sentences(each.message for each in run.receipts))
+    await _pay(context, partial(Bills(context.workspace).pay, bill.id, on="due"), bill.currency)
 
 
 async def pay_all(context: Context) -> None:
-    """Its chat shows a receipt for each, also for those that are refused with no dialog."""
-    if run := await _from_some_account(context, Bills(context.workspace).pay_all, None):
-        context.open_chat(run.conversation)
-        if run.pending:
-            context.open_request(run.pending[0].id)
+    await _pay(context, Bills(context.workspace).pay_all, None)
 
 
-async def _from_some_account(
+async def _pay(
     context: Context, pay: Callable[[str | None], Awaitable[Run]], currency: str | None
-) -> Run | None:
-    """Asks which account pays, where that is in doubt."""
+) -> None:
     try:
-        return await pay(None)
+        run = await pay(None)
     except Refusal as refusal:
         if refusal.code != "which_account":
             raise
-    account = await _choose_account(context, currency)
-    return None if account is None else await pay(account)
+        if (account := await _choose_account(context, currency)) is None:
+            return
+        run = await pay(account)
+    if run.pending:
+        context.open_request(run.pending[0].id)
+    if refused := [each.message for each in run.receipts if each.status == "rejected"]:
+        show_error(context.window, lines(refused))
 
 
 async def _fitting_workspace(context: Context, drafts: list[Draft]) -> Context:

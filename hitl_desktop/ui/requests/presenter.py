@@ -1,6 +1,7 @@
 """Decides when a request's dialog opens and closes."""
 
 import asyncio
+from itertools import takewhile
 from typing import cast
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import lines
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.engine.services.views import Request
@@ -205,8 +207,14 @@ class RequestPresenter(QObject):
             exchange = await Chats(self._context.workspace).exchange(request.run_id)
         finally:
             self._following_up -= 1
-        for call in (call for turn in (exchange.turns if exchange else ()) for call in turn.calls):
+        calls = (call for turn in (exchange.turns if exchange else ()) for call in turn.calls)
+        for call in calls:
             if call.requests and call.requests[-1].id == request.id:
+                # A form's run has no chat, so nothing else tells of those that never got a dialog.
+                unasked = takewhile(lambda each: not each.requests, calls)
+                refused = [each.receipt or "" for each in unasked if each.status == "rejected"]
+                if refused and request.origin == "person":
+                    show_error(self._context.window, lines(refused))
                 if call.status == "rejected" and call.receipt:
                     show_error(self._context.window, call.receipt, "Approved, but not done")
                 elif call.status == "prepared" and call.card:

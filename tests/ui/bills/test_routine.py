@@ -1,10 +1,14 @@
 import json
+from decimal import Decimal
 
 import pytest
 from PySide6.QtCore import QDate, QLocale, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
+from hitl_desktop.bank.bills.store import EMPTY_FORM
+from hitl_desktop.bank.practice import PracticeSetup
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.match_dialog import MatchDialog
@@ -307,3 +311,14 @@ def test_an_unseen_order_is_flagged_and_an_unclear_match_is_put_to_the_person(st
     click(page, "Review…")
     click(dialog(MatchDialog), "This is it")
     bills_screen(window, "Paid")
+
+
+def test_paying_what_is_due_asks_no_model_and_tells_of_a_bill_that_is_refused(open_window):
+    model = ScriptedModel()
+    window = open_window(model=model, new_bank=PracticeSetup(balance=Decimal(100)))
+    overdue = {"payee": "Gas", "iban": IBAN, "amount": "50", "currency": "USD", "due": "2020-01-01"}
+    wait(Bills(window.context.workspace).add(EMPTY_FORM, overdue))
+    click(bills_screen(window, "Overdue", "Overdue", "Due", "Check first"), "Pay what is due")
+    click(approval("Pay $50.00 to Gas"), "Pay $50.00")
+    sees(dialog(MessageDialog), "Checking holds $50.00, which is not enough for $91.40.")
+    assert model.prompts == []
