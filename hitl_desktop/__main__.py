@@ -1,6 +1,7 @@
 """Picks a worker or the command line before anything heavy is imported."""
 
 import gc
+import os
 import sys
 
 
@@ -18,6 +19,7 @@ def main() -> int:
 
         document_worker.main()
 
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # It would search every installed package.
     # Imports make no garbage, and looking for some among their objects is a tenth of start-up.
     gc.disable()
     from hitl_desktop.cli.main import run

@@ -8,6 +8,7 @@ from hitl_desktop.bank.application import Bank
 from hitl_desktop.core.paths import WorkspaceName, default_data_dir
 from hitl_desktop.engine.loop.tools import Tool
 from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.ui.app import run_window
 
 
 def open_window(
@@ -23,8 +24,6 @@ def open_window(
 
     Call it on the main thread, outside any event loop.
     """
-    from hitl_desktop.ui.app import run_window
-
     data_dir = data_dir or os.environ.get("HITL_DATA_DIR") or default_data_dir()
     options = Options(
         application=Bank(),

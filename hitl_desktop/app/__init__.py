@@ -1,1 +1,1 @@
-"""Wires the parts together: the commands, queries and events that every front end uses."""
+"""What needs both the engine and the bank: the public `Assistant`, backups and the doctor."""

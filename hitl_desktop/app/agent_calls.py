@@ -203,9 +203,9 @@ def _refuse_if_declined(transaction: Transaction, tool: str, action: Action) -> 
         .where(_OF_AN_AGENT, col(RequestRow.status).in_(("declined", "edited")))
         .where(col(RequestRow.decided_ms) > transaction.now_ms - DECLINED_FOR_MS)
     )
-    aims = _aims(action.subject or tool, action.details)
+    targets = _targets(action.subject or tool, action.details)
     for request in transaction.session.exec(recent):
-        if aims & _aims(request.subject or request.tool, request.details):
+        if targets & _targets(request.subject or request.tool, request.details):
             raise Refusal(
                 "already_declined",
                 "The person declined or changed a request like this in the last ten minutes. "
@@ -213,7 +213,7 @@ def _refuse_if_declined(transaction: Transaction, tool: str, action: Action) -> 
             )
 
 
-def _aims(subject: str, details: dict[str, Any]) -> set[str]:
+def _targets(subject: str, details: dict[str, Any]) -> set[str]:
     """With the account, so that a declined bill cannot come back as a transfer or a payee."""
     return set(filter(None, (subject, details.get("to_number"), details.get("number"))))
 

@@ -48,7 +48,7 @@ async def restore(options: Options, backup: Path) -> Path | None:
     async with _staging(options) as staged:
         with explained(path):
             await asyncio.to_thread(backups.copy_database, backup, staged.path)
-        replaced, access = await _to_be_replaced(options, staged.data_dir)
+        replaced, access = await _check_replacement(options, staged.data_dir)
         async with Workspace.open(staged) as workspace:
             await _record_restore(workspace, backup, replaced, access)
         return await asyncio.to_thread(_swap, staged.path, options)
@@ -60,19 +60,19 @@ async def start_afresh(options: Options) -> Path | None:
     async with _staging(options) as staged:
         if path.exists() and not await asyncio.to_thread(backups.damage_in, path):
             raise Refusal("not_damaged", f"{path} is sound, so it was left as it is.")
-        _, access = await _to_be_replaced(options, staged.data_dir)
+        _, access = await _check_replacement(options, staged.data_dir)
         rules = access.model_dump(include={"window_only", "scripts_allowed"})
         async with Workspace.open(staged) as workspace:
             await workspace.write(lambda t: change_access(t, workspace.person, **rules))
         return await asyncio.to_thread(_swap, staged.path, options)
 
 
-async def _to_be_replaced(options: Options, scratch: Path) -> tuple[Restored | None, Access]:
+async def _check_replacement(options: Options, scratch: Path) -> tuple[Restored | None, Access]:
     """Refuses whoever may not replace it. Deleting or damaging its file lifts none of its rules."""
     path = options.path
-    replaced, access = await _handed_over(path, scratch / "replaced" / path.name)
+    replaced, access = await _orders_and_access(path, scratch / "replaced" / path.name)
     if access is None and (last := await asyncio.to_thread(_last_backup, path)):
-        _, access = await _handed_over(last, scratch / "last" / path.name)
+        _, access = await _orders_and_access(last, scratch / "last" / path.name)
         access = access and access.model_copy(update={"agents_allowed": False})
     access = access or Access()
     access.require(options.person, "restore or replace this workspace")
@@ -86,7 +86,7 @@ def _last_backup(path: Path) -> Path | None:
 
 @asynccontextmanager
 async def _staging(options: Options) -> AsyncIterator[Options]:
-    """Own the workspace, so that no backup is pruned, and give a place to prepare its successor."""
+    """Lock the workspace, so that no backup is pruned, and give a folder for its replacement."""
     path = options.path
     with ExitStack() as held:
         await asyncio.to_thread(held.enter_context, lock.own(path, _HOLDER, options.lock_wait_s))
@@ -97,7 +97,7 @@ async def _staging(options: Options) -> AsyncIterator[Options]:
 
 
 def _check(backup: Path, workspace: WorkspaceName) -> None:
-    """Where it lies, so that a full disk is not taken for damage."""
+    """In place and not in a copy, so that a full disk is not taken for damage."""
     if not backup.is_file():
         raise Refusal("bad_backup", f"There is no file {backup}.")
     if not backup.stat().st_size:
@@ -112,7 +112,7 @@ def _check(backup: Path, workspace: WorkspaceName) -> None:
         )
 
 
-async def _handed_over(path: Path, copy: Path) -> tuple[Restored | None, Access | None]:
+async def _orders_and_access(path: Path, copy: Path) -> tuple[Restored | None, Access | None]:
     """From a copy, since an older format is migrated first. None if the file cannot tell."""
     access = None
     with suppress(HitlError, sqlite3.Error, OSError):

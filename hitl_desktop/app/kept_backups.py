@@ -92,8 +92,7 @@ def set_second_folder(data_dir: Path, chosen: Path | None) -> None:
             inner.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise StorageError(f"Cannot write to {chosen}: {error.strerror}.") from error
-    change = {"second_backup_folder": inner and str(inner)}
-    Settings.load(data_dir).model_copy(update=change).save(data_dir)
+    Settings.change(data_dir, second_backup_folder=inner and str(inner))
     Outcome(problem=Outcome.load(data_dir).problem).save(data_dir)
 
 

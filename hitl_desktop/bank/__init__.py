@@ -1,1 +1,1 @@
-"""Accounts, the ledger, the gate, statements and bills. Knows nothing of models."""
+"""One application of the engine: accounts, payments, bills, and the tools and chat for them."""

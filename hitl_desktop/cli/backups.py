@@ -21,14 +21,13 @@ def register(subcommands: Subcommands) -> None:
     add_command(subcommands, "start-afresh", summary, start_afresh)
 
 
-async def back_up(arguments: Namespace) -> int:
+async def back_up(arguments: Namespace) -> None:
     options, file = options_from(arguments), arguments.file.expanduser()
     await backups.back_up(options, file)
     report(arguments, options.workspace, {"file": str(file)}, [f"Wrote {file}"])
-    return 0
 
 
-def listed(arguments: Namespace) -> int:
+def listed(arguments: Namespace) -> None:
     options = options_from(arguments)
     kept = kept_backups(options)
     rows = (
@@ -43,22 +42,20 @@ def listed(arguments: Namespace) -> int:
     counts = ("Accounts", "Rows", "Bills")
     lines = table(("Made", "Kind", *counts, "File"), rows, right=counts)
     report(arguments, options.workspace, kept, lines if kept else ["It has no backup yet."])
-    return 0
 
 
-async def restore(arguments: Namespace) -> int:
+async def restore(arguments: Namespace) -> None:
     file = arguments.file.expanduser()
     kept = await backups.restore(options_from(arguments), file)
-    return _report_replaced(arguments, f"Restored {file}", kept)
+    _report_replaced(arguments, f"Restored {file}", kept)
 
 
-async def start_afresh(arguments: Namespace) -> int:
+async def start_afresh(arguments: Namespace) -> None:
     kept = await backups.start_afresh(options_from(arguments))
-    return _report_replaced(arguments, "Started afresh. The backups are kept.", kept)
+    _report_replaced(arguments, "Started afresh. The backups are kept.", kept)
 
 
-def _report_replaced(arguments: Namespace, done: str, kept: Path | None) -> int:
+def _report_replaced(arguments: Namespace, done: str, kept: Path | None) -> None:
     lines = [done, *([f"What it replaced is in {kept}"] if kept else [])]
     value = {"replaced": str(kept) if kept else None}
     report(arguments, options_from(arguments).workspace, value, lines)
-    return 0

@@ -51,7 +51,7 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--export", type=Path, metavar="FILE", help="write a .csv or .json file")
 
 
-async def init(arguments: Namespace) -> int:
+async def init(arguments: Namespace) -> None:
     setup = PracticeSetup(arguments.balance, arguments.threshold, arguments.daily_limit)
     options = options_from(arguments, application=Bank(new=setup))
     if options.workspace == "practice" and arguments.allow_scripts:
@@ -62,7 +62,8 @@ async def init(arguments: Namespace) -> int:
                 "Only the practice bank is set up. Import a statement to fill your own. "
                 "For a new one, init takes just --allow-scripts."
             )
-        return await _init_own(arguments)
+        await _init_own(arguments)
+        return
     async with Workspace.open(options) as workspace:
         opened, limits = await Banking(workspace).accounts(), await Banking(workspace).limits()
     lines = [
@@ -70,26 +71,23 @@ async def init(arguments: Namespace) -> int:
         f"Threshold {limits.threshold:,}, daily limit {limits.daily_limit:,}",
     ]
     report(arguments, workspace.name, {"accounts": opened, **limits.model_dump()}, lines)
-    return 0
 
 
-async def _init_own(arguments: Namespace) -> int:
+async def _init_own(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         await allow_scripts_from_the_start(workspace)
         limits = await Banking(workspace).limits()
     value = {"accounts": [], **limits.model_dump(), "allow_scripts": True}
     report(arguments, workspace.name, value, ["Scripts may approve and restore in My money."])
-    return 0
 
 
-async def accounts(arguments: Namespace) -> int:
+async def accounts(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         listed = await Banking(workspace).accounts()
     report(arguments, workspace.name, listed, _account_lines(listed))
-    return 0
 
 
-async def change(arguments: Namespace) -> int:
+async def change(arguments: Namespace) -> None:
     if arguments.name is None and arguments.balance is None:
         arguments.usage_error("give --name, --balance or both")
     async with Workspace.open(options_from(arguments)) as workspace:
@@ -97,34 +95,31 @@ async def change(arguments: Namespace) -> int:
             arguments.account, new_name=arguments.name, balance=arguments.balance
         )
     report(arguments, workspace.name, changed, _account_lines([changed]))
-    return 0
 
 
-async def delete(arguments: Namespace) -> int:
+async def delete(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         removed = await Banking(workspace).delete_account(arguments.account)
     line = f"Deleted {arguments.account} and its {removed:,} transactions."
     report(arguments, workspace.name, {"deleted": arguments.account, "removed": removed}, [line])
-    return 0
 
 
-async def transactions(arguments: Namespace) -> int:
+async def transactions(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         entries = await Banking(workspace).transactions(EntryFilter(account=arguments.account))
     entries.reverse()
     if wants_json(arguments):
         report(arguments, workspace.name, [entry.as_json() for entry in entries], ())
-        return 0
+        return
     header = ("Date", "Account", "Amount", "Counterparty", "Category", "Memo")
     rows = (
         (str(each.date), each.account, str(each.money), each.counterparty, each.category, each.memo)
         for each in entries
     )
     report(arguments, workspace.name, None, table(header, rows, right=["Amount"]))
-    return 0
 
 
-async def audit(arguments: Namespace) -> int:
+async def audit(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         log = AuditLog(workspace)
         lines = [await _export(log, arguments.export)] if arguments.export else []
@@ -142,7 +137,6 @@ async def audit(arguments: Namespace) -> int:
     if check:
         verdict = [f"All {check.entries} entries and the ledger agree.", f"Head hash: {check.head}"]
         say(verdict, error=wants_json(arguments))
-    return 0
 
 
 async def _export(log: AuditLog, path: Path) -> str:

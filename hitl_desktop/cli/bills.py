@@ -19,10 +19,9 @@ from hitl_desktop.cli.command import (
     wants_json,
 )
 from hitl_desktop.cli.run_text import finding_line, invocation, report_run
-from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, Amount
+from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, Amount, only_amount
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
-from hitl_desktop.core.typed_amount import only_amount
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 _MARKS = ("unpaid", "paid", "direct_debit", "credit_note")
@@ -66,7 +65,7 @@ def _add_field_options(parser: ArgumentParser) -> None:
     group.add_argument("--mark", choices=_MARKS, help="whether it needs paying")
 
 
-async def list_bills(arguments: Namespace) -> int:
+async def list_bills(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         bills = await Bills(workspace).listed()
     rows = (
@@ -75,10 +74,9 @@ async def list_bills(arguments: Namespace) -> int:
     )
     lines = table(("Bill", "Status", "Due", "Amount", "Payee"), rows, right=["Amount"])
     report(arguments, workspace.name, bills, lines if bills else ["No bills yet."])
-    return 0
 
 
-async def add(arguments: Namespace) -> int:
+async def add(arguments: Namespace) -> None:
     given = _given(arguments)
     if not (arguments.file or given):
         arguments.usage_error("give a FILE, or --payee, --iban, --amount and --currency")
@@ -97,13 +95,13 @@ async def add(arguments: Namespace) -> int:
             )
         else:
             bill = await bills.add(draft, given, arguments.mark)
-    return _report_bill(arguments, workspace.name, bill)
+    _report_bill(arguments, workspace.name, bill)
 
 
-async def edit(arguments: Namespace) -> int:
+async def edit(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         bill = await Bills(workspace).change(arguments.id, _given(arguments), arguments.mark)
-    return _report_bill(arguments, workspace.name, bill)
+    _report_bill(arguments, workspace.name, bill)
 
 
 async def pay(arguments: Namespace) -> int:
@@ -112,21 +110,19 @@ async def pay(arguments: Namespace) -> int:
     return report_run(arguments, workspace.name, run)
 
 
-async def save(arguments: Namespace) -> int:
+async def save(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         bills = Bills(workspace)
         await bills.save_file(await bills.bill(arguments.id), arguments.output)
     report(
         arguments, workspace.name, {"output": str(arguments.output)}, [f"Wrote {arguments.output}."]
     )
-    return 0
 
 
-async def remove(arguments: Namespace) -> int:
+async def remove(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         await Bills(workspace).remove(arguments.id)
     report(arguments, workspace.name, {"removed": arguments.id}, [f"Removed {arguments.id}."])
-    return 0
 
 
 def _amount(text: str) -> Amount:
@@ -147,10 +143,9 @@ def _given(arguments: Namespace) -> dict[str, str]:
     return {name: value for name, value in typed.items() if value is not None}
 
 
-def _report_bill(arguments: Namespace, workspace: str, bill: Bill) -> int:
+def _report_bill(arguments: Namespace, workspace: str, bill: Bill) -> None:
     report(arguments, workspace, bill, _bill_lines(bill))
     say(_next_steps(bill, invocation(arguments, workspace)), error=wants_json(arguments))
-    return 0
 
 
 def _bill_lines(bill: Bill) -> Iterator[str]:

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from pydantic_core import to_jsonable_python
 
 from hitl_desktop.bank.application import Bank
+from hitl_desktop.core.amounts import only_amount
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_NAMES, default_data_dir
 from hitl_desktop.core.text import visible
-from hitl_desktop.core.typed_amount import only_amount
 from hitl_desktop.engine.workspace.options import Options
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 else:
     Subcommands = Any
 
-Handler = Callable[[argparse.Namespace], Awaitable[int] | int]
-"""Returns the exit status. A coroutine function gets an event loop; a plain one makes its own."""
+Handler = Callable[[argparse.Namespace], Awaitable[int | None] | int | None]
+"""Returns the exit status, or None for success. Only a coroutine function gets an event loop."""
 
 
 def add_common_options(parser: argparse.ArgumentParser) -> None:

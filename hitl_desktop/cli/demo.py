@@ -4,6 +4,7 @@ from argparse import SUPPRESS, Namespace
 
 from hitl_desktop.cli.command import Subcommands, add_command, options_from
 from hitl_desktop.demo import processes
+from hitl_desktop.ui.demo.launch import run_demo
 
 
 def register(subcommands: Subcommands) -> None:
@@ -14,8 +15,6 @@ def register(subcommands: Subcommands) -> None:
 def demo(arguments: Namespace) -> int:
     options = options_from(arguments, via="window")
     if arguments.folder is None:
-        return processes.keep(processes.demo_command(options))
+        return processes.supervise(processes.demo_command(options))
 
-    from hitl_desktop.ui.demo.launch import run_demo
-
-    return run_demo(options, processes.kept_folder(arguments.folder))
+    return run_demo(options, processes.demo_folder(arguments.folder))

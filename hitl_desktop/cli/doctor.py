@@ -5,13 +5,11 @@ import tempfile
 from argparse import SUPPRESS, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from hitl_desktop.app.doctor import Diagnosis, examine
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report
 from hitl_desktop.core.errors import HitlError
-
-if TYPE_CHECKING:
-    from hitl_desktop.app.doctor import Diagnosis
+from hitl_desktop.ui.app import run_qt
 
 
 def register(subcommands: Subcommands) -> None:
@@ -23,8 +21,6 @@ def register(subcommands: Subcommands) -> None:
 def _doctor(arguments: Namespace) -> int:
     if arguments.start_qt:
         return _start_qt()
-    from hitl_desktop.app.doctor import examine
-
     options = options_from(arguments)
     findings = asyncio.run(examine(options))
     report(arguments, options.workspace, findings, _lines(findings))
@@ -34,13 +30,11 @@ def _doctor(arguments: Namespace) -> int:
 
 
 def _start_qt() -> int:
-    from hitl_desktop.ui.app import run_qt
-
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as log_folder:
         return run_qt(lambda: asyncio.sleep(0, result=0), Path(log_folder))
 
 
-def _lines(findings: Sequence["Diagnosis"]) -> Iterator[str]:
+def _lines(findings: Sequence[Diagnosis]) -> Iterator[str]:
     width = max(len(finding.check) for finding in findings)
     for finding in findings:
         head = f"{finding.status:<7}  {finding.check:<{width}}  "

@@ -7,11 +7,14 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from hitl_desktop.cli.command import add_common_options, say
-from hitl_desktop.cli.window import open_window
+from hitl_desktop.cli.command import add_common_options, option, options_from, say
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.core.settings import Settings
 from hitl_desktop.core.version import VERSION
+from hitl_desktop.ui.app import run_window
 
 _INTERRUPTED = 130
 
@@ -22,7 +25,7 @@ def run(argv: Sequence[str]) -> int:
     arguments = _parse(argv)
     try:
         status = arguments.handler(arguments)
-        return int(asyncio.run(status) if inspect.iscoroutine(status) else status)
+        return int((asyncio.run(status) if inspect.iscoroutine(status) else status) or 0)
     except HitlError as error:
         say(f"hitl-desktop: {error}".split("\n"), error=True)
         return 1
@@ -76,5 +79,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     add_common_options(parser)
-    parser.set_defaults(handler=open_window)
+    parser.set_defaults(handler=_open_window)
     return parser
+
+
+def _open_window(arguments: argparse.Namespace) -> int:
+    options = options_from(arguments, via="window")
+    if option(arguments, "workspace") is None:
+        with suppress(HitlError):  # The window reports damaged settings, where they can be seen.
+            options = replace(options, workspace=Settings.load(options.data_dir).last_workspace)
+    return run_window(options)

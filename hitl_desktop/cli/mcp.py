@@ -14,12 +14,11 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--wait", type=_seconds, default=45, metavar="SECONDS", help=about)
 
 
-async def mcp(arguments: Namespace) -> int:
+async def mcp(arguments: Namespace) -> None:
     from hitl_desktop.serve.mcp.server import serve  # The SDK is slow to import.
 
     options = options_from(arguments)
     await serve(options.data_dir, options.workspace, arguments.wait, VERSION)
-    return 0
 
 
 def _seconds(text: str) -> float:

@@ -5,10 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from hitl_desktop.app import built_in_model
+from hitl_desktop.app.built_in_model import Origin, Progress
 from hitl_desktop.cli.command import Subcommands, add_command, report, say
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.models.local import catalog
-from hitl_desktop.engine.models.local.install import Origin, Progress
 from hitl_desktop.engine.models.protocol import NotServed
 
 
@@ -25,12 +25,13 @@ def register(subcommands: Subcommands) -> None:
     add_command(actions, "remove", "delete it, and any unfinished download", _remove)
 
 
-async def _install(arguments: Namespace) -> int:
+async def _install(arguments: Namespace) -> None:
     origin: Origin = "weights" if arguments.from_weights else "gguf"
     if arguments.file:
         origin = arguments.file.expanduser()
     elif built_in_model.status().name == catalog.NAME and await built_in_model.is_sound():
-        return _status(arguments)
+        _status(arguments)
+        return
     else:
         size = (catalog.WEIGHTS if arguments.from_weights else catalog.GGUF).size_bytes
         about = f"{catalog.NAME} by {catalog.PUBLISHER}: {_gigabytes(size)}, {catalog.LICENCE}"
@@ -49,19 +50,16 @@ async def _install(arguments: Namespace) -> int:
     try:
         await built_in_model.install(origin, show)
     except NotServed as error:
-        other = (
-            ""
-            if arguments.from_weights
-            else (
-                f" `hitl-desktop model install --from-weights` downloads the original weights "
-                f"({_gigabytes(catalog.WEIGHTS.size_bytes)}) and converts them."
-            )
-        )
-        raise HitlError(f"{error}{other}") from None
-    return _status(arguments)
+        if arguments.from_weights:
+            raise
+        raise HitlError(
+            f"{error} `hitl-desktop model install --from-weights` downloads the original weights "
+            f"({_gigabytes(catalog.WEIGHTS.size_bytes)}) and converts them."
+        ) from None
+    _status(arguments)
 
 
-def _status(arguments: Namespace) -> int:
+def _status(arguments: Namespace) -> None:
     status = built_in_model.status()
     line = f"{status.name} is not installed. `hitl-desktop model install` downloads it."
     if status.installed:
@@ -70,12 +68,11 @@ def _status(arguments: Namespace) -> int:
             "Use it with --model local, or choose it in Settings."
         )
     report(arguments, None, status, [line])
-    return 0
 
 
-async def _remove(arguments: Namespace) -> int:
+async def _remove(arguments: Namespace) -> None:
     await built_in_model.remove()
-    return _status(arguments)
+    _status(arguments)
 
 
 def _gigabytes(size_bytes: int) -> str:

@@ -46,17 +46,16 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--account", metavar="NAME", help="if several fit")
 
 
-async def list_payments(arguments: Namespace) -> int:
+async def list_payments(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         payments = await Payments(workspace).listed()
     rows = ((p.id, p.status, str(p.money), p.payee, grouped(p.iban)) for p in payments)
     lines = table(("Payment", "Status", "Amount", "Payee", "Account"), rows, right=["Amount"])
     lines += [line for each in payments for line in _flags(each)]
     report(arguments, workspace.name, payments, lines if payments else ["No payments yet."])
-    return 0
 
 
-async def show(arguments: Namespace) -> int:
+async def show(arguments: Namespace) -> None:
     options = replace(options_from(arguments), lock_wait_s=0)
     async with AsyncExitStack() as stack:
         try:
@@ -66,10 +65,10 @@ async def show(arguments: Namespace) -> int:
         payment = await Payments(workspace).show(arguments.id)
     if payment.status == "prepared" and payment.exported_at:
         say(["This payment was exported before. Do not pay it twice."], error=True)
-    return _report_payment(arguments, workspace.name, payment)
+    _report_payment(arguments, workspace.name, payment)
 
 
-async def export(arguments: Namespace) -> int:
+async def export(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         made = await Payments(workspace).export(arguments.ids, arguments.format, arguments.output)
     result: dict[str, object] = {
@@ -81,40 +80,38 @@ async def export(arguments: Namespace) -> int:
     say(made.warnings, error=True)
     for payment_id, findings in made.findings.items():
         say(_finding_lines(payment_id, findings), error=True)
-    return 0
 
 
-async def cancel(arguments: Namespace) -> int:
+async def cancel(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         payment = await Payments(workspace).cancel(arguments.id)
     if payment.exported_at:
         say([CANCEL_WARNING], error=True)
-    return _report_payment(arguments, workspace.name, payment)
+    _report_payment(arguments, workspace.name, payment)
 
 
-async def reopen(arguments: Namespace) -> int:
+async def reopen(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         payment = await Payments(workspace).reopen(arguments.id)
-    return _report_payment(arguments, workspace.name, payment)
+    _report_payment(arguments, workspace.name, payment)
 
 
-async def match(arguments: Namespace) -> int:
+async def match(arguments: Namespace) -> None:
     chosen = None if arguments.none else str(arguments.transaction)
     async with Workspace.open(options_from(arguments)) as workspace:
         payment = await Payments(workspace).answer_match(arguments.id, chosen)
-    return _report_payment(arguments, workspace.name, payment)
+    _report_payment(arguments, workspace.name, payment)
 
 
-async def payer(arguments: Namespace) -> int:
+async def payer(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         name = await Payments(workspace).set_payer(
             arguments.name, arguments.iban, arguments.account
         )
     report(arguments, workspace.name, {"account": name}, [f"Saved the payer of {name}."])
-    return 0
 
 
-def _report_payment(arguments: Namespace, workspace: str, payment: PaymentOrder) -> int:
+def _report_payment(arguments: Namespace, workspace: str, payment: PaymentOrder) -> None:
     lines = [
         f"Payment {payment.id}: {payment.status}",
         f"  Payee: {payment.payee}",
@@ -127,7 +124,6 @@ def _report_payment(arguments: Namespace, workspace: str, payment: PaymentOrder)
         *_flags(payment),
     ]
     report(arguments, workspace, payment, lines)
-    return 0
 
 
 def _finding_lines(payment_id: str, findings: list[Finding]) -> Iterator[str]:

@@ -89,12 +89,11 @@ async def cancel(arguments: Namespace) -> int:
     return await _run(arguments, lambda it: it.cancel(arguments.conversation))
 
 
-async def pending(arguments: Namespace) -> int:
+async def pending(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         requests = await Assistant(workspace).pending()
     lines = pending_lines(requests, invocation(arguments, workspace.name))
     report(arguments, workspace.name, requests, lines if requests else ["Nothing waits for you."])
-    return 0
 
 
 async def resume(arguments: Namespace) -> int:

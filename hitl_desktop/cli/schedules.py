@@ -25,25 +25,22 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--days", type=int, default=MAX_DAYS, metavar="N", help=f"({MAX_DAYS})")
 
 
-async def listed(arguments: Namespace) -> int:
+async def listed(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         found = await Schedules(workspace).listed()
     report(arguments, workspace.name, found, _lines(found) if found else ["No schedules yet."])
-    return 0
 
 
-async def cancel(arguments: Namespace) -> int:
+async def cancel(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         changed = await Schedules(workspace).cancel(arguments.id)
     report(arguments, workspace.name, changed, _lines([changed]))
-    return 0
 
 
-async def skip(arguments: Namespace) -> int:
+async def skip(arguments: Namespace) -> None:
     async with Workspace.open(options_from(arguments)) as workspace:
         changed = await Schedules(workspace).skip(arguments.id)
     report(arguments, workspace.name, changed, _lines([changed]))
-    return 0
 
 
 async def approve(arguments: Namespace) -> int:
@@ -52,12 +49,11 @@ async def approve(arguments: Namespace) -> int:
     return report_run(arguments, workspace.name, run)
 
 
-async def forecast(arguments: Namespace) -> int:
+async def forecast(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         found = await forecasts(workspace, arguments.days)
     lines = [line for each in found for line in _forecast_lines(each)]
     report(arguments, workspace.name, found, lines or ["No accounts yet."])
-    return 0
 
 
 def _lines(found: list[ScheduleView]) -> list[str]:

@@ -10,6 +10,8 @@ from dataclasses import replace
 from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, wants_json
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.serve.http.token import Token
+from hitl_desktop.ui.app import run_window
 
 _MAX_PORT = 65_535
 
@@ -25,8 +27,7 @@ def serve(arguments: Namespace) -> int:
     if options.workspace != "practice":
         raise HitlError("Only the practice workspace is served: a caller can approve payments.")
 
-    from hitl_desktop.serve.http.server import serving
-    from hitl_desktop.serve.http.token import Token
+    from hitl_desktop.serve.http.server import serving  # aiohttp is slow to import.
 
     def tell(token: str) -> None:
         line = f"The model is on another computer, so callers need Authorization: Bearer {token}"
@@ -47,8 +48,6 @@ def serve(arguments: Namespace) -> int:
             yield
 
     if arguments.window:
-        from hitl_desktop.ui.app import run_window
-
         return run_window(replace(options, via="window"), beside=announced)
 
     async def until_stopped() -> int:

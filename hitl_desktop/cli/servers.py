@@ -59,9 +59,9 @@ async def remove(arguments: Namespace) -> int:
 
 async def refresh(arguments: Namespace) -> int:
     async with Workspace.open(options_from(arguments)) as workspace:
-        outside = McpServers(workspace)
-        await outside.refresh()
-        return await _report(arguments, workspace, [each.name for each in await outside.servers()])
+        mcp = McpServers(workspace)
+        await mcp.refresh()
+        return await _report(arguments, workspace, [each.name for each in await mcp.servers()])
 
 
 async def permit(arguments: Namespace) -> int:
@@ -71,11 +71,11 @@ async def permit(arguments: Namespace) -> int:
     elif arguments.ask_unless:
         permission = Rule(argument=arguments.ask_unless[0], is_not=arguments.ask_unless[1])
     async with Workspace.open(options_from(arguments)) as workspace:
-        outside = McpServers(workspace)
-        tools = {t.name_for_model: t for server in await outside.servers() for t in server.tools}
+        mcp = McpServers(workspace)
+        tools = {t.name_for_model: t for server in await mcp.servers() for t in server.tools}
         if arguments.tool not in tools:
             raise HitlError(f"There is no tool {arguments.tool!r}. See: hitl-desktop servers")
-        await outside.permit(tools[arguments.tool], permission)
+        await mcp.permit(tools[arguments.tool], permission)
         return await _report(arguments, workspace)
 
 

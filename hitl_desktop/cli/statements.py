@@ -61,7 +61,7 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--account", metavar="NAME")
 
 
-async def run(arguments: Namespace) -> int:
+async def run(arguments: Namespace) -> None:
     answers = {key: answer for key, answer in arguments.answers or () if answer}
     options = options_from(arguments, workspace="own")
     opening = Workspace.open_to_read if arguments.dry_run else Workspace.open
@@ -83,17 +83,16 @@ async def run(arguments: Namespace) -> int:
     warnings = [*_remembered(result), *result.warnings, *result.payments.warnings]
     report(arguments, "own", _as_json(result, warnings), _result_lines(result, arguments.dry_run))
     say((f"Note: {each}" for each in warnings), error=True)
-    return 0
 
 
-async def imports(arguments: Namespace) -> int:
+async def imports(arguments: Namespace) -> None:
     options = options_from(arguments, workspace="own")
     if arguments.undo is not None:
         async with Workspace.open(options) as workspace:
             undone = await Statements(workspace).undo(arguments.undo)
         lines = [f"Removed: {undone.removed:,}. Kept, as another import has them: {undone.kept:,}."]
         report(arguments, "own", undone, lines)
-        return 0
+        return
     async with Workspace.open_to_read(options) as workspace:
         listed = await Statements(workspace).imports()
     rows = (
@@ -102,16 +101,14 @@ async def imports(arguments: Namespace) -> int:
     )
     lines = table(("Id", "Time", "File", "Accounts", "Added"), rows, right=["Id", "Added"])
     report(arguments, "own", listed, lines if listed else ["Nothing has been imported."])
-    return 0
 
 
-async def export(arguments: Namespace) -> int:
+async def export(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         matching = EntryFilter(account=arguments.account)
         count = await Statements(workspace).export(arguments.file, matching)
     value = {"file": str(arguments.file), "transactions": count}
     report(arguments, workspace.name, value, [f"Wrote {arguments.file}. Transactions: {count:,}."])
-    return 0
 
 
 def _path(text: str) -> Path:

@@ -1,4 +1,4 @@
-"""Finds the amounts in what a person typed, for the offline assistant and the gate's checks.
+"""Finds the amounts in what a person typed, in a chat, a form or a command.
 
 A spelling with two readings, such as `1.200` or "two fifty", gives no amount at all, and a
 negative one stays negative. Both make the caller ask, which is cheaper than a wrong payment.
@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from hitl_desktop.core.currencies import DECIMALS, SIGNS
+from hitl_desktop.core.currencies import DECIMALS, SIGNS, SYMBOLS
+from hitl_desktop.core.iban import find_ibans
 from hitl_desktop.core.numerals import NUMBER_WORDS, SCALES, read_digits, read_words
 
 UNCLEAR_CURRENCY = "XXX"
@@ -65,10 +66,6 @@ _TOKEN = re.compile(
     rf"|(?:{_SIGN})(?![a-z])|(?-i:[A-Z]{{1,2}})[$£]|[^\W\d_]+|\S",
     re.IGNORECASE,
 )
-_IBAN = re.compile(
-    r"\b[a-z]{2}[0-9]{2}(?:[a-z0-9]{8,30}|(?:\s[a-z0-9]{4}){2,7}(?:\s[a-z0-9]{1,3})?)\b",
-    re.IGNORECASE | re.ASCII,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,24 +82,10 @@ def find_amounts(text: str) -> list[Amount]:
     return _Reader(text).amounts()
 
 
-def find_ibans(text: str) -> list[tuple[int, int]]:
-    """The start and end of everything shaped like an IBAN, valid or not."""
-    spans = []
-    for match in _IBAN.finditer(text):
-        groups = match[0].split()
-        # The pattern may have run on into the next words: the check digits say where it ends.
-        counts = range(len(groups), 0, -1)
-        count = next((n for n in counts if _checks_out("".join(groups[:n]))), 0) or next(
-            n for n in counts if not groups[n - 1].isalpha()
-        )
-        if len("".join(groups[:count])) >= 12:
-            spans.append((match.start(), match.start() + len(" ".join(groups[:count]))))
-    return spans
-
-
-def _checks_out(iban: str) -> bool:
-    digits = "".join(str(int(each, 36)) for each in iban[4:] + iban[:4])
-    return len(iban) >= 15 and int(digits) % 97 == 1
+def only_amount(text: str) -> Amount | None:
+    """The amount in a field that holds one and nothing else: `1500`, `1,500.00`, `$1.5k`."""
+    text = text.strip()
+    return next((a for a in find_amounts(text) if (a.start, a.end) == (0, len(text))), None)
 
 
 class _Reader:
@@ -232,7 +215,7 @@ class _Reader:
             word, beyond = self._word(near), near + step
             if word.isalnum() or word == "_" or self._is_digits(near):
                 # A currency sign is a boundary of its own, as in `send$20`.
-                if step > 0 or self._word(first) not in ("$", "€", "£"):
+                if step > 0 or self._word(first) not in SYMBOLS.values():
                     return True
             elif word in "-–/:*+^×" and self._touches(max(near, beyond)):
                 joins_word = word in "-/" and self._word(beyond).isalpha()

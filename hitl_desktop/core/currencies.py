@@ -47,7 +47,8 @@ SIGNS = {
     **{sign: code for code in DOLLARS for sign in (f"{code[:2]}$", f"${code[:2]}")},
     **{"A$": "AUD", "C$": "CAD", "EC$": "XCD", "J$": "JMD", "MEX$": "MXN", "MOP$": "MOP"},
     **{"N$": "NAD", "NT$": "TWD", "R$": "BRL", "RD$": "DOP", "S$": "SGD"},
-    **{"€": "EUR", "£": "GBP", "E£": "EGP", "CN¥": "CNY", "JP¥": "JPY", "₹": "INR", "₩": "KRW"},
+    **{sign: code for code, sign in SYMBOLS.items() if sign != "$"},
+    **{"E£": "EGP", "CN¥": "CNY", "JP¥": "JPY", "₹": "INR", "₩": "KRW"},
     **{"₪": "ILS", "₺": "TRY", "₴": "UAH", "₽": "RUB", "₱": "PHP", "₦": "NGN", "฿": "THB"},
     **{"₫": "VND", "₡": "CRC", "₾": "GEL"},
 }

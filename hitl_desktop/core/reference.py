@@ -7,20 +7,21 @@ from itertools import accumulate
 from anyascii import anyascii
 
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import compact
+from hitl_desktop.core.iban import compact, passes_mod_97
+from hitl_desktop.core.text import without_umlaut_e
 
 _SHAPE = re.compile(r"RF[0-9]{2}[A-Z0-9]{1,21}")
 _MIN_TRUNCATED_NAME_LENGTH = 20
-_LEGAL_FORMS = "gmbh mbh ag kg ohg gbr ug ek ev eg co ltd limited llc inc corp plc bv nv sa sas"
-_FILLERS = frozenset(f"{_LEGAL_FORMS} sarl srl spa sl ab the and und u et".split())
+
+LEGAL_FORMS = frozenset("ab ag bv corp gmbh inc kg llc ltd plc sa sarl sas srl".split())  # noqa: SIM905
+"""They end a merchant's name. Merchants' keys are stored, so add any other to the fillers."""
+_MORE_FILLERS = "co eg ek ev gbr limited mbh nv ohg sl spa ug the and und u et"
+_FILLERS = LEGAL_FORMS.union(_MORE_FILLERS.split())
 
 
 def is_creditor_reference(text: str) -> bool:
     reference = compact(text)
-    if not _SHAPE.fullmatch(reference):
-        return False
-    digits = "".join(str(int(each, 36)) for each in reference[4:] + reference[:4])
-    return int(digits) % 97 == 1
+    return bool(_SHAPE.fullmatch(reference)) and passes_mod_97(reference)
 
 
 def checked_reference(text: str) -> str:
@@ -73,4 +74,4 @@ def payee_key(name: str) -> str:
 @lru_cache(maxsize=4096)
 def bare_words(text: str) -> tuple[str, ...]:
     """Words as a bank may respell them: "Müller", "MUELLER" and "Muller" give the same."""
-    return tuple(re.findall(r"[a-z0-9]+", re.sub(r"(?<=[aou])e", "", anyascii(text).lower())))
+    return tuple(re.findall(r"[a-z0-9]+", without_umlaut_e(anyascii(text).lower())))

@@ -41,6 +41,10 @@ class Settings(BaseModel):
             cause = error.errors()[0]["msg"]
             raise HitlError(f"{path} is damaged ({cause}). Delete it to reset it.") from error
 
+    @classmethod
+    def change(cls, data_dir: Path, **changes: object) -> None:
+        cls.load(data_dir).model_copy(update=changes).save(data_dir)
+
     def save(self, data_dir: Path) -> None:
         with replacing(data_dir / _FILE_NAME) as draft:
             draft.write_text(self.model_dump_json(indent=2), encoding="utf-8")

@@ -56,6 +56,11 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name.translate(_EMOJI_STYLES)).casefold().split())
 
 
+def without_umlaut_e(lower_case: str) -> str:
+    """Banks write ä as ae or as a, so "mueller" and "muller" give the same."""
+    return re.sub("(?<=[aou])e", "", lower_case)
+
+
 def storable(text: str) -> str:
     """Replace lone surrogates, which JSON and command lines can carry but UTF-8 cannot."""
     return text.encode(errors="replace").decode()

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hitl_desktop.core.amounts import find_amounts, find_ibans
+from hitl_desktop.core.amounts import find_amounts
+from hitl_desktop.core.iban import find_ibans
 from hitl_desktop.demo.script import Beat, ScriptedTurn, script
 from hitl_desktop.engine.models.protocol import Message, Prompt, Reply, ToolCall
 

@@ -1,6 +1,6 @@
 """The demo's two processes.
 
-`hitl-desktop demo` stays behind as a small keeper. It owns the throw-away folder and runs the
+`hitl-desktop demo` stays behind as a supervisor. It owns the throw-away folder and runs the
 window as a child, so the window can really die in the last scene and still be started again, and
 the folder is removed however the window ends.
 """
@@ -23,11 +23,11 @@ FOLDER_FLAG = "--throw-away-folder"
 
 _PREFIX = "hitl-demo-"
 _BOOKMARK = "bookmark.json"
-_START_ME_AGAIN = 75
+_RESTART_STATUS = 75
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-class Bookmark(BaseModel, defer_build=True):
+class Bookmark(BaseModel):
     """Where the demo was. The waiting request is not here: the new process finds it in the bank."""
 
     scene: int
@@ -47,13 +47,13 @@ def demo_command(options: Options) -> list[str]:
     return command
 
 
-def keep(command: list[str]) -> int:
+def supervise(command: list[str]) -> int:
     """Run the window until it ends for good, and return its exit status."""
     for number in _ENDING_SIGNALS:
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder:
-        status = _START_ME_AGAIN
-        while status == _START_ME_AGAIN:
+        status = _RESTART_STATUS
+        while status == _RESTART_STATUS:
             with subprocess.Popen([*command, f"{FOLDER_FLAG}={folder}"]) as window:
                 try:
                     status = window.wait()
@@ -62,17 +62,17 @@ def keep(command: list[str]) -> int:
     return 0 if status == 0 else 1
 
 
-def kept_folder(path: str) -> Path:
+def demo_folder(path: str) -> Path:
     folder = Path(path)
     if not (folder.name.startswith(_PREFIX) and folder.is_dir()):
         raise HitlError(f"{folder} is not a folder that the demo made. Run: hitl-desktop demo")
     return folder
 
 
-def die_and_come_back(folder: Path, bookmark: Bookmark) -> NoReturn:
+def crash_and_restart(folder: Path, bookmark: Bookmark) -> NoReturn:
     """End this process as a crash would: no dialog is closed, and no database."""
     (folder / _BOOKMARK).write_text(bookmark.model_dump_json(), encoding="utf-8")
-    os._exit(_START_ME_AGAIN)
+    os._exit(_RESTART_STATUS)
 
 
 def bookmark_in(folder: Path) -> Bookmark | None:

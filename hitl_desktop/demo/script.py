@@ -11,7 +11,7 @@ from hitl_desktop.engine.services.views import Request
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class ScriptedTurn(_Part):

@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Beside
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
-
-    from hitl_desktop.engine.workspace.options import Options
-    from hitl_desktop.engine.workspace.workspace import Beside
 
 _LIBRARIES = (
     "On Debian or Ubuntu, install them with:\n"
@@ -29,7 +28,7 @@ _LIBRARIES = (
 _WITHOUT_A_WINDOW = "Everything else works without a window: see hitl-desktop --help."
 
 
-def run_window(options: "Options", *, beside: "Beside | None" = None) -> int:
+def run_window(options: Options, *, beside: Beside | None = None) -> int:
     """Open the main window and return when it closes.
 
     `beside` is entered with the open workspace until then, and the window keeps to that workspace.

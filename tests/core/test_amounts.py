@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hitl_desktop.core.amounts import find_amounts, find_ibans
+from hitl_desktop.core.amounts import find_amounts
+from hitl_desktop.core.iban import find_ibans
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 

@@ -23,7 +23,7 @@ BillStatus = Literal[
     "overdue", "due", "incomplete", "prepared", "paid", "direct_debit", "credit_note"
 ]
 Mark = Exemption | Literal["unpaid"]
-"""The person's word on whether a bill needs paying, which counts before the file's."""
+"""Whether the person says that a bill needs paying. It overrides what the file says."""
 
 PAYABLE: tuple[BillStatus, ...] = ("overdue", "due")
 
@@ -195,7 +195,7 @@ def _with_payments(session: Session, rows: Sequence[BillRow], now_ms: int) -> li
 
 
 def _orders_by_bill(session: Session) -> dict[str | None, Order]:
-    """The order that says most of each bill: a paid one, else an open one, else a returned one."""
+    """The order that decides a bill's status: a paid one, else an open one, else a returned one."""
     live = [each for each in all_orders(session) if each.state != "cancelled"]
     live.sort(key=lambda each: (each.state == "paid", each.state != "returned"))
     return {each.row.bill_id: each for each in live}

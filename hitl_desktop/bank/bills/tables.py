@@ -21,7 +21,7 @@ class BillRow(Row, table=True):
     reading: dict[str, Any] = Field(sa_type=JSON)
     """What the file proposed, with the passages."""
     given: dict[str, str] = Field(sa_type=JSON)
-    """What the person typed or chose, which counts before the file."""
+    """What the person typed or chose, which overrides the file."""
     questions: dict[str, str] = Field(sa_type=JSON)
 
     payee: str = ""
@@ -33,7 +33,7 @@ class BillRow(Row, table=True):
     number: str = ""
     exemption: Exemption | None = Field(default=None, sa_type=String)
     paid_ms: int | None = None
-    """When the practice ledger paid it. A real bill's fate is that of its orders."""
+    """When the practice ledger paid it. A real bill takes its status from its orders."""
 
 
 class BillFileRow(Row, table=True):

@@ -1,4 +1,4 @@
-"""Fills each field of a bill from the person's word or the file's, or else asks."""
+"""Fills each field of a bill with what the person typed or the file proposed, or else asks."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -1,4 +1,7 @@
-"""The child process that reads one document. See `assistant.documents` for its limits."""
+"""The child process that reads one document. `bank/services/documents.py` sets its limits.
+
+A job imports its own reader, so that it pays for no other and a missing library is reported.
+"""
 
 import base64
 import os

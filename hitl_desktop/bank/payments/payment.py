@@ -12,7 +12,7 @@ from hitl_desktop.core.money import Money
 class Payment(BaseModel):
     """The fields are the keys of a request's `details`, and so part of the stored format."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
     amount_minor: int
     currency: str

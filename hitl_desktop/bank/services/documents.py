@@ -1,4 +1,4 @@
-"""Has a stranger's file read in a child process, which is killed at a limit or on cancel."""
+"""Reads an untrusted file in a child process, which is killed at a limit or on cancel."""
 
 import asyncio
 import base64

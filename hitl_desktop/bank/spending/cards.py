@@ -25,7 +25,7 @@ class Line:
 
 
 class _Card(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class TransactionsCard(_Card):

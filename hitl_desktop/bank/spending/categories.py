@@ -14,7 +14,8 @@ from hitl_desktop.bank.spending import keywords
 from hitl_desktop.bank.spending.tables import CategoryRule
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.text import single_line
+from hitl_desktop.core.reference import LEGAL_FORMS
+from hitl_desktop.core.text import single_line, without_umlaut_e
 
 Category = Literal[
     "groceries",
@@ -59,9 +60,6 @@ _PREAMBLE = frozenset(
     "mastercard contactless to from at on the www sepa lastschrift kartenzahlung prlv cb carte "
     "paiement achat compra pago pagamento bea".split()
 )
-_LEGAL_FORMS = frozenset(
-    {"inc", "llc", "ltd", "plc", "corp", "gmbh", "ag", "kg", "sa", "sarl", "sas", "srl", "bv", "ab"}
-)
 
 
 def _index(rules: Mapping[str, str]) -> dict[str, str]:
@@ -100,7 +98,7 @@ def _name_in(text: str) -> str:
     words = _WORD.findall(_PROCESSOR.sub("", fold(text)))
     name: list[str] = []
     for word in words:
-        if word in _LEGAL_FORMS or not (word.isalpha() or "&" in word):
+        if word in LEGAL_FORMS or not (word.isalpha() or "&" in word):
             if name:
                 break  # A branch number, a date or a reference follows the name.
             if word in _BRANDS:
@@ -180,7 +178,5 @@ def _match(text: str, rules: Mapping[str, str]) -> str | None:
 def _terms(text: str) -> tuple[str, ...]:
     """Pairs come first, so that Uber Eats is dining although Uber is transport."""
     words = _WORD.findall(fold(text))
-    respelled = (
-        re.sub("(?<=[aou])e", "", each) for each in words if each[6:]
-    )  # Banks write ä as ae.
+    respelled = (without_umlaut_e(each) for each in words if each[6:])
     return (*map("_".join, pairwise(words)), *words, *respelled)

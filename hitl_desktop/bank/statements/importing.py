@@ -1,4 +1,4 @@
-"""Carries out an import, or takes one back, inside the caller's transaction."""
+"""Stores an import, or undoes one, inside the caller's transaction."""
 
 from collections import Counter
 from collections.abc import Sequence

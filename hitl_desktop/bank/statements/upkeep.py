@@ -1,4 +1,4 @@
-"""A real account's balance, and what the person can put right: its balance, name and existence."""
+"""Keeps a real account's balance current, and lets the person set it, rename it or delete it."""
 
 from datetime import date
 from decimal import Decimal
@@ -42,9 +42,9 @@ def stated_balance(session: Session, account: AccountRow) -> tuple[date | None, 
 
 
 def refresh_balance(session: Session, account: AccountRow) -> None:
-    """Later rows carry a typed balance forward.
+    """Later rows are added to a typed balance.
 
-    They make a closing one history, since the person may not have imported what lies between.
+    After a closing balance they make it unknown, since a statement in between may be missing.
     """
     day, minor = stated_balance(session, account)
     later = select(func.max(EntryRow.day), func.sum(EntryRow.amount_minor))

@@ -54,7 +54,7 @@ class Connection:
         if self._session is not None:
             try:
                 return await self._exchange(self._list_tools)
-            except _Late:
+            except _TimedOut:
                 raise
             except HitlError:
                 pass
@@ -116,7 +116,7 @@ class Connection:
         return Listed(tool.name, clean["text"], clean["schema"], hints)
 
     async def _exchange(self, work: Callable[[Client], Awaitable[T]]) -> T:
-        """After any failure the server's state is anybody's guess, so we hang up on it."""
+        """After any failure the server's state is unknown, so the connection is closed."""
         session, limit_s = self._session, self._stored.timeout_s
         if session is None:
             raise HitlError("The connection was closed.")
@@ -124,13 +124,13 @@ class Connection:
             async with asyncio.timeout(limit_s) as limit:
                 return await session.run(work)
         except asyncio.CancelledError:
-            # After Stop, the call must not finish behind the back of a person who is checking.
+            # After Stop, the call must not finish while the person checks whether it did.
             session.wire.closing.cancel()
             raise
         except Exception as error:
             await self.hang_up()
             if limit.expired():
-                raise _Late(f"It did not answer within {limit_s:g} seconds.") from None
+                raise _TimedOut(f"It did not answer within {limit_s:g} seconds.") from None
             cause = session.wire.fault or _cause(error, session.wire)
             raise HitlError(self._cut(cause, _CAUSE_CHARS)) from None
 
@@ -146,7 +146,7 @@ class Connection:
         return redact(value, self._hidden) if is_suspect else value
 
 
-class _Late(HitlError):
+class _TimedOut(HitlError):
     pass
 
 

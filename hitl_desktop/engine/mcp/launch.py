@@ -22,7 +22,7 @@ _EXAMPLE = '{"mcpServers": {"NAME": {"command": "…", "args": ["…"]}}}'
 class Launch(BaseModel):
     """Other apps' keys are dropped, `autoApprove` among them: no pasted text lowers a gate."""
 
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     command: str = ""
     args: tuple[str, ...] = ()

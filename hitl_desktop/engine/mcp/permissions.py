@@ -17,7 +17,7 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 class Rule(BaseModel):
     """Ask when one argument is above a number, or is not a certain text."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
     argument: str
     above: Decimal | None = None

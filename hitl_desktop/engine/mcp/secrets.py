@@ -1,4 +1,4 @@
-"""Parts a server's secrets from what is stored, and joins them again to start it.
+"""Takes a server's secrets out of its stored configuration, and puts them back to start it.
 
 Everything here but `conceal` may block on the keyring.
 """

@@ -5,7 +5,7 @@ import json
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from hitl_desktop.core.pipes import Event
@@ -63,30 +63,18 @@ class ModelWorker:
             await process.ended.wait()
 
 
+@dataclass(frozen=True)
 class LiteLLMModel:
-    def __init__(
-        self,
-        worker: ModelWorker,
-        name: str,
-        api_base: str | None = None,
-        *,
-        key: str | None = None,
-        limits: StreamLimits | None = None,
-    ) -> None:
-        """`key` replaces the stored one."""
-        self._worker = worker
-        self._name = name
-        self._api_base = api_base
-        self._key = key
-        self._limits = limits
-
-    @property
-    def name(self) -> str:
-        return self._name
+    worker: ModelWorker
+    name: str
+    api_base: str | None = None
+    key: str | None = field(default=None, repr=False)
+    """Replaces the stored one."""
+    limits: StreamLimits | None = None
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
-        endpoint = Endpoint.of(self._name, self._api_base)
-        key = self._key or await asyncio.to_thread(read_secret, endpoint.key_name)
+        endpoint = Endpoint.of(self.name, self.api_base)
+        key = self.key or await asyncio.to_thread(read_secret, endpoint.key_name)
         endpoint.require_key(key)
         try:
             return await self._ask(prompt, on_text, endpoint, key, with_state=True)
@@ -106,8 +94,8 @@ class LiteLLMModel:
         request = await asyncio.to_thread(ChatRequest, prompt, endpoint, with_state=with_state)
         is_own = endpoint.is_providers_own
         target = {"model": endpoint.litellm_name, "api_base": endpoint.address, "api_key": key}
-        limits = self._limits or (_OLLAMA_LIMITS if endpoint.provider == OLLAMA else StreamLimits())
-        process = self._worker.process((endpoint.provider or endpoint.model) if is_own else None)
+        limits = self.limits or (_OLLAMA_LIMITS if endpoint.provider == OLLAMA else StreamLimits())
+        process = self.worker.process((endpoint.provider or endpoint.model) if is_own else None)
         turn, state = Turn(), request.state_for_reply()
         with process.request(target | request.arguments | {"is_providers_own": is_own}) as events:
             last = await _next(events, limits.worker_start_s)

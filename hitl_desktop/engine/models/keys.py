@@ -1,6 +1,7 @@
 """Secrets live in the OS keyring or, where there is none, in memory. Never in a file.
 
-Each function may block on the keyring, so call it off the Qt thread.
+Each function may block on the keyring, so call it off the Qt thread. That library is slow to
+import, and most runs need no secret.
 """
 
 import os
@@ -46,13 +47,12 @@ def store_secret(name: str, secret: str) -> bool:
 
 def forget_secret(name: str) -> None:
     """A keyring that cannot be read may still hold it, so that is an error too."""
-    import keyring
-    from keyring.errors import NoKeyringError
+    import keyring.errors
 
     try:
         if keyring.get_password(_SERVICE, name) is not None:
             keyring.delete_password(_SERVICE, name)
-    except NoKeyringError:
+    except keyring.errors.NoKeyringError:
         pass
     except Exception as error:
         raise HitlError(

@@ -1,37 +1,53 @@
-"""Asks a model server what it offers and where that runs, and has Ollama download a model.
-
-aiohttp is slow to import, so import this module off the Qt thread.
-"""
+"""Asks a model server what it offers and where that runs, and has Ollama download a model."""
 
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
-from typing import Any
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-import aiohttp
 from pydantic import BaseModel
 
 from hitl_desktop.engine.models.endpoint import OLLAMA, OLLAMAS_CLOUD, Endpoint, is_loopback
 from hitl_desktop.engine.models.failures import explain
 from hitl_desktop.engine.models.keys import redact
-from hitl_desktop.engine.models.listing import DownloadProgress, InstalledModel
 from hitl_desktop.engine.models.protocol import ModelError
 
-_QUERY_TIMEOUT = aiohttp.ClientTimeout(total=20)
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse
+
+_QUERY_TIMEOUTS: dict[str, Any] = {"total": 20}
 # Ollama is silent while it checks a large file's digest.
-_DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(connect=20, sock_read=600)
+_DOWNLOAD_TIMEOUTS = {"connect": 20, "sock_read": 600}
 _MAX_ANSWER_BYTES = 16_000_000
 
 
 _NO_SUCH_ROUTE = (404, 405, 501)
 
 
+@dataclass(frozen=True, slots=True)
+class InstalledModel:
+    name: str
+    size_bytes: int
+    calls_tools: bool | None
+    """None where Ollama does not say."""
+    is_remote: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class DownloadProgress:
+    done_bytes: int
+    total_bytes: int
+    """Of the files known so far: zero at first, and it may grow."""
+
+
 class _Unreachable(ModelError):
     pass
 
 
-class _TurnedDown(ModelError):
+class _HttpError(ModelError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
@@ -89,7 +105,7 @@ async def passed_on_to(endpoint: Endpoint, key: str | None) -> str | None:
     except _Unreachable:
         raise
     except ModelError as error:
-        status = error.status if isinstance(error, _TurnedDown) else 500
+        status = error.status if isinstance(error, _HttpError) else 500
         if status in _NO_SUCH_ROUTE or (status < 500 and endpoint.provider != OLLAMA):
             return None
         return f"any host that {endpoint.server} passes chats on to"
@@ -134,7 +150,7 @@ async def download(endpoint: Endpoint, on_progress: Callable[[DownloadProgress],
     """Cancelling hangs up, which stops Ollama. It resumes from there the next time."""
     layers: dict[str, _PullLine] = {}
     body = {"model": endpoint.model}
-    async with _request(endpoint, "/api/pull", body, timeout=_DOWNLOAD_TIMEOUT) as response:
+    async with _request(endpoint, "/api/pull", body, timeouts=_DOWNLOAD_TIMEOUTS) as response:
         async for raw in response.content:
             line = _PullLine.model_validate_json(raw)
             if "file does not exist" in line.error:
@@ -158,9 +174,12 @@ async def _request(
     body: dict[str, Any] | None = None,
     *,
     key: str | None = None,
-    timeout: aiohttp.ClientTimeout = _QUERY_TIMEOUT,
-) -> AsyncIterator[aiohttp.ClientResponse]:
-    url = f"{endpoint.address}{path}"
+    timeouts: dict[str, Any] = _QUERY_TIMEOUTS,
+) -> AsyncIterator["ClientResponse"]:
+    await asyncio.to_thread(import_module, "aiohttp")  # Here it would stall the window.
+    import aiohttp
+
+    url, timeout = f"{endpoint.address}{path}", aiohttp.ClientTimeout(**timeouts)
     try:
         async with (
             aiohttp.ClientSession(timeout=timeout, trust_env=not is_loopback(url)) as session,
@@ -177,7 +196,7 @@ async def _request(
             if response.status != 200:
                 detail = redact((await _body(response)).decode(errors="replace"), [key])
                 cause = explain(endpoint, status=response.status, detail=detail)
-                raise _TurnedDown(cause, response.status)
+                raise _HttpError(cause, response.status)
             yield response
     except aiohttp.ClientSSLError:
         raise _Unreachable(explain(endpoint, kind="certificate")) from None
@@ -191,7 +210,7 @@ async def _request(
         raise _wrong_kind(endpoint) from None
 
 
-async def _body(response: aiohttp.ClientResponse) -> bytes:
+async def _body(response: "ClientResponse") -> bytes:
     try:
         await response.content.readexactly(_MAX_ANSWER_BYTES)
     except asyncio.IncompleteReadError as whole:
@@ -201,7 +220,7 @@ async def _body(response: aiohttp.ClientResponse) -> bytes:
 
 def _wrong_kind(endpoint: Endpoint) -> ModelError:
     if endpoint.provider == OLLAMA:
-        return _TurnedDown(f"The server at {endpoint.server} does not answer as Ollama does.", 404)
-    return _TurnedDown(
+        return _HttpError(f"The server at {endpoint.server} does not answer as Ollama does.", 404)
+    return _HttpError(
         f"The server at {endpoint.server} gave no list of models. Most addresses end in /v1.", 404
     )

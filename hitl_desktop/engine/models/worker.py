@@ -59,6 +59,7 @@ async def _serve() -> NoReturn:
 
 @cache
 def _litellm() -> Any:
+    """Libraries read the environment as they load, and one that fails to must be reported."""
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # Else it downloads a price list.
     os.environ["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "True"
     os.environ["LITELLM_MODE"] = "PRODUCTION"  # Else it loads any .env file that it finds.

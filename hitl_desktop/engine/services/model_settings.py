@@ -12,9 +12,15 @@ from hitl_desktop.engine.loop.runs import ModelChoice
 from hitl_desktop.engine.models import keys
 from hitl_desktop.engine.models.client import LiteLLMModel
 from hitl_desktop.engine.models.endpoint import COMPATIBLE, HOSTED_PROVIDERS, OLLAMA, Endpoint
-from hitl_desktop.engine.models.listing import DownloadProgress, InstalledModel
 from hitl_desktop.engine.models.probe import probe
-from hitl_desktop.engine.workspace.model_pool import import_servers, without_secrets
+from hitl_desktop.engine.models.servers import (
+    DownloadProgress,
+    InstalledModel,
+    download,
+    installed_models,
+    served_models,
+)
+from hitl_desktop.engine.workspace.model_pool import without_secrets
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 RECOMMENDED_OLLAMA_MODEL = "qwen3:8b"
@@ -91,21 +97,12 @@ class ModelSettings:
         await asyncio.to_thread(keys.forget_secret, _endpoint(setup).key_name)
 
     async def installed_models(self, setup: Setup) -> list[InstalledModel]:
-        await import_servers()
-        from hitl_desktop.engine.models.servers import installed_models
-
         return await installed_models(_endpoint(setup))
 
     async def download(self, setup: Setup, on_progress: Callable[[DownloadProgress], None]) -> None:
-        await import_servers()
-        from hitl_desktop.engine.models.servers import download
-
         await download(_model_endpoint(setup), on_progress)
 
     async def served_models(self, setup: Setup) -> list[str]:
-        await import_servers()
-        from hitl_desktop.engine.models.servers import served_models
-
         endpoint = _endpoint(setup)
         key = _typed_key(setup) or self._workspace.models.given_key(endpoint.address)
         return await served_models(endpoint, key or await _stored_key(endpoint))

@@ -28,7 +28,7 @@ def thin(folder: Path, workspace: str) -> None:
 
 
 def worth_keeping(series: Sequence[Kept]) -> set[Kept]:
-    """`series` is newest first. The rules take turns to choose, until the room is used up."""
+    """`series` is newest first. Each rule keeps one in turn, up to the size limit."""
     if not series:
         return set()
     rules = (

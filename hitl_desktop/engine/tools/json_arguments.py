@@ -9,7 +9,7 @@ from pydantic import ConfigDict, RootModel, field_validator
 class JsonArguments(RootModel[dict[str, Any]]):
     """What is shown, stored, compared with a rule and sent is one and the same value."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
     @field_validator("root")
     @classmethod

@@ -107,7 +107,7 @@ class AutomaticBackups:
         return made
 
     def _has_recent(self) -> bool:
-        """One that spares each of a run of commands the copying of a large workspace."""
+        """Whether a large workspace has a recent backup, so that not every command copies it."""
         named = series.named_in(series.folder_of(self._database), self._database.stem)
         with suppress(OSError):
             if named and named[0].path.stat().st_size > _SLOW_TO_COPY_BYTES:

@@ -1,4 +1,7 @@
-"""Picks the model for a run, and owns the worker processes behind the language models."""
+"""Picks the model for a run, and owns the worker processes behind the language models.
+
+Their code is imported on first use, since a launch needs none of it.
+"""
 
 import asyncio
 import os
@@ -49,9 +52,9 @@ class ModelPool:
 
     def choose(self, choice: ModelChoice) -> None:
         """Save it in Settings and use it from now on, also for a run that is tried again."""
-        settings = Settings.load(self._data_dir)
-        settings.model, settings.api_base = choice.name, without_secrets(choice.api_base)
-        settings.save(self._data_dir)
+        Settings.change(
+            self._data_dir, model=choice.name, api_base=without_secrets(choice.api_base)
+        )
         self.force(choice.name, choice.api_base)
 
     def for_new_run(self) -> ModelChoice:
@@ -99,7 +102,6 @@ class ModelPool:
         endpoint = Endpoint.of(choice.name, choice.api_base)
         if endpoint.recipient:
             return endpoint.recipient
-        await import_servers()
         from hitl_desktop.engine.models.servers import passed_on_to
 
         key = self.key_for(choice) or await asyncio.to_thread(read_secret, endpoint.key_name)
@@ -151,13 +153,6 @@ class _Permitted:
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         await self.permit()
         return await self.model.reply(prompt, on_text)
-
-
-async def import_servers() -> None:
-    def load() -> None:
-        import hitl_desktop.engine.models.servers  # noqa: F401
-
-    await asyncio.to_thread(load)
 
 
 def _key_variable() -> str | None:

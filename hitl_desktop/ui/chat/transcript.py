@@ -7,6 +7,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from hitl_desktop.ui.chat.cards import draw
 from hitl_desktop.ui.chat.pieces import Key, Passage, Piece
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.layout import STRETCH, boxed, centered, column, row
@@ -72,8 +73,6 @@ class Transcript(QScrollArea):
             self._slice_ends = time.perf_counter() + _SLICE_S
 
     def _put(self, key: Key, piece: Piece, above: list[Key]) -> None:
-        from hitl_desktop.ui.chat.cards import draw  # A restored dialog need not wait for these.
-
         _, widget = self._drawn.get(key, (None, None))
         if isinstance(widget, TextBlock) and isinstance(piece, Passage):
             widget.setText(piece.markdown)

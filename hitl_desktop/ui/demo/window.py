@@ -128,7 +128,7 @@ class DemoWindow(QMainWindow):
             process_id=os.getpid(),
             geometry=bytes(self.saveGeometry().toBase64().data()).decode(),
         )
-        processes.die_and_come_back(self._folder, bookmark)
+        processes.crash_and_restart(self._folder, bookmark)
 
     def _model_choice(self) -> QComboBox:
         name = self._configured.name

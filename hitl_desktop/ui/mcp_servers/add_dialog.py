@@ -22,9 +22,9 @@ class AddServerDialog(Dialog):
     added = Signal(list, str)
     """The names of the new servers, and a warning or an empty text."""
 
-    def __init__(self, parent: QWidget, outside: McpServers) -> None:
+    def __init__(self, parent: QWidget, mcp: McpServers) -> None:
         super().__init__(parent, "Add an MCP server", width_px=540)
-        self._outside = outside
+        self._mcp = mcp
         form = Form()
         self._name = form.add("Name", line_edit("Name", placeholder="git"))
         address = line_edit("", placeholder="uvx mcp-server-git, or https://example.com/mcp")
@@ -72,7 +72,7 @@ class AddServerDialog(Dialog):
 
     async def _add(self) -> None:
         launches = self._read()
-        warning = await self._outside.add(launches)
+        warning = await self._mcp.add(launches)
         self.added.emit(list(launches), warning or "")
         self.accept()
 

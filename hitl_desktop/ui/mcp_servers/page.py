@@ -30,7 +30,7 @@ class McpServersPage(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setAccessibleName("Outside tools")
-        self._outside = McpServers(context.workspace)
+        self._mcp = McpServers(context.workspace)
         self._workspace = context.workspace
         self._servers: list[Server] | None = None
         self._left_out: LeftOut | None = None
@@ -39,13 +39,13 @@ class McpServersPage(QWidget):
         self._notice = Notice(tone="warning")
         self._cards = column(spacing=12)
         self.setLayout(column(self._notice, self._cards, STRETCH, spacing=12))
-        if self._outside.available:
+        if self._mcp.available:
             context.watch(self, self._load)
         else:
             self._notice.say("Outside tools are not available in this window.", "accent")
 
     async def _load(self) -> None:
-        servers = await self._outside.servers()
+        servers = await self._mcp.servers()
         left_out = await left_out_tools(self._workspace)
         if (servers, left_out) != (self._servers, self._left_out):
             self._servers, self._left_out = servers, left_out
@@ -118,18 +118,18 @@ class McpServersPage(QWidget):
         summary = " ".join(tool.description[:_SUMMARY_CHARS].split())
         heading = row(title, _permission(tool), spacing=10, grows=1)
         words = column(heading, ElidedLabel(summary, "small", "muted"), spacing=0)
-        change = Button("Change…", lambda: PermissionDialog(self, self._outside, tool).open())
+        change = Button("Change…", lambda: PermissionDialog(self, self._mcp, tool).open())
         return _line(words, named(change, f"Change {tool.name} on {tool.server}"))
 
     def _revoke(self, tool: ServerTool) -> None:
-        start(self, self._outside.permit(tool, "ask"))
+        start(self, self._mcp.permit(tool, "ask"))
 
     def _show_all(self, name: str) -> None:
         self._shown_in_full.add(name)
         self._draw()
 
     def _add(self) -> None:
-        dialog = AddServerDialog(self, self._outside)
+        dialog = AddServerDialog(self, self._mcp)
         dialog.added.connect(self._connect)
         dialog.open()
 
@@ -140,19 +140,19 @@ class McpServersPage(QWidget):
 
     async def _refresh(self, name: str) -> None:
         self._starting.add(name)
-        self._servers = await self._outside.servers()
+        self._servers = await self._mcp.servers()
         self._draw()
         try:
-            await self._outside.refresh(name)
+            await self._mcp.refresh(name)
         finally:
             self._starting.discard(name)
-        self._servers = await self._outside.servers()
+        self._servers = await self._mcp.servers()
         self._draw()
 
     async def _remove(self, name: str) -> None:
         loses = "Its permissions and secrets go with it, and its waiting requests become void."
         if await confirm(self, f"Remove {name}?", loses, "Remove server", danger=True):
-            await self._outside.remove(name)
+            await self._mcp.remove(name)
 
 
 def _line(words: QVBoxLayout, button: Button) -> QHBoxLayout:

@@ -32,9 +32,9 @@ _CHOICES = {
 
 
 class PermissionDialog(Dialog):
-    def __init__(self, parent: QWidget, outside: McpServers, tool: ServerTool) -> None:
+    def __init__(self, parent: QWidget, mcp: McpServers, tool: ServerTool) -> None:
         super().__init__(parent, f"{tool.name[:_TITLE_CHARS]} on {tool.server}", width_px=_WIDTH_PX)
-        self._outside, self._tool = outside, tool
+        self._mcp, self._tool = mcp, tool
         self._modes = {
             mode: named(QRadioButton(caption(text)), text) for mode, (text, _) in _CHOICES.items()
         }
@@ -92,5 +92,5 @@ class PermissionDialog(Dialog):
         return Rule(argument=argument, is_not=value)
 
     async def _save(self) -> None:
-        await self._outside.permit(self._tool, self._chosen())
+        await self._mcp.permit(self._tool, self._chosen())
         self.accept()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.models.listing import DownloadProgress
+from hitl_desktop.engine.models.servers import DownloadProgress
 from hitl_desktop.engine.services.model_settings import (
     RECOMMENDED_OLLAMA_MODEL,
     ModelSettings,

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from hitl_desktop.app import built_in_model
+from hitl_desktop.app.built_in_model import Origin, Progress
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.models.local import catalog
-from hitl_desktop.engine.models.local.install import Origin, Progress
 from hitl_desktop.engine.models.protocol import NotServed
 from hitl_desktop.ui.kit.formats import format_size
 from hitl_desktop.ui.kit.layout import Notice, ProgressBar, column

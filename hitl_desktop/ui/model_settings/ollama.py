@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.models.listing import InstalledModel
+from hitl_desktop.engine.models.servers import InstalledModel
 from hitl_desktop.engine.services.model_settings import ModelSettings, Setup, default_ollama_address
 from hitl_desktop.ui.kit.formats import format_size
 from hitl_desktop.ui.kit.layout import Notice, column, line_edit, row

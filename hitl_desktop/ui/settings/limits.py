@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from hitl_desktop.bank.limits import PRACTICE_CURRENCY, Limits
 from hitl_desktop.bank.services.banking import Banking
-from hitl_desktop.core.amounts import find_amounts
+from hitl_desktop.core.amounts import only_amount
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS
@@ -152,15 +152,10 @@ def read_limit(text: str) -> Decimal:
     try:
         return parse_money(text, PRACTICE_CURRENCY).decimal
     except Refusal:
-        found = find_amounts(text)
-        if (
-            len(found) != 1
-            or (found[0].start, found[0].end) != (0, len(text))
-            or found[0].currency not in (None, PRACTICE_CURRENCY)
-            or found[0].value < 0
-        ):
+        found = only_amount(text)
+        if found is None or found.currency not in (None, PRACTICE_CURRENCY) or found.value < 0:
             raise
-        return Money.from_decimal(found[0].value, PRACTICE_CURRENCY).decimal
+        return Money.from_decimal(found.value, PRACTICE_CURRENCY).decimal
 
 
 def _typed_in(field: QLineEdit) -> Decimal:

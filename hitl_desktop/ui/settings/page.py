@@ -8,6 +8,8 @@ from hitl_desktop.ui.kit.dialogs import show_error
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, column, row, scrolling
 from hitl_desktop.ui.kit.page import Page
 from hitl_desktop.ui.kit.text import Label, named
+from hitl_desktop.ui.settings.agents import AgentsPage
+from hitl_desktop.ui.settings.backups import BackupsPage
 from hitl_desktop.ui.settings.limits import LimitsCard, setting
 
 _THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
@@ -15,7 +17,7 @@ _MAX_WIDTH_PX = 760
 
 
 class SettingsPage(Page):
-    """Each tab is imported and built when it is first shown."""
+    """A tab is built, and a large one imported, when first shown. All at once would stall."""
 
     def __init__(self, context: Context) -> None:
         super().__init__("Settings")
@@ -84,21 +86,13 @@ def _model(context: Context) -> QWidget:
     return ModelPage(context.workspace)
 
 
-def _outside_tools(context: Context) -> QWidget:
+def _mcp_servers(context: Context) -> QWidget:
     from hitl_desktop.ui.mcp_servers.page import McpServersPage
 
     return McpServersPage(context)
 
 
-def _outside_agents(context: Context) -> QWidget:
-    from hitl_desktop.ui.settings.agents import AgentsPage
-
-    return AgentsPage(context)
-
-
 def _backups(context: Context) -> QWidget:
-    from hitl_desktop.ui.settings.backups import BackupsPage
-
     if context.workspace.name == "practice":
         text = "Only My money is backed up automatically. Open it to see its backups."
         return boxed(column(Label(text, tone="muted", wrap=True), STRETCH))
@@ -109,6 +103,6 @@ _TABS: dict[str, Callable[[Context], QWidget]] = {
     "General": _general,
     "Model": _model,
     "Backups": _backups,
-    "Outside tools": _outside_tools,
-    "Outside agents": _outside_agents,
+    "Outside tools": _mcp_servers,
+    "Outside agents": AgentsPage,
 }

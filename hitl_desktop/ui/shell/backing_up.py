@@ -4,12 +4,14 @@ import asyncio
 
 from PySide6.QtCore import QTimer
 
+from hitl_desktop.app.kept_backups import backup_status
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS
 from hitl_desktop.engine.workspace.automatic_backups import Outcome
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.layout import Notice
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button
+from hitl_desktop.ui.settings.backups import about_last, about_second
 
 _FIRST_AFTER_MS = MINUTE_MS  # The last window may have been killed before it could make one.
 _EVERY_MS = 4 * 60 * MINUTE_MS
@@ -46,9 +48,6 @@ class BackupBanner(Notice):
         if not (outcome.problem or (outcome.second_problem and is_stale)):
             self.say("")
             return
-        from hitl_desktop.app.kept_backups import backup_status  # Not at every launch.
-        from hitl_desktop.ui.settings.backups import about_last, about_second
-
         data_dir = self._context.workspace.options.data_dir
         status = await asyncio.to_thread(backup_status, data_dir, outcome)
         self.say(about_last(status) if status.problem else about_second(status))

@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 from PySide6.QtCore import Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 from shiboken6 import isValid
 
+from hitl_desktop.app.agent_calls import AgentCalls, Call, refused
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.settings import Settings
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, RAISE_WINDOW, STARTING, window_address
@@ -23,9 +23,6 @@ from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.shell.window import MainWindow
-
-if TYPE_CHECKING:
-    from hitl_desktop.app.agent_calls import AgentCalls
 
 _log = logging.getLogger(__name__)
 
@@ -115,8 +112,6 @@ class Listener(QLocalServer):
             task.add_done_callback(lambda _: _reply(socket, b""))
 
     async def _answer(self, socket: QLocalSocket, line: bytes, workspace: Workspace) -> None:
-        from hitl_desktop.app.agent_calls import AgentCalls, Call, refused  # Loads all tools.
-
         if self._calls is None or self._calls.workspace is not workspace:
             self._calls = AgentCalls(workspace)
         try:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.core.paths import WORKSPACE_TITLES
 from hitl_desktop.core.version import VERSION
+from hitl_desktop.demo.processes import demo_command
 from hitl_desktop.ui.chat.manage import delete_chat, rename_chat
 from hitl_desktop.ui.kit.dialogs import show_error, show_message
 from hitl_desktop.ui.kit.tasks import start
@@ -188,8 +189,6 @@ def _help_menu(window: WorkspaceWindow) -> list[QAction | None]:
 
 def _launch_demo(window: WorkspaceWindow) -> None:
     """In a process of its own, so that the last scene does not end the person's window."""
-    from hitl_desktop.demo.processes import demo_command  # Loads the whole demo.
-
     environment = QProcessEnvironment.systemEnvironment()
     # Else a frozen demo would share this process's unpacked files, which go when it ends.
     environment.insert("PYINSTALLER_RESET_ENVIRONMENT", "1")

@@ -66,7 +66,9 @@ class WorkspaceWindow(QMainWindow):
         try:
             await self.open_workspace(name)
         except Damaged as damage:
-            from hitl_desktop.ui.statements.backups import offer_recovery  # Seldom needed.
+            from hitl_desktop.ui.statements.backups import (
+                offer_recovery,  # Slow, and seldom needed.
+            )
 
             options = replace(self._options, workspace=name)
             done = await offer_recovery(self if self._held else None, options, damage.fault, leave)
@@ -184,6 +186,5 @@ class WorkspaceWindow(QMainWindow):
         QApplication.alert(self)
 
     def _remember(self, **changes: str) -> None:
-        data_dir = self._options.data_dir
         with suppress(HitlError):  # A convenience, and no reason to stop a switch or a quit.
-            Settings.load(data_dir).model_copy(update=changes).save(data_dir)
+            Settings.change(self._options.data_dir, **changes)

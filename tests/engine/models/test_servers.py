@@ -4,8 +4,8 @@ import pytest
 
 from hitl_desktop.engine.models import servers
 from hitl_desktop.engine.models.endpoint import Endpoint
-from hitl_desktop.engine.models.listing import InstalledModel
 from hitl_desktop.engine.models.protocol import ModelError
+from hitl_desktop.engine.models.servers import InstalledModel
 from tests.support.model_server import HANG, ModelServer, dead_address
 from tests.support.ollama_server import TOOLS, OllamaServer, layer
 

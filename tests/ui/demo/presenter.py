@@ -57,5 +57,5 @@ async def present(folder):
 if __name__ == "__main__":
     flag, _, path = sys.argv[-1].partition("=")
     if flag != processes.FOLDER_FLAG:
-        sys.exit(processes.keep([sys.executable, "-m", "tests.ui.demo.presenter"]))
+        sys.exit(processes.supervise([sys.executable, "-m", "tests.ui.demo.presenter"]))
     sys.exit(run_qt(lambda: asyncio.wait_for(present(Path(path)), 90), Path(path)))

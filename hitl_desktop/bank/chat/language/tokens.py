@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from hitl_desktop.bank.chat.language.names import Names
 from hitl_desktop.bank.chat.language.wording import pattern
-from hitl_desktop.core.amounts import Amount, find_amounts, find_ibans
+from hitl_desktop.core.amounts import Amount, find_amounts
+from hitl_desktop.core.iban import find_ibans
 
 AMOUNT, PAYEE, ACCOUNT, QUOTED = "¤", "@", "#", '"'
 

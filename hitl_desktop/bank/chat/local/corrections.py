@@ -16,7 +16,7 @@ from hitl_desktop.bank.chat.rules import spending
 from hitl_desktop.bank.chat.rules.lookups import is_about_bills
 from hitl_desktop.bank.chat.script import Result, Step
 from hitl_desktop.core.amounts import find_amounts
-from hitl_desktop.core.iban import compact
+from hitl_desktop.core.iban import PRINTED_IBAN, compact
 
 SELECTS = ("list_transactions", "summarize_spending")
 
@@ -30,7 +30,6 @@ _THEN_TELL = pattern(
     r"\b(?:then|and|after\w*(?: that)?|also),? (?:tell|show|let me|list|what)\b[^.?!]*"
     r"\b(?:(?P<bills>bills)|balances?)\b"
 )
-_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _PAYDAY = pattern(r"pay ?(?:day|che)|salar|zahltag|gehalt|lohn|paie|paye|salaire|sueldo|n[oó]mina")
 _SAME = pattern(r"(?:^|[.,;!] )(?:the )?same(?: amount)? again\W*$")
 _GOES_ON = pattern(r"(?:\w+,? )?(?:and|und|et|y) ")
@@ -138,10 +137,10 @@ def _corrected(call: Planned, text: str, words: Words, before: Step | None) -> t
         source = {"from_account": arguments.get("from_account")}
         return "pay_bill", {"bill_id": arguments["to_account"]} | source
     is_made_up = tool == "add_payee" and not words.holds_value(arguments["name"] or "")
-    if is_made_up and _IBAN.search(" ".join(words.said)):
+    if is_made_up and PRINTED_IBAN.search(" ".join(words.said)):
         arguments = arguments | {"name": None}  # So that it is asked for.
     if "account_number" in arguments and not words.holds_value(arguments["account_number"] or "\0"):
-        typed = {compact(each) for each in _IBAN.findall(" ".join(words.said))}
+        typed = {compact(each) for each in PRINTED_IBAN.findall(" ".join(words.said))}
         return tool, arguments | {"account_number": typed.pop()} if len(typed) == 1 else arguments
     if tool == "transfer_money" and before and before.tool == tool and _SAME.search(text):
         return tool, arguments | {"amount": Decimal(str(before.arguments["amount"]))}

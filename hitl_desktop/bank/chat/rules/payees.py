@@ -4,7 +4,8 @@ from hitl_desktop.bank.chat.language.wording import EDGE, bare_name, pattern
 from hitl_desktop.bank.chat.replies import outcome
 from hitl_desktop.bank.chat.results import payee_line, worded
 from hitl_desktop.bank.chat.script import Script, ask, say, use
-from hitl_desktop.core.amounts import find_amounts, find_ibans
+from hitl_desktop.core.amounts import find_amounts
+from hitl_desktop.core.iban import find_ibans
 
 _NOUN = r"(?:payee|recipient|contact|beneficiar(?:y|ie))s?"
 _MENTION = pattern(rf"\b{_NOUN}\b")

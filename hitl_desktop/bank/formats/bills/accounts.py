@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from schwifty import registry
+
 from hitl_desktop.bank.formats.bills import vocabulary
 from hitl_desktop.bank.formats.bills.figures import amounts_in
 from hitl_desktop.bank.formats.bills.page import Page, words
@@ -71,8 +73,6 @@ def invoice_numbers(page: Page) -> list[Proposal]:
 
 
 def _ibans(page: Page, may_be_own: bool) -> Iterator[Proposal]:
-    from schwifty import registry
-
     countries = set(registry.get_countries())
     taken_until = 0
     for start in page.find(_IBAN_START):

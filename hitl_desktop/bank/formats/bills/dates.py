@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from functools import cache
 from itertools import islice
 
+from babel.dates import get_month_names
+
 from hitl_desktop.bank.formats.bills import vocabulary
 from hitl_desktop.bank.formats.bills.page import Page, fold, words
 from hitl_desktop.bank.formats.bills.reading import Proposal, Span, distinct
@@ -184,8 +186,6 @@ def _is_other_label(between: str) -> bool:
 
 @cache
 def _month_numbers() -> dict[str, int]:
-    from babel.dates import get_month_names
-
     numbers = {"sep": 9, "sept": 9, "maerz": 3, "mrz": 3}
     for language in vocabulary.LANGUAGES:
         for width in ("wide", "abbreviated"):

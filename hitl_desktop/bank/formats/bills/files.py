@@ -2,6 +2,8 @@
 
 import re
 
+import chardet
+
 from hitl_desktop.bank.formats.bills.e_invoice import read_e_invoice
 from hitl_desktop.bank.formats.bills.limits import MAX_TEXT_LENGTH
 from hitl_desktop.bank.formats.bills.mail import is_mail, open_mail
@@ -59,7 +61,7 @@ def _read_file(data: bytes, on_step: OnStep) -> Document:
     if not data.strip():
         raise Refusal("empty_file", "The file is empty.")
     if is_pdf(data) or is_picture(data):
-        from hitl_desktop.bank.formats.bills import printed
+        from hitl_desktop.bank.formats.bills import printed  # Slow, and text needs none of it.
 
         return (printed.read_pdf if is_pdf(data) else printed.read_picture)(data, on_step)
     if is_heic(data):
@@ -79,8 +81,6 @@ def _require_bill(letter: Document) -> Document:
 
 
 def _decode(data: bytes) -> str:
-    import chardet
-
     if len(data) > MAX_TEXT_LENGTH:
         message = f"The file is no PDF or XML, and as text it is over {MAX_TEXT_LENGTH:,} bytes."
         raise Refusal("file_too_large", message)

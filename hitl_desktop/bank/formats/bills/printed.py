@@ -74,7 +74,7 @@ def _recognised(
     pictures: list[Image.Image], is_wanted: Callable[[int], bool], on_step: OnStep
 ) -> list[Reading]:
     """Also turns each picture that it reads upright."""
-    from hitl_desktop.bank.formats.bills import ocr
+    from hitl_desktop.bank.formats.bills import ocr  # Slow, and most PDFs have text.
 
     if not ocr.is_installed():
         return [Reading("scan", unread=ocr.NOT_INSTALLED)]

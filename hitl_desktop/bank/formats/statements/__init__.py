@@ -1,1 +1,1 @@
-"""Readers of bank statements: OFX, CAMT, MT940 and CSV."""
+"""Readers of bank statements: OFX, CAMT, MT940, QIF, CSV and workbooks."""

@@ -4,6 +4,8 @@ import io
 import re
 from collections.abc import Callable, Sequence
 
+import chardet
+
 from hitl_desktop.bank.formats.statements.archive import is_workbook, is_zip, unpack
 from hitl_desktop.bank.formats.statements.camt import read_camt
 from hitl_desktop.bank.formats.statements.mt940 import read_mt940
@@ -27,6 +29,7 @@ from hitl_desktop.bank.formats.statements.records import (
 from hitl_desktop.bank.formats.statements.sheet.grid import csv_lines, sheet_lines
 from hitl_desktop.bank.formats.statements.sheet.reader import read_tables
 from hitl_desktop.bank.formats.statements.sheet.tables import Table, find_tables
+from hitl_desktop.bank.formats.statements.workbook import workbook_chunks
 
 # Gives what `workbook.workbook_chunks` does. The app runs that in a child process.
 OpenWorkbook = Callable[[bytes], Sequence[bytes]]
@@ -44,8 +47,6 @@ _QIF = re.compile(rb"[^!\w]*!(?:Type:|Account|Option:|Clear:)", re.IGNORECASE)
 
 
 def _open_here(data: bytes) -> list[bytes]:
-    from hitl_desktop.bank.formats.statements.workbook import workbook_chunks
-
     return list(workbook_chunks(data))
 
 
@@ -138,8 +139,6 @@ def _read_archive(
 
 
 def _decode(data: bytes) -> str:
-    import chardet  # Slow to import. Files often declare an encoding that they are not in.
-
     found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
     try:
         return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8").read()

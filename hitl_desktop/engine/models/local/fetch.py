@@ -28,7 +28,7 @@ def download_gguf(download: Download, incoming: Path, report: Report) -> None:
 
 
 def convert_weights(download: Download, incoming: Path, report: Report) -> None:
-    from hitl_desktop.engine.models.local.convert import convert
+    from hitl_desktop.engine.models.local.convert import convert  # Slow to import.
 
     converted_bytes = download.size_bytes * catalog.GGUF.size_bytes // catalog.WEIGHTS.size_bytes
     _download(download, incoming, converted_bytes, converted_bytes, report)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 from pydantic import TypeAdapter
 
 from hitl_desktop.core.pipes import Event, connect
+from hitl_desktop.engine.models.local import fetch
 from hitl_desktop.engine.models.local.catalog import Download
 from hitl_desktop.engine.models.local.store import MODEL_FILE, sha256_of
 from hitl_desktop.engine.models.protocol import ModelError, NotServed
@@ -58,7 +59,7 @@ class _Jobs:
             answer({"type": "failed", "cause": cause, "served": True})
 
     def _complete(self, job: Event, *, is_new: bool = False) -> Event:
-        from hitl_desktop.engine.models.local.engine import Engine
+        from hitl_desktop.engine.models.local.engine import Engine  # Only once OpenMP is set up.
 
         if self._engine is None:
             self._engine = Engine(Path(job["model"]), job["sha256"], job["fixed"], is_new=is_new)
@@ -66,7 +67,6 @@ class _Jobs:
 
     def _install(self, job: Event, answer: Callable[[Event], None]) -> Event:
         """Fetches the file and tries it, which also saves its prompt cache."""
-        from hitl_desktop.engine.models.local import fetch
 
         def report(stage: str, done: int, total: int) -> None:
             if stage != self._reported[0] or time.monotonic() > self._reported[1]:

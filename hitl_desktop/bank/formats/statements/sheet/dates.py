@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
+from babel.dates import get_month_names
+
 from hitl_desktop.bank.formats.statements.questions import Choice, Interview
 from hitl_desktop.bank.formats.statements.records import UnreadableFile, quoted
 from hitl_desktop.bank.formats.statements.sheet.vocabulary import fold
@@ -138,8 +140,6 @@ def month_number(name: str) -> int:
 
 @cache
 def _months(language: str) -> dict[str, int]:
-    from babel.dates import get_month_names  # Slow to import, and most files write numbers.
-
     wide = get_month_names("wide", locale=language).items()
     short = get_month_names("abbreviated", locale=language).items()
     cut = [(number, name[:length]) for number, name in wide for length in (3, 4)]

@@ -10,9 +10,8 @@ from hitl_desktop.bank.formats.statements.sheet import vocabulary as words
 from hitl_desktop.bank.formats.statements.sheet.columns import currency_in_name
 from hitl_desktop.bank.formats.statements.sheet.dates import date_readings
 from hitl_desktop.bank.formats.statements.sheet.grid import Line
-from hitl_desktop.core.iban import compact
+from hitl_desktop.core.iban import PRINTED_IBAN, compact
 
-_IBAN = re.compile(r"\b[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _ACCOUNT_NUMBER = re.compile(r"[0-9*][-0-9*. ]{3,32}[0-9]")
 _MAX_LABEL_LENGTH = 200
 
@@ -43,8 +42,8 @@ class Margins:
             return
         if words.HOLDER.within(label):
             self.holder = self.holder or tidy(value)
-        elif iban := _IBAN.search(f"{label} {value}"):
-            self.number = self.number if _IBAN.fullmatch(self.number) else compact(iban[0])
+        elif iban := PRINTED_IBAN.search(f"{label} {value}"):
+            self.number = self.number if PRINTED_IBAN.fullmatch(self.number) else compact(iban[0])
         elif words.ACCOUNT.within(label) and not any(map(date_readings, cells)):
             number = _ACCOUNT_NUMBER.search(value)
             self.number = self.number or (number[0] if number else "")

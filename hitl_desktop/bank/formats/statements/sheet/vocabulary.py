@@ -8,6 +8,8 @@ import re
 import unicodedata
 from functools import cached_property, lru_cache
 
+from hitl_desktop.core.text import without_umlaut_e
+
 _LETTERS = str.maketrans({"ø": "o", "æ": "a", "ł": "l", "đ": "d", "ı": "i"})  # noqa: RUF001
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|ID\b)")
 
@@ -17,7 +19,7 @@ def fold(text: str) -> str:
     """Lower-case words without accents or digits. `Währung` and `Waehrung` fold alike."""
     text = unicodedata.normalize("NFKD", _CAMEL_CASE.sub(" ", text).casefold()).translate(_LETTERS)
     text = "".join(each for each in text if not unicodedata.combining(each))
-    return re.sub(r"(?<=[aou])e", "", " ".join(re.findall(r"[^\W\d_]+", text)))
+    return without_umlaut_e(" ".join(re.findall(r"[^\W\d_]+", text)))
 
 
 class Words:
