@@ -37,8 +37,8 @@ BREAKS = {
     ),
     "changed-details-run": (
         "engine/loop/clearance.py",
-        "!= fingerprint(tool.name, approval.details)",
-        "is None",
+        "raise ApprovalVoid\n        if fingerprint(",
+        "raise ApprovalVoid\n        if False and fingerprint(",
     ),
     "threshold-inclusive": ("bank/gate.py", "> limits.threshold", ">= limits.threshold"),
     "daily-limit-forgets": ("bank/gate.py", "unapproved_minor + amount.minor", "amount.minor"),
@@ -113,9 +113,9 @@ def first_failure(tree):
     """The name of the first test that fails, or None."""
     done = subprocess.run(
         # A test at a terminal starts litellm, which is slow and has no bearing on the gate.
-        [sys.executable, "-m", "pytest", "-x", "-q", "--tb=no", "-k", "not terminal", *TESTS],
+        [sys.executable, "-m", "pytest", "-xq", "-n0", "--tb=no", "-k", "not terminal", *TESTS],
         cwd=tree,
-        env=os.environ | {"PYTHONPATH": str(tree), "COLUMNS": "500"},
+        env=os.environ | {"PYTHONPATH": str(tree), "COLUMNS": "500", "SIMULATION_HISTORIES": "80"},
         capture_output=True,
         text=True,
         check=False,

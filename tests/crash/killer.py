@@ -3,6 +3,8 @@
     python -m tests.crash.killer SCENARIO FOLDER
 
 leaves a data folder for each death in FOLDER: `1-before`, `1-after`, `2-before` and so on.
+Without `--long`, it kills after each commit that changed a row, which leaves every state of the
+database, and before the first commit and a seeded few of the others.
 """
 
 import asyncio
@@ -14,12 +16,19 @@ import sys
 import threading
 from importlib import import_module
 from pathlib import Path
+from random import Random
+
+from tests.support.lengths import is_long
+from tests.support.templates import share_compiled_statements
 
 
 class Mortal(sqlite3.Connection):
     commits = 0
     commits_that_sqlite_saw = 0
     die_at = None
+    changing = frozenset()
+    """The numbers of the commits that changed a row."""
+    _changes = 0
 
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
@@ -28,6 +37,9 @@ class Mortal(sqlite3.Connection):
     def commit(self):
         if self.in_transaction:
             Mortal.commits += 1
+            if self.total_changes != self._changes:
+                Mortal.changing |= {Mortal.commits}
+                self._changes = self.total_changes
             self._die_if("before")
             super().commit()
             self._die_if("after")
@@ -56,14 +68,19 @@ def kill_at(play_to_the_end, folder, commit, side):
 
 def main(scenario, folder):
     play_to_the_end = import_module(f"tests.crash.{scenario}").play_to_the_end
+    share_compiled_statements()
     sqlite3.connect = functools.partial(sqlite3.connect, factory=Mortal)
     asyncio.run(play_to_the_end(folder / "unharmed"))
     assert Mortal.commits == Mortal.commits_that_sqlite_saw, "A commit went past the hook."
     for thread in set(threading.enumerate()) - {threading.current_thread()}:
         thread.join()
-    for commit in range(1, Mortal.commits + 1):
-        kill_at(play_to_the_end, folder, commit, "before")
-        kill_at(play_to_the_end, folder, commit, "after")
+    before = after = range(1, Mortal.commits + 1)
+    if not is_long():
+        after = sorted(Mortal.changing)
+        before = {1, *Random(1).sample(after, 3)}
+    for side, commits in (("before", before), ("after", after)):
+        for commit in commits:
+            kill_at(play_to_the_end, folder, commit, side)
     print(Mortal.commits)
 
 

@@ -1,4 +1,4 @@
-"""SIGKILL before and after every commit, from an empty folder to the final reply."""
+"""SIGKILL before and after the commits, from an empty folder to the final reply."""
 
 import os
 import subprocess
@@ -12,8 +12,14 @@ from tests.crash import real_money, standing_order
 from tests.crash.scenario import play_to_the_end
 from tests.support.billing import Routine, duplicates
 from tests.support.harness import MovableClock, ScriptedModel, open_app, sql
+from tests.support.lengths import is_long, length
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL"),
+    pytest.mark.long,
+    pytest.mark.first_use,
+    pytest.mark.timeout(900),
+]
 
 FREE, GATED = 20_00, 5000_00
 DECISIONS = ["approved", "answered", "declined"]
@@ -61,16 +67,15 @@ async def sweep(scenario, folder, root, look, finish):
     """Counts what `look` saw after each kill."""
     killer = [sys.executable, "-m", "tests.crash.killer", scenario, folder]
     commits, stages = int(subprocess.check_output(killer, cwd=root)), Counter()
-    for commit in range(1, commits + 1):
-        for side in ("before", "after"):
-            left = folder / f"{commit}-{side}"
-            assert left.is_dir()
-            try:
-                stages[await look(left)] += 1
-                await finish(left)
-            except Exception as error:
-                error.add_note(f"The process was killed {side} commit {commit} of {commits}.")
-                raise
+    for left in sorted(folder.glob("[1-9]*")):
+        commit, side = left.name.split("-")
+        try:
+            stages[await look(left)] += 1
+            await finish(left)
+        except Exception as error:
+            error.add_note(f"The process was killed {side} commit {commit} of {commits}.")
+            raise
+    assert stages.total() == 2 * commits or not is_long()
     print(f"\n{commits} commits, {stages.total()} kills")
     return stages
 
@@ -101,7 +106,6 @@ async def finish_the_bill(folder):
         assert (await app.audit.verify()).problem is None
 
 
-@pytest.mark.timeout(900)
 async def test_a_kill_at_any_commit_loses_no_step_of_an_order(tmp_path, pytestconfig):
     root = pytestconfig.rootpath
     stages = await sweep("real_money", tmp_path, root, look_at_the_bill, finish_the_bill)
@@ -116,7 +120,6 @@ async def test_a_kill_at_any_commit_loses_no_step_of_an_order(tmp_path, pytestco
     }
 
 
-@pytest.mark.timeout(900)
 async def test_a_kill_at_any_commit_pays_each_transfer_exactly_once(tmp_path, pytestconfig):
     root = pytestconfig.rootpath
     stages = await sweep("scenario", tmp_path, root, restart_without_a_model, finish)
@@ -143,7 +146,6 @@ async def finish_the_schedule(folder):
     assert paid(folder) == [700_00] * 4
 
 
-@pytest.mark.timeout(900)
 async def test_a_kill_at_any_commit_pays_each_instalment_exactly_once(tmp_path, pytestconfig):
     root = pytestconfig.rootpath
     stages = await sweep(
@@ -152,9 +154,8 @@ async def test_a_kill_at_any_commit_pays_each_instalment_exactly_once(tmp_path, 
     assert stages.keys() == {(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (3, 1), (4, 0)}
 
 
-@pytest.mark.timeout(900)
 async def test_a_year_under_random_kills_and_clock_jumps_gives_twelve(tmp_path, pytestconfig):
-    seeds = [str(each) for each in range(int(os.environ.get("CRASH_YEARS", "3")))]
+    seeds = [str(each) for each in range(length(1, 3, "CRASH_YEARS"))]
     year = [sys.executable, "-m", "tests.crash.year", tmp_path, *seeds]
     kills = int(subprocess.check_output(year, cwd=pytestconfig.rootpath))
     print(f"\n{len(seeds)} years, {kills} kills")

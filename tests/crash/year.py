@@ -18,6 +18,7 @@ from random import Random
 
 from tests.crash.killer import Mortal
 from tests.crash.standing_order import DAYS, open_on
+from tests.support.templates import share_compiled_statements
 
 _JUMPS = (-40, -1, 0, 0, 1, 3, 9, 20, 31, 70)
 
@@ -34,6 +35,7 @@ def dies(data_dir, day, commit, side):
 
 
 def main(folder, seeds):
+    share_compiled_statements()
     sqlite3.connect = functools.partial(sqlite3.connect, factory=Mortal)
     for seed in seeds:
         asyncio.run(open_on(folder / seed, DAYS[0]))

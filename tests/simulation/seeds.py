@@ -1,4 +1,4 @@
-"""SIMULATION_HISTORIES sets how many histories run, and SIMULATION_SEED picks other ones.
+"""SIMULATION_HISTORIES sets how many histories run at least, and SIMULATION_SEED picks other ones.
 
 With `-s`, each test prints how often it reached each event.
 """
@@ -8,35 +8,30 @@ import shutil
 from collections import Counter
 from random import Random
 
-from hypothesis import HealthCheck, Phase, given, seed, settings
-from hypothesis import strategies as st
+from tests.support.lengths import length
 
-HISTORIES = int(os.environ.get("SIMULATION_HISTORIES", "80"))
+HISTORIES = length(10, 80, "SIMULATION_HISTORIES")
+MOST_HISTORIES = max(HISTORIES, 80)
 SEED = int(os.environ.get("SIMULATION_SEED", "1"))
 
 
-def play_histories(play, template, folder):
-    """`play` gets a source of chance, with `folder` a fresh copy, and counts what it reached."""
-    reached, played = Counter(), set()
+def play_histories(play, template, folder, must_reach):
+    """Goes on past HISTORIES until all of `must_reach` has happened, and fails if it never does.
 
-    @seed(SEED)
-    # Hypothesis gives each history its seed, and a smaller seed is no simpler a history.
-    @settings(
-        max_examples=HISTORIES,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-        report_multiple_bugs=False,
-    )
-    @given(st.integers(0, 2**64))
-    def one(history_seed):
-        played.add(history_seed)
+    `play` gets a source of chance and a way to note its steps, with `folder` a fresh copy. It
+    counts what it reached.
+    """
+    reached = Counter()
+    for number in range(MOST_HISTORIES):
+        if number >= HISTORIES and reached.keys() >= must_reach:
+            break
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(template, folder)
-        # Hypothesis has favourite numbers, which would come up under every SIMULATION_SEED.
-        reached.update(play(Random(f"{SEED}/{history_seed}")))
-
-    one()
-    reached["histories"] = len(played)
+        steps = [f"History {number} of SIMULATION_SEED={SEED}:"]
+        try:
+            reached += play(Random(f"{SEED}/{number}"), steps.append) + Counter(histories=1)
+        except Exception as error:
+            error.add_note("\n".join(map(str, steps)))
+            raise
     print("", *(f"{count:>9,} {event}" for event, count in sorted(reached.items())), sep="\n")
-    assert len(played) >= HISTORIES
-    return reached
+    assert not must_reach - reached.keys()

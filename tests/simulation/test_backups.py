@@ -19,9 +19,10 @@ import pytest
 from hitl_desktop.app.kept_backups import set_second_folder
 from hitl_desktop.core.clock import DAY_MS, MINUTE_MS
 from tests.support.billing import debit, statement
+from tests.support.lengths import length
 from tests.support.paths import ROOT
 
-SEEDS = int(os.environ.get("HITL_BACKUP_SEEDS", "1"))
+SEEDS = length(1, 3, "HITL_BACKUP_SEEDS")
 STEPS = int(os.environ.get("HITL_BACKUP_STEPS", "46"))
 IBANS = ("AT611904300234573201", "DE89370400440532013000")
 JUMPS_MS = (MINUTE_MS, DAY_MS, 9 * DAY_MS, 400 * DAY_MS, -DAY_MS, -400 * DAY_MS)
@@ -202,6 +203,7 @@ class Life:
         return answer
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_restore_gives_what_its_backup_held_and_can_be_taken_back(tmp_path, seed):
     life = Life(seed, tmp_path)

@@ -3,10 +3,9 @@
 import asyncio
 
 import pytest
-from hypothesis import note
 
 from tests.simulation.household import Household
-from tests.simulation.seeds import HISTORIES, play_histories
+from tests.simulation.seeds import MOST_HISTORIES, play_histories
 from tests.support.billing import Routine, debit
 from tests.support.harness import MovableClock, open_app
 
@@ -32,14 +31,15 @@ async def make_template(folder):
         await own.import_rows(debit(own.day(-90), "3.00", name="Bakery", iban=""))
 
 
-@pytest.mark.timeout(180 + 10 * HISTORIES)
+@pytest.mark.long
+@pytest.mark.timeout(180 + 10 * MOST_HISTORIES)
 def test_no_debt_reaches_the_bank_twice_untold_and_no_bill_is_paid_falsely(tmp_path):
     template, folder = tmp_path / "template", tmp_path / "history"
     asyncio.run(make_template(template))
 
-    def play(random):
+    def play(random, note):
         household = Household(folder, clock(), random.choice, note)
         asyncio.run(household.play(random.choice(STEPS)))
         return +household.seen
 
-    assert play_histories(play, template, folder).keys() >= MUST_REACH
+    play_histories(play, template, folder, MUST_REACH)

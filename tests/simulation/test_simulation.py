@@ -6,10 +6,9 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from hypothesis import note
 
 from tests.simulation.history import History
-from tests.simulation.seeds import HISTORIES, play_histories
+from tests.simulation.seeds import MOST_HISTORIES, play_histories
 from tests.support.harness import open_app
 
 START_MS = 1_789_900_000_000  # Four days after the practice bank's monthly saving.
@@ -36,15 +35,16 @@ async def make_template(folder):
         own.execute("UPDATE account SET kind = 'real'")
 
 
-@pytest.mark.timeout(180 + 10 * HISTORIES)
+@pytest.mark.long
+@pytest.mark.timeout(180 + 10 * MOST_HISTORIES)
 def test_no_history_moves_money_that_the_reference_would_not(tmp_path):
     template, folder = tmp_path / "template", tmp_path / "history"
     asyncio.run(make_template(template))
 
-    def play(random):
+    def play(random, note):
         workspace, steps = random.choice(WORKSPACES), random.choice(STEPS)
         history = History(folder, workspace, START_MS, random.choice, note)
         asyncio.run(history.play(steps))
         return history.reference.seen + Counter(steps=steps)
 
-    assert play_histories(play, template, folder).keys() >= MUST_REACH
+    play_histories(play, template, folder, MUST_REACH)

@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 import pytest
-from hypothesis import note
 
 from hitl_desktop.app import backups
 from hitl_desktop.bank.services.schedules import Schedules
 from tests.simulation.hostile_model import SECOND_NUMBERS
-from tests.simulation.seeds import HISTORIES, play_histories
+from tests.simulation.seeds import MOST_HISTORIES, play_histories
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
 
 FIRST_DAY = date(2027, 1, 25)
@@ -49,8 +48,8 @@ class Expected:
 
 
 class History:
-    def __init__(self, folder, pick):
-        self.folder, self.pick, self.seen = folder, pick, Counter()
+    def __init__(self, folder, pick, note):
+        self.folder, self.pick, self.note, self.seen = folder, pick, note, Counter()
         self.today, self.clock, self.model = FIRST_DAY, MovableClock(FIRST_DAY), ScriptedModel()
         self.amount, every = pick((300, 2500)), pick(("week", "month", "month", "quarter"))
         start = FIRST_DAY + timedelta(pick((0, 3, 5, 6, 7)))
@@ -68,7 +67,7 @@ class History:
             self._audit()
             for _ in range(self.pick((6, 12, 20))):
                 step = self.pick(await self._possible_steps())
-                note(f"{step.__name__} on {self.today}")
+                self.note(f"{step.__name__} on {self.today}")
                 self.seen[step.__name__.replace("_", " ")] += 1
                 self._audit(approved=await step())
             await self._check_nothing_is_lost()
@@ -204,14 +203,15 @@ async def make_template(folder):
         pass
 
 
-@pytest.mark.timeout(180 + 10 * HISTORIES)
+@pytest.mark.long
+@pytest.mark.timeout(180 + 10 * MOST_HISTORIES)
 def test_each_date_is_paid_at_most_once_and_unasked_only_on_the_approved_terms(tmp_path):
     template, folder = tmp_path / "template", tmp_path / "history"
     asyncio.run(make_template(template))
 
-    def play(random):
-        history = History(folder, random.choice)
+    def play(random, note):
+        history = History(folder, random.choice, note)
         asyncio.run(history.play())
         return +history.seen
 
-    assert play_histories(play, template, folder).keys() >= MUST_REACH
+    play_histories(play, template, folder, MUST_REACH)

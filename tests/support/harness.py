@@ -20,6 +20,7 @@ from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.engine.services.driver import drive
 from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
+from tests.support import templates
 
 
 def call(tool, /, **arguments):
@@ -103,7 +104,9 @@ def bank_options(new_bank=None, **options):
 async def open_app(data_dir, model="offline", **options):
     """The test is the person at a terminal. With `at_terminal=False` it is a script."""
     options.setdefault("at_terminal", True)
-    async with Workspace.open(bank_options(data_dir=data_dir, model=model, **options)) as workspace:
+    options = bank_options(data_dir=data_dir, model=model, **options)
+    templates.copy_for(options)
+    async with Workspace.open(options) as workspace:
         yield App(workspace)
 
 

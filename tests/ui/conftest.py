@@ -11,6 +11,7 @@ from shiboken6 import isValid
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.requests import base
 from hitl_desktop.ui.shell.window import MainWindow
+from tests.support import templates
 from tests.support.harness import bank_options
 from tests.support.ui import until, wait
 
@@ -64,6 +65,7 @@ def open_window(loop_errors, data_dir):
         options = bank_options(
             **{"data_dir": data_dir, "via": "window", "lock_wait_s": 0} | options
         )
+        templates.copy_for(options)
         window = MainWindow(options)
         opened.append(window)
         if size:

@@ -30,6 +30,7 @@ async def all_end(processes):
     return not alive
 
 
+@pytest.mark.fresh_processes
 async def test_cancelling_ends_the_reader():
     steps = asyncio.Queue()
     reading = asyncio.create_task(read_content(picture("Total"), "a.png", steps.put_nowait))
@@ -40,6 +41,7 @@ async def test_cancelling_ends_the_reader():
     assert await all_end(running)
 
 
+@pytest.mark.fresh_processes
 async def test_a_reader_that_dies_is_an_error_that_names_the_file():
     with pytest.raises(Refusal, match=r"a\.png: It stopped the reader"):
         await read_content(picture("Total"), "a.png", lambda _: [e.kill() for e in readers()])
@@ -52,6 +54,7 @@ async def test_a_library_that_does_not_load_is_named(monkeypatch, tmp_path):
         await read_content(BILL, "a.pdf", lambda _: None)
 
 
+@pytest.mark.fresh_processes
 async def test_a_reader_is_ended_past_its_memory(monkeypatch):
     monkeypatch.setattr(documents, "MAX_MEMORY_BYTES", 100 * 2**20)
     with pytest.raises(Refusal, match="more than 100 MiB"):

@@ -56,6 +56,7 @@ def test_a_worker_that_dies_is_reported_and_restarted_in_safe_surroundings(
     assert [each.key for each in server.requests[1:]] == ["none", "none"]
 
 
+@pytest.mark.fresh_processes  # A fork could be ready in time.
 async def test_a_worker_that_does_not_respond_is_ended():
     worker = ModelWorker()
     process = worker.process()

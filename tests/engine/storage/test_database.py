@@ -24,6 +24,7 @@ async def pragma(app, statement):
     return await app.workspace.read(lambda t: t.session.scalar(text(f"PRAGMA {statement}")))
 
 
+@pytest.mark.first_use
 async def test_commits_are_durable_and_off_the_callers_thread(data_dir):
     async with open_app(data_dir) as app:
         assert await pragma(app, "journal_mode") == "wal"
@@ -33,6 +34,7 @@ async def test_commits_are_durable_and_off_the_callers_thread(data_dir):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+@pytest.mark.first_use
 async def test_the_folder_and_its_files_are_private(data_dir):
     data_dir.mkdir(mode=0o755)
     async with open_app(data_dir):
@@ -108,6 +110,7 @@ async def test_a_damaged_file_is_named_and_kept(data_dir, command, kept_bytes):
     assert path.read_bytes() == damaged
 
 
+@pytest.mark.first_use
 async def test_a_folder_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(StorageError, match=r"Cannot write to the data folder .*file"):

@@ -15,9 +15,10 @@ from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog
 from tests.support.billing import TYPED, Routine
 from tests.support.harness import MovableClock
+from tests.support.lengths import length
 from tests.support.ui import click, control, dialog, until, wait
 
-STEPS = int(os.environ.get("WALK_STEPS", "60"))
+STEPS = length(20, 60, "WALK_STEPS")
 
 
 class Walk:
@@ -137,14 +138,17 @@ class Walk:
         until(lambda: self.window.view.requests.dialog is not shown)
 
 
+@pytest.mark.long
 @pytest.mark.timeout(180 + STEPS)
 def test_no_walk_raises_or_strands_a_request(open_window, tmp_path):
     walk = Walk(open_window, Random(os.environ.get("WALK_SEED", "1")))
     wait(Routine(walk.workspace, tmp_path).open_account())
     steps = [walk.ask, walk.pay_bill, walk.decide] * 3 + [walk.later, walk.void, walk.edit] * 2
     steps += [walk.open_decided, walk.open_decided, walk.expire, walk.switch, walk.restart]
-    for _ in range(STEPS):
-        walk.random.choice(steps)()
+    # From a shuffled deck, so that a short walk has every kind of step.
+    deck = [step for _ in range(STEPS) for step in walk.random.sample(steps, len(steps))]
+    for step in deck[:STEPS]:
+        step()
         walk.close_all()
     for _ in range(2):
         while waiting := walk.waiting():

@@ -6,6 +6,7 @@ import pytest
 
 from tests.benchmarks import bill_files
 from tests.benchmarks.bill_reading import judge
+from tests.support.lengths import length
 from tests.support.readings import read_bill
 
 CASES = bill_files.load(Path(bill_files.__file__).parent / "bills" / "tuning.jsonl")
@@ -15,7 +16,8 @@ ASKED_ABOUT = {
 }
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@pytest.mark.long
+@pytest.mark.parametrize("case", CASES[:: length(7, 1)], ids=lambda case: case["id"])
 def test_an_invented_bill_is_read_right_or_asked_about(case):
     if (
         case["font"].startswith("DejaVu")
