@@ -3,7 +3,7 @@
 from hitl_desktop.engine.services.chats import Chats
 from tests.support.harness import call, open_app, transfer, turn
 
-MESSAGE = "Send $20 to alice, $5,000 to bob and some money to carol"
+MESSAGE = "Send $20 to alice and $5,000 to bob"
 TURNS = (
     turn(transfer(20, "alice"), transfer(5000, "bob")),
     turn(call("ask_user", question="How much for Carol?")),
