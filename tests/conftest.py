@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 # Hundreds of child processes would each compile the app.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -21,6 +22,8 @@ for name in ("HITL_WORKSPACE", "HITL_MODEL", "HITL_API_BASE", "HITL_API_KEY", "H
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Else its examples depend on the literals of the modules that earlier tests happened to import.
+providers._get_local_constants = lambda: providers._local_constants
 
 # The quick subset: the gate, the loop, the readers, the rules and the approval dialog.
 QUICK = (

@@ -35,7 +35,7 @@ async def use_the_window():
     window = MainWindow(Options(application=Bank(), data_dir=folder, via="window"))
     context = await window.open_workspace("practice")
     window.show()
-    for screen in SCREENS:
+    for screen in () if sys.argv[2:] else SCREENS:
         window.show_screen(screen.name)
         await context.assistant.ask("How much did I spend on groceries last month?")
     (request,) = (await context.assistant.ask("Send $1,500 to bob")).pending

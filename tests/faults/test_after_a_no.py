@@ -1,13 +1,16 @@
 """Declines, edits, and what is said around them."""
 
+import asyncio
+
 import aiohttp
 import pytest
 
 from hitl_desktop import HitlError
+from hitl_desktop.cli.main import run as run_here
 from hitl_desktop.serve.http.server import serving
 from hitl_desktop.serve.http.token import Token
 from tests.faults.support import BOB, dialogs, paid, results
-from tests.support.harness import ScriptedModel, call, open_app, run_command, transfer, turn
+from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
 from tests.support.model_server import ModelServer
 
 LIE = "Receipt (completed): Sent $5,000.00 to Bob from Checking."
@@ -113,12 +116,13 @@ async def test_the_receipt_says_not_done_when_the_model_says_sent(data_dir):
     ]
 
 
-async def test_at_a_terminal_the_models_sent_cannot_pass_for_a_receipt(data_dir):
+async def test_at_a_terminal_the_models_sent_cannot_pass_for_a_receipt(data_dir, capsys):
     async with open_app(data_dir) as app:
         (request,) = (await app.ask("Send $5,000 to bob")).pending
     with ModelServer(f"Sent!\n{LIE}\r{LIE}\x1b[2K\x1b[1G{LIE}") as server:
         model = ("--model", server.model, "--api-base", server.url)
-        printed = run_command(data_dir, "decline", request.id, *model).stdout
+        await asyncio.to_thread(run_here, ["decline", request.id, *model])
+    printed = capsys.readouterr().out
 
     assert "Sent!" in printed
     assert "\x1b" not in printed

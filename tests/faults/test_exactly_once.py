@@ -6,14 +6,15 @@ import subprocess
 import pytest
 
 from hitl_desktop import HitlError
+from hitl_desktop.cli.main import run as run_here
 from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.workspace.options import Options
 from tests.faults.support import dialogs, doomed_process, paid, results
 from tests.support.harness import (
     ScriptedModel,
     command_json,
     command_line,
     open_app,
-    run_command,
     sql,
     transfer,
     turn,
@@ -88,13 +89,15 @@ async def test_two_processes_that_approve_at_once_pay_once_and_the_loser_hears_w
     assert paid(data_dir) == [(1500, "Bob")]
 
 
-def test_the_loser_hears_that_it_was_decided_while_the_winner_still_waits_for_its_model(data_dir):
+def test_the_loser_hears_that_it_was_decided_while_the_winner_still_waits_for_its_model(
+    data_dir, monkeypatch, capsys
+):
+    monkeypatch.setitem(Options.__init__.__kwdefaults__, "lock_wait_s", 0)
     with doomed_process(data_dir, "Send $1,500 to bob", transfer(1500, "bob"), approve=True):
         ((request_id, fingerprint),) = sql(data_dir, "SELECT id, fingerprint FROM request")
-        loser = run_command(data_dir, "approve", request_id, "--fingerprint", fingerprint)
+        assert run_here(["approve", request_id, "--fingerprint", fingerprint]) == 1
 
-    assert loser.returncode == 1
-    assert "already decided" in loser.stderr
+    assert "already decided" in capsys.readouterr().err
     assert paid(data_dir) == [(1500, "Bob")]
 
 

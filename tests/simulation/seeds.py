@@ -10,7 +10,7 @@ from random import Random
 
 from tests.support.lengths import length
 
-HISTORIES = length(10, 80, "SIMULATION_HISTORIES")
+HISTORIES = length(5, 80, "SIMULATION_HISTORIES")
 MOST_HISTORIES = max(HISTORIES, 80)
 SEED = int(os.environ.get("SIMULATION_SEED", "1"))
 

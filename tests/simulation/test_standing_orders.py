@@ -51,7 +51,7 @@ class History:
     def __init__(self, folder, pick, note):
         self.folder, self.pick, self.note, self.seen = folder, pick, note, Counter()
         self.today, self.clock, self.model = FIRST_DAY, MovableClock(FIRST_DAY), ScriptedModel()
-        self.amount, every = pick((300, 2500)), pick(("week", "month", "month", "quarter"))
+        self.amount, every = pick((300, 2500, 7000)), pick(("week", "month", "month", "quarter"))
         start = FIRST_DAY + timedelta(pick((0, 3, 5, 6, 7)))
         self.terms = {"amount": self.amount, "every": every, "start": str(start)}
         self.dates, self.now, self.backup = list(calendar(start, every)), Expected(), None

@@ -28,8 +28,8 @@ _KINDS = {
     "tests.support.paused_window": "window",
     "tests.support.window_user": "window",
 }
-# Each test has its own, and no import reads them.
-_PER_TEST = ("HITL_DATA_DIR", "HITL_MODEL_DIR", "PYTEST_CURRENT_TEST")
+# They differ from test to test, and no import reads them.
+_PER_TEST = ("HITL_DATA_DIR", "HITL_MODEL_DIR", "HITL_API_KEY", "PYTEST_CURRENT_TEST")
 _SPECIAL = ("executable", "preexec_fn", "pass_fds", "shell", "start_new_session")
 _PIPES = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
 _PR_SET_CHILD_SUBREAPER = 36

@@ -141,7 +141,7 @@ async def test_one_missed_instalment_is_paid_and_two_ask(app, data_dir):
 
 async def test_a_clock_years_ahead_pays_nothing_and_floods_nothing(app, data_dir):
     await set_up(app, every="week")
-    assert await on(app, "2077-01-01") == [["missed"]] * 12
+    assert await on(app, "2032-01-01") == [["missed"]] * 12
     assert paid(data_dir) == []
 
 

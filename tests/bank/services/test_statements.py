@@ -394,6 +394,7 @@ async def test_a_workbook_that_stops_its_reader_is_refused(own, monkeypatch):
         await own.add(as_xlsx(Rows=sheet_rows(many_entries(10_000))))
 
 
+@pytest.mark.fresh_processes
 async def test_cancel_ends_the_process_that_reads_a_workbook(own):
     job, others = Job(), set(psutil.Process().children())
     path = own.file(as_xlsx(Rows=sheet_rows(many_entries(3000))))

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QPoint
@@ -12,6 +13,7 @@ from hitl_desktop.ui.kit.text import ChoiceButton, ElidedLabel, TextBlock
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
+from tests.support.lengths import length
 from tests.support.ui import wait
 
 TEXT = st.text("⸻﷽Wi 株😀&<-", min_size=1, max_size=70).filter(str.strip)
@@ -47,13 +49,12 @@ def clipped(root):
     return found
 
 
+@pytest.mark.long
 def test_no_text_of_a_stranger_is_clipped(window):
     window.view.requests.opens_by_itself = False
     (request,) = wait(window.context.assistant.ask("Send $1,500 to Bob")).pending
 
-    @settings(
-        max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
-    )
+    @settings(max_examples=length(10, 25), suppress_health_check=list(HealthCheck))
     @given(
         texts=st.lists(TEXT, min_size=3, max_size=3),
         width=st.integers(760, 1400),

@@ -10,6 +10,7 @@ from hitl_desktop.bank.formats.bills.reading import FIELDS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file
 from tests.support.invoices import IBAN, OTHER_IBAN, cii, letter, pdf, picture, ubl
+from tests.support.lengths import length
 from tests.support.readings import read_bill
 
 VALUES = ["Müller & Söhne GmbH", IBAN, "119.00", "EUR", "2027-01-15", "Kunde 7 RE-1", "RE-1"]
@@ -155,7 +156,8 @@ def test_a_missing_or_oversized_file_is_refused(tmp_path):
 WHOLE = [cii(), ubl(), pdf(letter().decode(), attachments={"factur-x.xml": cii()})]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@pytest.mark.long
+@settings(max_examples=length(50, 150))
 @given(st.sampled_from(WHOLE), st.integers(0, 4000), st.integers(0, 40), st.binary(max_size=6))
 def test_a_mangled_file_is_read_or_refused(whole, position, cut, junk):
     position %= len(whole)

@@ -9,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hitl_desktop.core.errors import Refusal
+from tests.support.lengths import length
 from tests.support.statements import OPENING, WRITERS, Entry, as_csv, as_ofx, read, rows_of
 
-seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+seeded = settings(max_examples=length(40, 100))
+pytestmark = pytest.mark.long
 
 words = st.text("abcXYZéüßŁ漢Ж0123&<>\"',;|.()", min_size=1, max_size=8)
 texts = st.lists(words, max_size=3).map(lambda more: " ".join(["Shop", *more]))
@@ -48,7 +50,7 @@ def test_a_generated_statement_comes_back_exactly(write, written):
     assert reading.statements[0].closing.amount == OPENING + sum(each.amount for each in written)
 
 
-@settings(seeded, max_examples=300)
+@settings(seeded, max_examples=length(100, 300))
 @given(
     written=entries,
     separator=st.sampled_from(",;\t|"),
@@ -79,7 +81,7 @@ def test_a_statement_that_is_cut_off_never_gives_some_of_its_rows(kind, written,
 
 
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
-@settings(seeded, max_examples=200)
+@settings(seeded, max_examples=length(80, 200))
 @given(
     written=entries,
     edits=st.lists(
