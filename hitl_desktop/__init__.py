@@ -14,13 +14,7 @@ if TYPE_CHECKING:
     from hitl_desktop.core.errors import HitlError, Refusal
     from hitl_desktop.engine.loop.tools import Approval, Tool
     from hitl_desktop.engine.services.views import Receipt, Request, Run
-    from hitl_desktop.engine.tools.python_tools import (
-        Call,
-        Pause,
-        interrupt,
-        restartable,
-        tool,
-    )
+    from hitl_desktop.engine.tools.python_tools import Call, Pause, interrupt, restartable, tool
     from hitl_desktop.launch import open_window
 
 __version__ = VERSION

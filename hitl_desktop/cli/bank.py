@@ -39,7 +39,6 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("account", metavar="NAME")
     parser.add_argument("--name", metavar="NEW")
     parser.add_argument("--balance", type=amount, metavar="N", help="negative for a debt")
-    parser.set_defaults(usage_error=parser.error)
     parser = add_command(actions, "delete", "delete an account and its transactions", delete)
     parser.add_argument("account", metavar="NAME")
 
@@ -150,5 +149,5 @@ async def _export(log: AuditLog, path: Path) -> str:
 def _account_lines(listed: list[Account]) -> list[str]:
     if not listed:
         return ["No accounts yet. Add one with: hitl-desktop import FILE"]
-    rows = ((each.name, grouped(each.number), str(each.money or "unknown")) for each in listed)
+    rows = ((each.name, grouped(each.number), str(each.balance or "unknown")) for each in listed)
     return table(("Account", "Number", "Balance"), rows, right=["Balance"])

@@ -33,24 +33,20 @@ def register(subcommands: Subcommands) -> None:
 
     parser = add_command(actions, "add", "add a PDF, a photo, an e-invoice or typed values", add)
     parser.add_argument("file", type=Path, nargs="?", metavar="FILE")
-    parser.set_defaults(usage_error=parser.error)
     _add_field_options(parser)
 
-    parser = add_command(actions, "edit", "settle or correct a bill's values", edit)
-    parser.add_argument("id", metavar="ID")
+    parser = add_command(actions, "edit", "settle or correct a bill's values", edit, "id")
     _add_field_options(parser)
 
-    parser = add_command(actions, "pay", "ask for the approval to pay a bill", pay)
-    parser.add_argument("id", metavar="ID")
+    parser = add_command(actions, "pay", "ask for the approval to pay a bill", pay, "id")
     parser.add_argument("--from", dest="account", metavar="ACCOUNT", help="if several fit")
     parser.add_argument("--on", metavar="DATE|due", help="without it, as soon as possible")
 
-    parser = add_command(actions, "save", "write a copy of the file that a bill came from", save)
-    parser.add_argument("id", metavar="ID")
+    summary = "write a copy of the file that a bill came from"
+    parser = add_command(actions, "save", summary, save, "id")
     parser.add_argument("--output", type=Path, required=True, metavar="FILE")
 
-    parser = add_command(actions, "remove", "remove a bill", remove)
-    parser.add_argument("id", metavar="ID")
+    add_command(actions, "remove", "remove a bill", remove, "id")
 
 
 def _add_field_options(parser: ArgumentParser) -> None:
@@ -69,7 +65,7 @@ async def list_bills(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         bills = await Bills(workspace).listed()
     rows = (
-        (each.id, each.status, str(each.due or ""), str(each.money or "?"), each.payee or "?")
+        (each.id, each.status, str(each.due or ""), str(each.amount or "?"), each.payee or "?")
         for each in bills
     )
     lines = table(("Bill", "Status", "Due", "Amount", "Payee"), rows, right=["Amount"])
@@ -155,9 +151,9 @@ def _bill_lines(bill: Bill) -> Iterator[str]:
         yield f"  Its payment came back: {bill.return_reason}."
     if reading.exemption == bill.mark:
         yield f"      > {reading.exemption_passage}"
+    values = bill.model_dump(mode="json") | {"iban": grouped(bill.iban or "")}
     for name in FIELDS:
-        value = grouped(bill.iban or "") if name == "iban" else getattr(bill, name)
-        yield f"  {LABELS[name].capitalize()}: {'-' if value in (None, '') else value}"
+        yield f"  {LABELS[name].capitalize()}: {values[name] or '-'}"
         if name not in bill.given and (reading.source != "e-invoice" or name in bill.questions):
             yield from (f"      > {each.passage}" for each in reading.proposals.get(name, []))
 

@@ -46,11 +46,14 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_command(
-    subcommands: Subcommands, name: str, summary: str, handler: Handler
+    subcommands: Subcommands, name: str, summary: str, handler: Handler, *texts: str
 ) -> argparse.ArgumentParser:
+    """`texts` name its positional arguments."""
     parser = subcommands.add_parser(name, help=summary, description=summary)
     add_common_options(parser)
-    parser.set_defaults(handler=handler)
+    for text in texts:
+        parser.add_argument(text, metavar=text.upper())
+    parser.set_defaults(handler=handler, usage_error=parser.error)
     return parser
 
 

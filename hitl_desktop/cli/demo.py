@@ -4,7 +4,7 @@ from argparse import SUPPRESS, Namespace
 
 from hitl_desktop.cli.command import Subcommands, add_command, options_from
 from hitl_desktop.demo import processes
-from hitl_desktop.ui.demo.launch import run_demo
+from hitl_desktop.ui.app import run_demo
 
 
 def register(subcommands: Subcommands) -> None:

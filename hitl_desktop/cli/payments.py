@@ -20,25 +20,21 @@ def register(subcommands: Subcommands) -> None:
     group = add_command(subcommands, "payments", summary, list_payments)
     actions = group.add_subparsers(title="actions", metavar="ACTION")
 
-    parser = add_command(actions, "show", "show the details to enter at your bank", show)
-    parser.add_argument("id", metavar="ID")
+    add_command(actions, "show", "show the details to enter at your bank", show, "id")
 
     parser = add_command(actions, "export", "write a QR code or a SEPA file", export)
     parser.add_argument("ids", nargs="+", metavar="ID", help="a SEPA file can hold several")
     parser.add_argument("--format", choices=("epc-qr", "pain.001"), required=True, type=str.lower)
     parser.add_argument("--output", type=Path, required=True, metavar="FILE")
 
-    parser = add_command(actions, "cancel", "cancel a prepared payment", cancel)
-    parser.add_argument("id", metavar="ID")
+    add_command(actions, "cancel", "cancel a prepared payment", cancel, "id")
 
-    parser = add_command(actions, "match", "settle an unclear match with a statement", match)
-    parser.add_argument("id", metavar="ID")
+    parser = add_command(actions, "match", "settle an unclear match with a statement", match, "id")
     choice = parser.add_mutually_exclusive_group(required=True)
     choice.add_argument("--transaction", type=int, metavar="ID", help="the one that paid it")
     choice.add_argument("--none", action="store_true", help="none of them did")
 
-    parser = add_command(actions, "reopen", "take back a match with a statement", reopen)
-    parser.add_argument("id", metavar="ID")
+    add_command(actions, "reopen", "take back a match with a statement", reopen, "id")
 
     parser = add_command(actions, "payer", "give or correct your name and IBAN", payer)
     parser.add_argument("--name", required=True, help="the account holder")
@@ -49,7 +45,7 @@ def register(subcommands: Subcommands) -> None:
 async def list_payments(arguments: Namespace) -> None:
     async with Workspace.open_to_read(options_from(arguments)) as workspace:
         payments = await Payments(workspace).listed()
-    rows = ((p.id, p.status, str(p.money), p.payee, grouped(p.iban)) for p in payments)
+    rows = ((p.id, p.status, str(p.amount), p.payee, grouped(p.iban)) for p in payments)
     lines = table(("Payment", "Status", "Amount", "Payee", "Account"), rows, right=["Amount"])
     lines += [line for each in payments for line in _flags(each)]
     report(arguments, workspace.name, payments, lines if payments else ["No payments yet."])
@@ -116,7 +112,7 @@ def _report_payment(arguments: Namespace, workspace: str, payment: PaymentOrder)
         f"Payment {payment.id}: {payment.status}",
         f"  Payee: {payment.payee}",
         f"  Account: {grouped(payment.iban)}",
-        f"  Amount: {payment.amount} {payment.currency}",
+        f"  Amount: {payment.amount.decimal} {payment.currency}",
         f"  Reference: {payment.reference or '-'}",
         f"  From: {payment.account}  {grouped(payment.payer_iban)}".rstrip(),
         *([f"  When: {payment.execution_date}"] if payment.execution_date else []),
@@ -141,7 +137,7 @@ def _flags(payment: PaymentOrder) -> Iterator[str]:
         only = "only " if is_paid_twice else ""
         yield f"Is {only}one of these {payment.id}? Answer with: payments match {payment.id}"
         for each in doubted:
-            about = f"{each.date}  {each.money}  {each.counterparty}  {each.memo}"
+            about = f"{each.date}  {each.amount}  {each.counterparty}  {each.memo}"
             yield f"  --transaction {each.transaction}  {about}"
         yield "  --none"
     elif payment.due_today and not payment.unseen:

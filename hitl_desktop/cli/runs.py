@@ -31,24 +31,18 @@ from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:
-    parser = add_command(subcommands, "ask", "send a message to the assistant", ask)
-    parser.add_argument("text", metavar="TEXT")
+    parser = add_command(subcommands, "ask", "send a message to the assistant", ask, "text")
     parser.add_argument("--conversation", metavar="ID", help="go on with this chat")
 
     add_command(subcommands, "pending", "list the requests that wait for you", pending)
 
-    parser = add_command(subcommands, "approve", "approve one request", approve)
-    parser.add_argument("id", metavar="ID")
+    parser = add_command(subcommands, "approve", "approve one request", approve, "id")
     parser.add_argument("--fingerprint", metavar="F", help="without it, a terminal asks you")
-    parser.set_defaults(usage_error=parser.error)
 
-    parser = add_command(subcommands, "decline", "decline one request", decline)
-    parser.add_argument("id", metavar="ID")
+    parser = add_command(subcommands, "decline", "decline one request", decline, "id")
     parser.add_argument("--reason", metavar="TEXT", help="tell the assistant why")
 
-    parser = add_command(subcommands, "answer", "answer a question", answer)
-    parser.add_argument("id", metavar="ID")
-    parser.add_argument("text", metavar="TEXT")
+    add_command(subcommands, "answer", "answer a question", answer, "id", "text")
 
     parser = add_command(subcommands, "cancel", "end a chat's waiting or failed run", cancel)
     parser.add_argument("conversation", metavar="CHAT")

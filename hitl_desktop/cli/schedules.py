@@ -14,12 +14,10 @@ from hitl_desktop.engine.workspace.workspace import Workspace
 def register(subcommands: Subcommands) -> None:
     group = add_command(subcommands, "schedules", "list, skip and cancel standing orders", listed)
     actions = group.add_subparsers(title="actions", metavar="ACTION")
-    for name, summary, handler in (
-        ("cancel", "end a schedule", cancel),
-        ("skip", "leave out a schedule's next date", skip),
-        ("approve", "ask for the approval to run a suspended schedule again", approve),
-    ):
-        add_command(actions, name, summary, handler).add_argument("id", metavar="ID")
+    add_command(actions, "cancel", "end a schedule", cancel, "id")
+    add_command(actions, "skip", "leave out a schedule's next date", skip, "id")
+    summary = "ask for the approval to run a suspended schedule again"
+    add_command(actions, "approve", summary, approve, "id")
 
     parser = add_command(subcommands, "forecast", "show what each account will hold", forecast)
     parser.add_argument("--days", type=int, default=MAX_DAYS, metavar="N", help=f"({MAX_DAYS})")
@@ -57,7 +55,7 @@ async def forecast(arguments: Namespace) -> None:
 
 
 def _lines(found: list[ScheduleView]) -> list[str]:
-    rows = ((e.id, e.status, e.every, str(e.next or ""), str(e.money), e.payee) for e in found)
+    rows = ((e.id, e.status, e.every, str(e.next or ""), str(e.amount), e.payee) for e in found)
     return table(("Schedule", "Status", "Every", "Next", "Amount", "Payee"), rows, right=["Amount"])
 
 
@@ -66,12 +64,12 @@ def _forecast_lines(ahead: AccountForecast) -> Iterator[str]:
     if ahead.balance is None or ahead.lowest_balance is None:
         yield f"{ahead.account}: the balance is unknown. Give it with `accounts set`."
     else:
-        now, lowest = ahead.money(ahead.balance), ahead.money(ahead.lowest_balance)
+        now, lowest = ahead.balance, ahead.lowest_balance
         yield f"{ahead.account}: {now} now, and at its lowest {lowest} on {ahead.lowest_on}."
-    if (everyday := ahead.money(ahead.everyday_spending)).minor:
+    if (everyday := ahead.everyday_spending).minor:
         yield f"This includes everyday spending, estimated at {everyday} a month."
     rows = [
-        (str(e.date), str(e.money), "estimated" if e.estimated else e.kind, e.name)
+        (str(e.date), str(e.amount), "estimated" if e.estimated else e.kind, e.name)
         for e in ahead.events
     ]
     if rows:

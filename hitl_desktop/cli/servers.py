@@ -22,9 +22,7 @@ def register(subcommands: Subcommands) -> None:
     parser = add_command(actions, "add", "add the servers of an mcpServers JSON file", add)
     parser.add_argument("file", metavar="FILE", help="- reads standard input")
 
-    parser = add_command(actions, "remove", "remove a server, its permissions and secrets", remove)
-    parser.add_argument("name", metavar="NAME")
-
+    add_command(actions, "remove", "remove a server, its permissions and secrets", remove, "name")
     add_command(actions, "refresh", "ask every server for its tools", refresh)
 
     parser = add_command(actions, "permit", "say when one tool asks", permit)

@@ -9,14 +9,7 @@ from typing import Any
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.formats.statements.questions import Question, Topic, answer_key
 from hitl_desktop.bank.services.statements import Job, Preview, Statements
-from hitl_desktop.cli.command import (
-    Subcommands,
-    add_command,
-    options_from,
-    report,
-    say,
-    table,
-)
+from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.workspace.workspace import Workspace
 

@@ -1,5 +1,7 @@
 """Exact amounts: a whole number of a currency's smallest unit."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -42,3 +44,11 @@ class Money:
         sign = "-" if self.minor < 0 else ""
         symbol = SYMBOLS.get(self.currency, f"{self.currency} ")
         return f"{sign}{symbol}{abs(self.decimal):,}"
+
+
+def totals(amounts: Iterable[Money | None]) -> list[Money]:
+    """One sum for each currency."""
+    sums: Counter[str] = Counter()
+    for each in filter(None, amounts):
+        sums[each.currency] += each.minor
+    return [Money(minor, currency) for currency, minor in sums.items()]

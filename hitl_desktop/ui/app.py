@@ -46,6 +46,18 @@ def run_window(options: Options, *, beside: Beside | None = None) -> int:
         gc.enable()
 
 
+def run_demo(options: Options, folder: Path) -> int:
+    """Show the demo in this process. `options` give only the theme and the configured model."""
+
+    async def main() -> int:
+        from hitl_desktop.ui.demo.window import DemoWindow
+
+        await DemoWindow(options, folder).run()
+        return 0
+
+    return run_qt(main, folder)
+
+
 def run_qt(main: Callable[[], Coroutine[Any, Any, int]], log_folder: Path) -> int:
     """Run `main` on Qt's event loop. Only from inside it may Qt be imported."""
     app = _start_qt()

@@ -80,10 +80,9 @@ class Context(QObject):
         return Settings.load(self.workspace.options.data_dir)
 
     def update_settings(self, **changes: object) -> None:
-        settings = self.settings().model_copy(update=changes)
-        settings.save(self.workspace.options.data_dir)
+        Settings.change(self.workspace.options.data_dir, **changes)
         if "theme" in changes:
-            theme().apply(mode=settings.theme)
+            theme().apply(mode=self.settings().theme)
 
     def show_screen(self, name: str) -> None:
         if self.navigator:
@@ -100,6 +99,10 @@ class Context(QObject):
     def show_transactions(self, matching: "EntryFilter") -> None:
         if self.navigator:
             self.navigator.show_screen("accounts").show_entries(matching)
+
+    def show_settings(self, tab: str) -> None:
+        if self.navigator:
+            self.navigator.show_screen("settings").show_tab(tab)
 
     def import_statements(self) -> None:
         self.import_wanted.emit()

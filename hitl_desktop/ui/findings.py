@@ -6,15 +6,15 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from hitl_desktop.core.review import Finding
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
-from hitl_desktop.ui.kit.layout import STRETCH, Notice, beside, boxed, column, row
+from hitl_desktop.ui.kit.layout import STRETCH, Notice, beside, boxed, column, panel, row
 from hitl_desktop.ui.kit.text import Label, TextBlock
-from hitl_desktop.ui.kit.theme import colors, set_style
+from hitl_desktop.ui.kit.theme import colors
 
 _ACCOUNTS = {
     "iban_changed": ("The account number has changed", "Before", "Now"),
@@ -56,10 +56,7 @@ def _danger(finding: Finding) -> QWidget:
         words.addWidget(TextBlock(finding.advice, "strong"))
     layout = beside(Icon("alert", "danger", 22), words)
     layout.setContentsMargins(12, 10, 12, 12)
-    panel = QFrame()
-    set_style(panel, panel="danger")
-    panel.setLayout(layout)
-    return panel
+    return panel("danger", layout)
 
 
 def _side_by_side(finding: Finding) -> QLayout:

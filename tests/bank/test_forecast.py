@@ -20,7 +20,7 @@ async def own(data_dir, tmp_path):
 
 async def lowest(own):
     (ahead,) = await forecasts(own.workspace, 30)
-    return ahead.everyday_spending, ahead.lowest_balance
+    return ahead.everyday_spending.decimal, ahead.lowest_balance.decimal
 
 
 async def test_it_is_spread_over_the_days_since_the_balance(own):

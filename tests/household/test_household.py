@@ -34,7 +34,7 @@ async def billed(data_dir):
 
 async def coming(app, name, days=90):
     giro, _ = await forecasts(app.workspace, days)
-    return [(str(e.date), str(e.amount), e.kind) for e in giro.events if name in e.name]
+    return [(str(e.date), str(e.amount.decimal), e.kind) for e in giro.events if name in e.name]
 
 
 async def test_own_money_is_no_spending_refunds_reduce_it_and_little_is_other(app):
@@ -61,7 +61,7 @@ async def test_subscriptions_are_only_charges_under_names_that_a_person_knows(ap
 
 async def test_every_bill_has_its_due_date(billed):
     listed = await Bills(billed.workspace).listed()
-    assert sorted((str(each.due), str(each.amount)) for each in listed) == [
+    assert sorted((str(each.due), str(each.amount.decimal)) for each in listed) == [
         *(("2027-01-04", "1190.00"), ("2027-01-04", "184.37"), ("2027-01-04", "96.00")),
         ("2027-01-15", "240.50"),
     ]
@@ -71,7 +71,7 @@ async def test_the_forecast_follows_what_recurs(app):
     giro, card = await forecasts(app.workspace, 40)
     # Rent, seven direct debits and the phone, cash, two savings and the card, less child benefit.
     # That leaves 1,597.96, and 33 days of everyday spending take 1,313.26 of it.
-    assert (giro.lowest_balance, giro.lowest_on) == (Decimal("284.70"), date(2027, 1, 27))
+    assert (giro.lowest_balance.decimal, giro.lowest_on) == (Decimal("284.70"), date(2027, 1, 27))
     assert await coming(app, "Maschinenbau", 40) == [("2027-01-28", "3420.55", "recurring")]
     assert (card.balance, card.lowest_balance, bool(card.events)) == (None, None, True)
 
@@ -205,7 +205,9 @@ async def test_a_typed_balance_is_carried_on_by_later_rows_until_the_bank_states
 async def test_a_renamed_account_still_takes_its_files(app):
     await app.banking.change_account("card", new_name="Visa", balance=Decimal("-320.10"))
     await import_file(app.workspace, "card.csv")
-    accounts = [(each.name, str(each.balance)) for each in await app.banking.accounts()]
+    accounts = [
+        (e.name, str(e.balance and e.balance.decimal)) for e in await app.banking.accounts()
+    ]
     assert accounts == [("Giro", "4000.00"), ("Visa", "-320.10")]
     with pytest.raises(Refusal, match="already an account"):
         await app.banking.change_account("Visa", new_name="giro")
@@ -224,4 +226,4 @@ async def test_an_account_is_deleted_unless_a_payment_needs_it(app):
 async def test_the_photo_and_the_scan_are_read_with_no_question(app, name):
     bill = await Bills(app.workspace).add(await read_draft(FILES / name))
     assert (bill.payee, bill.iban) == ("Sanitär Krause GmbH", "DE69123456780000001005")
-    assert (str(bill.amount), str(bill.due), bill.questions) == ("154.70", "2027-01-02", {})
+    assert (str(bill.amount.decimal), str(bill.due), bill.questions) == ("154.70", "2027-01-02", {})

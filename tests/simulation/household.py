@@ -130,7 +130,7 @@ class Household:
         if form == "pain.001":
             self.bank.upload(made.data, order.id, debt)
         else:
-            typed = (debt.payee, order.iban, str(order.amount), order.reference)
+            typed = (debt.payee, order.iban, str(order.amount.decimal), order.reference)
             self.bank.queue.append(Booking(*typed, debt=debt, order=order.id))
 
     async def cancel(self):
@@ -148,7 +148,7 @@ class Household:
     async def strangers_debit(self):
         order = self.pick(self.orders)
         memo = self.pick((f"Card 28.{order.reference}.2026", f"Membership {order.reference}"))
-        self.bank.queue.append(Booking("Fitness First", "", str(order.amount), memo))
+        self.bank.queue.append(Booking("Fitness First", "", str(order.amount.decimal), memo))
 
     async def bank_books(self):
         self.bank.book(self.own.day())

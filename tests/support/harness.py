@@ -84,7 +84,8 @@ class App(Assistant):
         self.audit = AuditLog(workspace)
 
     async def balance(self, account="Checking") -> Decimal:
-        return next(a.balance for a in await self.banking.accounts() if a.name == account)
+        balance = next(a.balance for a in await self.banking.accounts() if a.name == account)
+        return balance and balance.decimal
 
     async def call(self, tool, /, **arguments):
         """As one of the person's forms would make it."""

@@ -56,7 +56,7 @@ def delete_account(name):
 
 def back_up_now():
     page = window().show_screen("settings")
-    page.show_backups()
+    page.show_tab("Backups")
     click(page, "Back up now")
     until(control(page, "Back up now").isEnabled)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from pydantic import Field
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
@@ -25,8 +24,8 @@ from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.services.driver import drive
-from hitl_desktop.engine.services.views import Receipt, View
-from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.engine.services.service import Service
+from hitl_desktop.engine.services.views import Amount, Receipt, View
 
 _NEWEST_FIRST = (col(EntryRow.day).desc(), col(EntryRow.id).desc())
 
@@ -35,9 +34,8 @@ class Account(View):
     name: str
     number: str
     currency: str
-    balance: Decimal | None
+    balance: Amount | None
     balance_date: date | None
-    money: Money | None = Field(exclude=True, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +72,7 @@ class Payee:
     """Set for one who is not saved, and whom only the statements show."""
 
 
-class Banking:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class Banking(Service):
     async def accounts(self) -> list[Account]:
         return await self._workspace.read(lambda t: list(map(_account, own_accounts(t.session))))
 
@@ -121,7 +116,7 @@ class Banking:
         self, name: str, *, new_name: str | None = None, balance: Decimal | None = None
     ) -> Account:
         """`balance` is today's."""
-        person = self._workspace.person
+        person = self._person
         return await self._workspace.write(
             lambda t: _account(change_account(t.session, name, new_name, balance, person, t.now_ms))
         )
@@ -129,18 +124,10 @@ class Banking:
     async def delete_account(self, name: str) -> int:
         """Returns how many transactions went with it."""
         await self._workspace.backups.make()
-        person = self._workspace.person
-        return await self._workspace.write(
-            lambda t: delete_account(t.session, name, person, t.now_ms)
-        )
+        return await self._change(delete_account, name)
 
     async def set_trust(self, payee: Payee, *, trusted: bool) -> None:
-        person = self._workspace.person
-        await self._workspace.write(
-            lambda t: payees.set_trust(
-                t.session, payee.name, payee.number, trusted, person, t.now_ms
-            )
-        )
+        await self._change(payees.set_trust, payee.name, payee.number, trusted)
 
     async def ask_to_add_payee(self, name: str, number: str) -> None:
         """Make the request that the assistant's call would. Bad input leaves no chat behind."""
@@ -188,8 +175,7 @@ class Banking:
         return await self._workspace.read(lambda t: Limits.load(t.session))
 
     async def set_limits(self, threshold: Decimal, daily_limit: Decimal) -> None:
-        limits, person = Limits.checked(threshold, daily_limit), self._workspace.person
-        await self._workspace.write(lambda t: set_limits(t.session, limits, person, t.now_ms))
+        await self._change(set_limits, Limits.checked(threshold, daily_limit))
 
 
 def _entries(session: Session, *where: ColumnElement[bool]) -> list[Entry]:
@@ -211,12 +197,10 @@ def _entries(session: Session, *where: ColumnElement[bool]) -> list[Entry]:
 
 
 def _account(row: AccountRow) -> Account:
-    money = balance_of(row)
     return Account(
         name=row.name,
         number=row.number,
         currency=row.currency,
-        balance=money.decimal if money else None,
+        balance=balance_of(row),
         balance_date=row.balance_day,
-        money=money,
     )

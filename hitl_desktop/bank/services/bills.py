@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 from collections.abc import Callable, Mapping
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 from pydantic import Field as ViewField
@@ -13,10 +12,7 @@ from pydantic import SkipValidation
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.bills import store
 from hitl_desktop.bank.bills.store import PAYABLE, BillStatus, Draft, Mark, StoredBill
-from hitl_desktop.bank.bills.values import (
-    FilledBill,
-    fill_fields,
-)
+from hitl_desktop.bank.bills.values import FilledBill, fill_fields
 from hitl_desktop.bank.formats.bills.limits import MAX_FILE_BYTES
 from hitl_desktop.bank.formats.bills.reading import Reading
 from hitl_desktop.bank.formats.bills.sorting import is_probably_bill
@@ -28,7 +24,6 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
-from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import storable
 from hitl_desktop.engine.approvals import requests
@@ -37,8 +32,8 @@ from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.limits import MAX_CALLS_PER_TURN
 from hitl_desktop.engine.services.driver import drive
-from hitl_desktop.engine.services.views import Run, View
-from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.engine.services.service import Service
+from hitl_desktop.engine.services.views import Amount, Run, View
 
 
 class Bill(View):
@@ -47,7 +42,7 @@ class Bill(View):
     id: str
     payee: str | None
     iban: str | None
-    amount: Decimal | None
+    amount: Amount | None
     currency: str | None
     due: date | None
     reference: str | None
@@ -63,7 +58,6 @@ class Bill(View):
     findings: SkipValidation[list[Finding]]
     """The dangers of paying it, while it can be paid or needs completing."""
 
-    money: SkipValidation[Money | None] = ViewField(exclude=True, repr=False)
     draft: SkipValidation[Draft] = ViewField(exclude=True, repr=False)
     given: dict[str, str] = ViewField(exclude=True, repr=False)
     mark: Mark = ViewField(exclude=True, repr=False)
@@ -95,11 +89,7 @@ async def fill_draft(draft: Draft, given: Mapping[str, str]) -> FilledBill:
     return await asyncio.to_thread(fill_fields, draft.reading, given)
 
 
-class Bills:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._person = workspace.person
-
+class Bills(Service):
     async def listed(self) -> list[Bill]:
         def read(t: Transaction) -> list[Bill]:
             history = History(t.session, t.now_ms)
@@ -153,9 +143,7 @@ class Bills:
         return await self._workspace.write(change)
 
     async def remove(self, bill_id: str) -> None:
-        await self._workspace.write(
-            lambda t: store.remove_bill(t.session, bill_id, self._person, t.now_ms)
-        )
+        await self._change(store.remove_bill, bill_id)
 
     async def pay(
         self, bill_id: str, from_account: str | None = None, on: str | None = None
@@ -172,13 +160,12 @@ class Bills:
             if on is not None:
                 is_due = on.strip().lower() == "due"
                 arguments["on"] = "due" if is_due else coming_day(on, today).isoformat()
-            for request in requests.waiting(t.session):
-                is_same = (
+            for request in requests.pending(t.session, t.now_ms):
+                if (
                     request.tool == "pay_bill"
                     and arguments.items() <= request.arguments.items()
                     and (on or "execution_date" not in request.details)
-                )
-                if is_same and requests.status_at(request, t.now_ms) == "pending":
+                ):
                     return Rest(t.journal(request.run_id).run)
             if own_accounts(t.session):  # Refuses before a run is begun.
                 require_funds(t.session, from_bill(t.session, bill, from_account, on, today), today)
@@ -228,12 +215,12 @@ def _view(history: History, bill: StoredBill) -> Bill:
     return Bill.model_validate(
         {
             **bill.summary(),
+            "amount": bill.amount,
             "number": row.number or None,
             "questions": row.questions,
             "payment": bill.order.row.id if bill.order else None,
             "return_reason": bill.return_reason,
             "findings": _findings(history, bill),
-            "money": bill.amount,
             "draft": Draft(bill.reading, row.file_name, row.file_sha256),
             "given": row.given,
             "mark": row.exemption or "unpaid",

@@ -1,7 +1,6 @@
 """Each account's coming weeks, for the front ends."""
 
 from datetime import date
-from decimal import Decimal
 
 from pydantic import Field, SkipValidation
 
@@ -10,18 +9,17 @@ from hitl_desktop.bank.payments.history import History
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.services.views import View
+from hitl_desktop.engine.services.views import Amount, View
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 class Coming(View):
     date: date
     name: str
-    amount: Decimal
+    amount: Amount
     """Negative for money out."""
     kind: Kind
     estimated: bool
-    money: SkipValidation[Money] = Field(exclude=True, repr=False)
 
 
 class AccountForecast(View):
@@ -29,17 +27,14 @@ class AccountForecast(View):
 
     account: str
     currency: str
-    balance: Decimal | None
-    lowest_balance: Decimal | None
+    balance: Amount | None
+    lowest_balance: Amount | None
     lowest_on: date | None
     events: list[Coming]
-    everyday_spending: Decimal
+    everyday_spending: Amount
     """A usual month's spending that does not recur. The balances include this estimate."""
 
     balances: SkipValidation[dict[date, Money]] = Field(exclude=True, repr=False)
-
-    def money(self, amount: Decimal) -> Money:
-        return Money.from_decimal(amount, self.currency)
 
 
 async def forecasts(workspace: Workspace, days: int = MAX_DAYS) -> list[AccountForecast]:
@@ -57,20 +52,19 @@ def _view(ahead: Forecast) -> AccountForecast:
     return AccountForecast(
         account=ahead.account,
         currency=ahead.currency,
-        balance=ahead.balance.decimal if ahead.balance else None,
-        lowest_balance=lowest.decimal if ahead.balance else None,
+        balance=ahead.balance,
+        lowest_balance=lowest if ahead.balance else None,
         lowest_on=lowest_on if ahead.balance else None,
         events=[
             Coming(
                 date=each.day,
                 name=each.name,
-                amount=each.amount.decimal,
+                amount=each.amount,
                 kind=each.kind,
                 estimated=each.is_estimated,
-                money=each.amount,
             )
             for each in ahead.events
         ],
-        everyday_spending=ahead.everyday.decimal,
+        everyday_spending=ahead.everyday,
         balances=ahead.balances() if ahead.balance else {},
     )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
@@ -33,9 +32,9 @@ from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.services.views import View
+from hitl_desktop.engine.services.service import Service
+from hitl_desktop.engine.services.views import Amount, View
 from hitl_desktop.engine.storage.errors import explained
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 CANCEL_WARNING = (
     "This payment was exported. Cancelling it here does not reach your bank: "
@@ -48,17 +47,16 @@ class Match(View):
 
     transaction: str
     date: date
-    amount: Decimal
+    amount: Amount
     counterparty: str
     memo: str
-    money: SkipValidation[Money] = Field(exclude=True, repr=False)
 
 
 class PaymentOrder(View):
     id: str
     payee: str
     iban: str
-    amount: Decimal
+    amount: Amount
     currency: str
     status: Literal["prepared", "paid", "returned", "cancelled"]
     """An exported order is `prepared`, and has `exported_at`."""
@@ -84,17 +82,12 @@ class PaymentOrder(View):
     debits: list[Match]
     """`match`, and any further debit of the same payment."""
 
-    money: SkipValidation[Money] = Field(exclude=True, repr=False)
     sepa_obstacle: str | None = Field(exclude=True, repr=False)
     day_warning: str | None = Field(exclude=True, repr=False)
     """For an open order whose day is still to come."""
 
 
-class Payments:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._person = workspace.person
-
+class Payments(Service):
     async def listed(self) -> list[PaymentOrder]:
         """Oldest first."""
 
@@ -202,7 +195,7 @@ class Payments:
         self, payment_id: str, step: Callable[[Session, str, Decider, int], None]
     ) -> PaymentOrder:
         await self._record_shown()
-        await self._workspace.write(lambda t: step(t.session, payment_id, self._person, t.now_ms))
+        await self._change(step, payment_id)
         return await self.payment(payment_id)
 
 
@@ -222,7 +215,7 @@ def _view(history: History, order: Order, now_ms: int) -> PaymentOrder:
         id=row.id,
         payee=row.payee,
         iban=row.payee_account,
-        amount=payment.amount.decimal,
+        amount=payment.amount,
         currency=row.currency,
         status="prepared" if order.state == "exported" else order.state,
         return_reason=order.return_reason,
@@ -242,7 +235,6 @@ def _view(history: History, order: Order, now_ms: int) -> PaymentOrder:
         match=next(iter(debits), None),
         unclear_matches=[_match(history, each) for each in order.matched("unclear")],
         debits=debits,
-        money=payment.amount,
         sepa_obstacle=sepa_obstacle(payment),
         day_warning=day_is_lost(order.day).text if is_early else None,
     )
@@ -250,12 +242,10 @@ def _view(history: History, order: Order, now_ms: int) -> PaymentOrder:
 
 def _match(history: History, match: MatchRow) -> Match:
     entry = history.session.get_one(EntryRow, match.entry_id)
-    money = Money(entry.amount_minor, history.accounts[entry.account_id].currency)
     return Match(
         transaction=str(entry.id),
         date=entry.day,
-        amount=money.decimal,
+        amount=Money(entry.amount_minor, history.accounts[entry.account_id].currency),
         counterparty=entry.counterparty,
         memo=entry.memo or entry.reference,
-        money=money,
     )

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 
-from pydantic import Field, SkipValidation
 from sqlmodel import col
 
 from hitl_desktop.bank.payments import schedules
@@ -14,20 +12,19 @@ from hitl_desktop.bank.payments.schedules import ScheduleStatus
 from hitl_desktop.bank.payments.tables import OrderRow
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.money import Money
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.services.driver import carry_out_due, drive, withdraw_needless_requests
-from hitl_desktop.engine.services.views import Run, View
-from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.engine.services.service import Service
+from hitl_desktop.engine.services.views import Amount, Run, View
 
 
 class ScheduleView(View):
     id: str
     payee: str
-    amount: Decimal
+    amount: Amount
     currency: str
     every: str
     """`week`, `month`, `quarter`, `year`, or `once` for a later payment in the practice bank."""
@@ -39,7 +36,6 @@ class ScheduleView(View):
     end: date | None
     waiting: bool
     """Its next instalment waits for a decision."""
-    money: SkipValidation[Money] = Field(exclude=True, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +49,7 @@ class Reminders:
     """Whether a later day may bring anything."""
 
 
-class Schedules:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class Schedules(Service):
     async def listed(self) -> list[ScheduleView]:
         """By their next date."""
         found = await self._workspace.read(
@@ -79,19 +72,15 @@ class Schedules:
         def begin(t: Transaction) -> Next:
             title = schedules.find_schedule(t.session, schedule_id, "suspended").title
             arguments = {"schedule_id": schedule_id}
-            for each in requests.waiting(t.session):
-                is_same = (each.tool, each.arguments) == ("resume_schedule", arguments)
-                if is_same and requests.status_at(each, t.now_ms) == "pending":
+            for each in requests.pending(t.session, t.now_ms):
+                if (each.tool, each.arguments) == ("resume_schedule", arguments):
                     return Rest(t.journal(each.run_id).run)
             return runs.start_call(t, None, f"Approve again: {title}", "resume_schedule", arguments)
 
         return await drive(self._workspace, begin)
 
     async def cancel(self, schedule_id: str) -> ScheduleView:
-        person = self._workspace.person
-        await self._workspace.write(
-            lambda t: schedules.cancel_schedule(t.session, schedule_id, person, t.now_ms)
-        )
+        await self._change(schedules.cancel_schedule, schedule_id)
         return await self._after_change(schedule_id)
 
     async def skip(self, schedule_id: str, day: date | None = None) -> ScheduleView:
@@ -100,7 +89,7 @@ class Schedules:
         def skip(t: Transaction) -> None:
             found = schedules.find_schedule(t.session, schedule_id, "active", "suspended")
             chosen = day or next(found.unpaid_dates())
-            schedules.skip_date(t.session, schedule_id, chosen, self._workspace.person, t.now_ms)
+            schedules.skip_date(t.session, schedule_id, chosen, self._person, t.now_ms)
 
         await self._workspace.write(skip)
         return await self._after_change(schedule_id)
@@ -137,6 +126,6 @@ def _view(schedule: schedules.Schedule) -> ScheduleView:
             "memo": terms.memo,
             "end": terms.end,
             "waiting": bool(schedule.next and schedule.is_waiting(schedule.next)),
-            "money": terms.amount,
+            "amount": terms.amount,
         }
     )

@@ -11,7 +11,7 @@ from hitl_desktop.bank.spending.periods import Period, months_ending
 from hitl_desktop.bank.spending.totals import Breakdown, Group, breakdowns, currencies, latest_day
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.money import Money
-from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.engine.services.service import Service
 
 _MAX_CATEGORIES = 30
 _MAX_UNSORTED = 100
@@ -37,10 +37,7 @@ class Overview:
     categories: Breakdown | None
 
 
-class Spending:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class Spending(Service):
     async def overview(self, months: int) -> list[Overview]:
         """For each currency with transactions, its latest months. Statements may be old."""
 

@@ -31,7 +31,7 @@ from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import storable
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.engine.services.service import Service
 
 T = TypeVar("T")
 
@@ -150,10 +150,7 @@ class Import:
     duplicates: int
 
 
-class Statements:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class Statements(Service):
     async def read(
         self, path: Path, answers: Answers, account: str | None = None, job: Job | None = None
     ) -> Preview:
@@ -200,7 +197,7 @@ class Statements:
     async def apply(self, preview: Preview, job: Job | None = None) -> Preview:
         """Import the very rows that were read, all of them or none."""
         _require_answers(preview.file)
-        job, file, person = job or Job(), preview.file, self._workspace.person
+        job, file, person = job or Job(), preview.file, self._person
         checking, storing = job.stage(0, 0.15), job.stage(0.15, 1)
 
         def store(transaction: Transaction) -> Preview:
@@ -239,10 +236,7 @@ class Statements:
 
     async def undo(self, import_id: str) -> Undone:
         await self._workspace.backups.make()
-        person = self._workspace.person
-        return await self._workspace.write(
-            lambda t: importing.undo_import(t.session, import_id, person, t.now_ms)
-        )
+        return await self._change(importing.undo_import, import_id)
 
     async def export(self, path: Path, matching: EntryFilter) -> int:
         """Write transactions as CSV, and return how many."""

@@ -57,6 +57,11 @@ def waiting(session: Session) -> Sequence[RequestRow]:
     return _WAITING.all(session)
 
 
+def pending(session: Session, now_ms: int) -> list[RequestRow]:
+    """Those that can still be decided."""
+    return [each for each in waiting(session) if status_at(each, now_ms) == "pending"]
+
+
 def status_at(request: RequestRow, now_ms: int) -> RequestStatus:
     overdue = request.status == "pending" and now_ms >= request.expires_ms
     return "expired" if overdue else request.status

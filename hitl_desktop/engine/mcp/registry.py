@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqlmodel import Session, col, select
@@ -97,16 +97,7 @@ def record_listing(transaction: Transaction, server: ServerRow, listing: Sequenc
         if definition(now) != definition(row):
             _outdate(transaction, row)
         row.description, row.input_schema, row.hints = now.description, now.input_schema, now.hints
-    session.add_all(
-        ServerToolRow(
-            server=server.name,
-            name=tool.name,
-            description=tool.description,
-            input_schema=tool.input_schema,
-            hints=tool.hints,
-        )
-        for tool in offered.values()
-    )
+    session.add_all(ServerToolRow(server=server.name, **asdict(new)) for new in offered.values())
 
 
 def permit(

@@ -73,9 +73,5 @@ def change_access(transaction: Transaction, by: Decider, **changes: bool) -> Non
 
 
 def waiting_for_agents(transaction: Transaction) -> list[RequestRow]:
-    return [
-        each
-        for each in requests.waiting(transaction.session)
-        if requests.status_at(each, transaction.now_ms) == "pending"
-        and agent_of(transaction.journal(each.run_id).run.origin) is not None
-    ]
+    pending = requests.pending(transaction.session, transaction.now_ms)
+    return [e for e in pending if agent_of(transaction.journal(e.run_id).run.origin) is not None]

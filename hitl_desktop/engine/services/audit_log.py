@@ -17,8 +17,8 @@ from hitl_desktop.core.text import spreadsheet_safe
 from hitl_desktop.engine.approvals.audit import check_chain
 from hitl_desktop.engine.approvals.tables import AuditRow
 from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.views import View
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 _AMOUNT = re.compile(r"[$€£]?[0-9][0-9.,]*[$€£]?")
 
@@ -41,10 +41,7 @@ class Verification(View):
     """The first thing that is wrong, or None."""
 
 
-class AuditLog:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class AuditLog(Service):
     async def count(self, *, search: str = "", event: str | None = None) -> int:
         counted = select(func.count(col(AuditRow.sequence))).where(*_conditions(search, event))
         return await self._workspace.read(lambda t: t.session.exec(counted).one())

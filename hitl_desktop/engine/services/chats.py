@@ -1,11 +1,10 @@
 """The chats of a workspace, and what the person can do in one besides asking and deciding."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from sqlmodel import col, select
 
-from hitl_desktop.core.clock import local_date, to_datetime
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.settings import LOCAL
 from hitl_desktop.core.text import single_line
@@ -18,9 +17,9 @@ from hitl_desktop.engine.loop.recovery import INTERRUPTED
 from hitl_desktop.engine.loop.tables import CallRow, ConversationRow, RunRow
 from hitl_desktop.engine.models.protocol import Prompt, WarmsUp
 from hitl_desktop.engine.services.driver import drive, viewed
+from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.transcript import Exchange, exchanges_of
 from hitl_desktop.engine.services.views import Run
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 MAX_TITLE_CHARS = 120
 
@@ -30,28 +29,21 @@ class Chat:
     id: str
     title: str
     """Empty until the first message."""
-    updated_at: datetime
     waiting: bool
 
 
-class Chats:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class Chats(Service):
     async def newest_first(self) -> list[Chat]:
         def read(transaction: Transaction) -> list[Chat]:
-            waiting = {
-                each.conversation_id
-                for each in requests.waiting(transaction.session)
-                if requests.status_at(each, transaction.now_ms) == "pending"
-            }
-            listed = select(ConversationRow.id, ConversationRow.title, ConversationRow.updated_ms)
+            pending = requests.pending(transaction.session, transaction.now_ms)
+            waiting = {each.conversation_id for each in pending}
+            listed = select(ConversationRow.id, ConversationRow.title)
             # A form's action has a conversation too, which is no chat until someone writes in it.
             its_runs = select(RunRow.id).where(RunRow.conversation_id == ConversationRow.id)
             with_model = its_runs.where(RunRow.origin == "model")
             listed = listed.where(with_model.exists() | ~its_runs.exists())
             rows = transaction.session.exec(listed.order_by(col(ConversationRow.updated_ms).desc()))
-            return [Chat(chat, title, to_datetime(ms), chat in waiting) for chat, title, ms in rows]
+            return [Chat(chat, title, chat in waiting) for chat, title in rows]
 
         return await self._workspace.read(read)
 
@@ -98,7 +90,7 @@ class Chats:
 
     async def delete(self, conversation: str) -> None:
         """Cancel what waits in the chat and remove it. The ledger and the audit log stay."""
-        workspace, person = self._workspace, self._workspace.person
+        workspace, person = self._workspace, self._person
         if await workspace.read(lambda t: runs.latest_run(t.session, conversation)):
             await workspace.loop.cancel(conversation, person)
 
@@ -141,7 +133,7 @@ class Chats:
 
     async def undo(self, call_id: str) -> None:
         """Take back a call of a reversible tool. ExternalEffect work is logged before it begins."""
-        workspace, person = self._workspace, self._workspace.person
+        workspace, person = self._workspace, self._person
 
         def log(t: Transaction, event: str) -> None:
             call = t.session.exec(select(CallRow).where(CallRow.id == call_id)).first()

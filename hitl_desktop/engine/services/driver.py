@@ -10,7 +10,7 @@ from hitl_desktop.engine.loop.calls import Next
 from hitl_desktop.engine.loop.decisions import Answer, Approve, Decision, Decline, Edit, decide
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.tables import RunRow
-from hitl_desktop.engine.services.views import Request, Run, pending_views, run_view
+from hitl_desktop.engine.services.views import Request, Run, request_view, run_view
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 
@@ -55,12 +55,9 @@ class Driver:
 
         def read(t: Transaction) -> list[Request]:
             # A reader cannot withdraw them.
-            needless = {
-                each.id for each in self._workspace.options.application.needless_requests(t)
-            }
-            return pending_views(
-                t, [e for e in requests.waiting(t.session) if e.id not in needless]
-            )
+            needless = {e.id for e in self._workspace.options.application.needless_requests(t)}
+            pending = requests.pending(t.session, t.now_ms)
+            return [request_view(t, each) for each in pending if each.id not in needless]
 
         return await self._workspace.read(read)
 

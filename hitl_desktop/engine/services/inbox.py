@@ -2,28 +2,26 @@
 
 from contextlib import suppress
 
-from sqlmodel import col, func, select
+from sqlmodel import Session, col, func, select
 
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.paths import database_path
 from hitl_desktop.engine.approvals import audit, requests
-from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS, Expiry
+from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS, Decider, Expiry
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.outcomes import NeedsApproval
 from hitl_desktop.engine.loop.reviews import review_action, review_request
 from hitl_desktop.engine.loop.tools import Risk
+from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.views import Request, request_view
 from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 
-class Inbox:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class Inbox(Service):
     async def request(self, request_id: str) -> Request:
         """One request as it stands now, decided or not."""
         return await self._workspace.read(
@@ -78,16 +76,14 @@ class Inbox:
         """Applies to new requests. One that waits keeps the expiry that it was shown with."""
         if not 1 <= days <= MAX_EXPIRY_DAYS:
             raise Refusal("bad_expiry", f"A request waits from 1 to {MAX_EXPIRY_DAYS} days.")
-        person = self._workspace.person
 
-        def change(transaction: Transaction) -> None:
-            session, before = transaction.session, Expiry.load(transaction.session).days
-            if days != before:
+        def change(session: Session, by: Decider, now_ms: int) -> None:
+            if days != (before := Expiry.load(session).days):
                 Expiry(days=days).save(session)
-                details = {"before_days": before, "after_days": days, "via": person.via}
-                audit.record(session, transaction.now_ms, person.name, "expiry_changed", details)
+                details = {"before_days": before, "after_days": days, "via": by.via}
+                audit.record(session, now_ms, by.name, "expiry_changed", details)
 
-        await self._workspace.write(change)
+        await self._change(change)
 
 
 async def count_waiting(options: Options) -> int:

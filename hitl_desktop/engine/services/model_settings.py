@@ -20,8 +20,8 @@ from hitl_desktop.engine.models.servers import (
     installed_models,
     served_models,
 )
+from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.workspace.model_pool import without_secrets
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 RECOMMENDED_OLLAMA_MODEL = "qwen3:8b"
 
@@ -50,10 +50,7 @@ class ModelInUse:
     setup: Setup
 
 
-class ModelSettings:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
+class ModelSettings(Service):
     def in_use(self) -> ModelInUse:
         choice = self._workspace.models.for_new_run()
         if choice.name == OFFLINE or self._workspace.models.is_scripted:

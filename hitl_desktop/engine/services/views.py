@@ -1,17 +1,17 @@
 """Runs, requests and receipts as every front end sees them. All of it comes from the database."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, SkipValidation
 from sqlmodel import col, select
 
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import NOTHING, Finding, Review
 from hitl_desktop.engine.approvals import requests
@@ -23,6 +23,9 @@ from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.mcp_callers import agent_of
 from hitl_desktop.engine.loop.reviews import review_request
 from hitl_desktop.engine.loop.tables import CallRow, RunRow, TurnRow
+
+Amount = Annotated[Money, PlainSerializer(lambda money: str(money.decimal))]
+"""In JSON it is a decimal string, and the view gives the currency beside it."""
 
 
 class View(BaseModel):
@@ -139,21 +142,14 @@ def request_view(transaction: Transaction, row: RequestRow) -> Request:
     )
 
 
-def pending_views(transaction: Transaction, rows: Sequence[RequestRow]) -> list[Request]:
-    return [
-        request_view(transaction, row)
-        for row in rows
-        if requests.status_at(row, transaction.now_ms) == "pending"
-    ]
-
-
 def run_view(transaction: Transaction, run: RunRow) -> Run:
     session = transaction.session
     status: Literal["done", "paused", "failed"] = "done"
     reply, pending = "", []
     if run.state == "paused":
         status = "paused"
-        pending = pending_views(transaction, requests.of_run(session, run.id))
+        rows = requests.pending(session, transaction.now_ms)
+        pending = [request_view(transaction, each) for each in rows if each.run_id == run.id]
     elif run.state in ("failed", "halted", "running"):
         status = "failed"
     elif run.state == "done":

@@ -6,8 +6,8 @@ from hitl_desktop.bank.services.banking import Account, Banking
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_money, parse_money
-from hitl_desktop.ui.kit.layout import Form, Notice, line_edit
-from hitl_desktop.ui.kit.tasks import start, submit
+from hitl_desktop.ui.kit.layout import Form, line_edit
+from hitl_desktop.ui.kit.tasks import end_form, start
 from hitl_desktop.ui.kit.text import Button, Label
 
 
@@ -21,24 +21,16 @@ class AccountDialog(Dialog):
     def __init__(self, context: Context, account: Account) -> None:
         super().__init__(context.owner, "Change this account", width_px=480)
         self._banking, self._account = Banking(context.workspace), account
-        known = format_money(account.money) if account.money else f"In {account.currency}"
+        known = format_money(account.balance) if account.balance else f"In {account.currency}"
         form = Form()
         self._name = form.add("Name", line_edit("Name", account.name))
         self._balance = form.add("Balance today", line_edit("Balance today", placeholder=known))
-        self._problem = Notice(tone="danger")
         hint = "Type what your bank shows now, with a minus for a debt. Later imports carry it on."
         self.body.addLayout(form)
         self.body.addWidget(Label(hint, "small", "muted", wrap=True))
-        self.body.addWidget(self._problem)
-        delete = Button("Delete account…", self._delete_soon, "quiet")
-        self._save = Button("Save", self._submit, "primary")
-        self._save.setDefault(True)
-        self.buttons.insertWidget(0, delete)
-        self.add_buttons(Button("Cancel", self.reject), self._save)
+        self.buttons.insertWidget(0, Button("Delete account…", self._delete_soon, "quiet"))
+        self._problem = end_form(self, "Save", self._change)
         self._balance.setFocus()
-
-    def _submit(self) -> None:
-        submit(self._save, self._change(), self._problem.say)
 
     async def _change(self) -> None:
         name = self._name.text()

@@ -55,10 +55,10 @@ class Balances(QScrollArea):
 def _card(
     context: Context, account: Account, open_rows: Callable[[EntryFilter], object]
 ) -> QWidget:
-    if account.money is None:
+    if account.balance is None:
         figure, note = Label("Unknown", "title", "muted"), "not in any statement"
     else:
-        figure = Label(format_money(account.money), "title")
+        figure = Label(format_money(account.balance), "title")
         note = f"on {format_date(account.balance_date)}" if account.balance_date else ""
     show = partial(open_rows, EntryFilter(account=account.name))
     buttons = [icon_button("chevron-right", f"Transactions of {account.name}", show)]

@@ -21,13 +21,13 @@ class MatchDialog(Dialog):
         reference = f", with the reference “{payment.reference}”" if payment.reference else ""
         self.body.addWidget(
             TextBlock(
-                f"On {approved} you approved {format_money(payment.money)} to {payment.payee} "
+                f"On {approved} you approved {format_money(payment.amount)} to {payment.payee} "
                 f"({grouped(payment.iban)}){reference}. Your statement has:"
             )
         )
         rows = column()
         for match in payment.unclear_matches or payment.debits:
-            about = f"{format_money(match.money)} on {format_date(match.date)}"
+            about = f"{format_money(match.amount)} on {format_date(match.date)}"
             words = column(Label(about, "strong"), spacing=1)
             for text in filter(None, (match.counterparty, match.memo)):
                 words.addWidget(TextBlock(text, tone="muted"))

@@ -1,6 +1,5 @@
 """The Bills screen: what is overdue, due, prepared and paid."""
 
-from collections import Counter
 from collections.abc import Callable, Coroutine
 from datetime import timedelta
 from functools import cached_property, partial
@@ -12,7 +11,7 @@ from hitl_desktop.bank.bills.store import PAYABLE, BillStatus
 from hitl_desktop.bank.services.bills import Bill, Bills
 from hitl_desktop.bank.services.payments import PaymentOrder, Payments
 from hitl_desktop.core.clock import local_date
-from hitl_desktop.core.money import Money
+from hitl_desktop.core.money import totals
 from hitl_desktop.ui.bills import actions
 from hitl_desktop.ui.bills.handover import HandoverDialog
 from hitl_desktop.ui.bills.match_dialog import MatchDialog
@@ -40,14 +39,14 @@ _BILL_COLUMNS: tuple[Column[Bill], ...] = (
     Column("Payee", lambda bill: bill.payee or bill.draft.file_name),
     Column("Reference", lambda bill: bill.reference or "", hide_below_px=700),
     Column("Due", lambda bill: format_date(bill.due) if bill.due else "", 12),
-    Column("Amount", lambda b: format_money(b.money) if b.money else "", 12, numeric=True),
+    Column("Amount", lambda b: format_money(b.amount) if b.amount else "", 12, numeric=True),
     Column("State", lambda b: bill_state(b)[0], 12, tone=lambda b: bill_state(b)[1]),
 )
 _PAYMENT_COLUMNS: tuple[Column[PaymentOrder], ...] = (
     Column("Payee", lambda payment: payment.payee),
     Column("Reference", lambda payment: payment.reference, hide_below_px=760),
     Column("Day", payment_day, 12),
-    Column("Amount", lambda payment: format_money(payment.money), 12, numeric=True),
+    Column("Amount", lambda payment: format_money(payment.amount), 12, numeric=True),
     Column("Exported", lambda p: "Yes" if p.exported_at else "Not yet", 8, hide_below_px=640),
     Column("State", lambda p: payment_state(p)[0], 18, tone=lambda p: payment_state(p)[1]),
 )
@@ -158,7 +157,7 @@ class BillsPage(Page):
                 if each.debits[-1].date > local_date(self._context.now_ms()) - _ALARM_FOR:
                     self._alarming, text = each, each.findings[0].text
             elif each.return_reason and each.bill in unpaid:
-                what = f"{format_money(each.money)} to {each.payee}"
+                what = f"{format_money(each.amount)} to {each.payee}"
                 self._alarming, text = each, f"{what} came back: {each.return_reason}."
         self._alarm.say(text)
 
@@ -232,10 +231,7 @@ class _Total(Card):
         )
 
     def show_bills(self, bills: list[Bill]) -> None:
-        sums: Counter[str] = Counter()
-        for money in filter(None, (each.money for each in bills)):
-            sums[money.currency] += money.minor
-        totals = (format_money(Money(minor, currency)) for currency, minor in sums.items())
-        self._sum.setText(" + ".join(totals) or "–")
+        sums = totals(each.amount for each in bills)
+        self._sum.setText(" + ".join(map(format_money, sums)) or "–")
         self._sum.set_tone(self._tone if bills else "muted")
         self._count.setText(plural(len(bills), "bill"))

@@ -123,7 +123,7 @@ class PaymentSheet(Dialog):
         payment, details = self._payment, column(spacing=12)
         day = payment.execution_date
         # Bank forms take an amount with no symbol and no thousands mark.
-        amount = format_number(payment.money).replace(self.locale().groupSeparator(), "")
+        amount = format_number(payment.amount).replace(self.locale().groupSeparator(), "")
         for label, shown, copied in (
             ("Payee", payment.payee, payment.payee),
             ("Account", grouped(payment.iban), payment.iban),

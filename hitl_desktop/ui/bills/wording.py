@@ -54,7 +54,7 @@ def payment_day(payment: PaymentOrder) -> str:
 
 
 def payment_title(payment: PaymentOrder) -> str:
-    return f"{format_money(payment.money)} to {payment.payee}"
+    return f"{format_money(payment.amount)} to {payment.payee}"
 
 
 def how_exported(payment: PaymentOrder) -> str:

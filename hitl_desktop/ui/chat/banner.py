@@ -21,9 +21,7 @@ class ModelBanner(QWidget):
         self._use = Button("Use it", lambda: start(self, self._switch()), "primary")
         notice = InstallNotice(_OFFER, "{name} is ready.", self._dismiss, self._use)
         notice.changed.connect(self._follow)
-        layout = column(notice)
-        layout.setContentsMargins(20, 12, 20, 0)
-        self.setLayout(layout)
+        self.setLayout(column(notice, margin=(20, 12, 20, 0)))
 
     def _follow(self) -> None:
         is_idle = Installation.of(self).progress is None

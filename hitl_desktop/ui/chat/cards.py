@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QWidget
 
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.transcript import Call
@@ -12,7 +12,7 @@ from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_time, shortened, worded
 from hitl_desktop.ui.kit.icons import Icon
-from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, beside, boxed, column, row
+from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, beside, boxed, column, panel, row
 from hitl_desktop.ui.kit.markdown import MarkdownView
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, TextBlock, chars_px
@@ -100,14 +100,8 @@ class _EventCard(Card):
 
 
 def _bubble(text: str) -> QWidget:
-    bubble = QFrame()
-    set_style(bubble, panel="bubble")
-    inside = row(_Snug(text))
-    inside.setContentsMargins(14, 9, 12, 9)
-    bubble.setLayout(inside)
-    layout = row(STRETCH, bubble)
-    layout.setContentsMargins(56, 6, 0, 2)
-    return boxed(layout)
+    bubble = panel("bubble", row(_Snug(text), margin=(14, 9, 12, 9)))
+    return boxed(row(STRETCH, bubble, margin=(56, 6, 0, 2)))
 
 
 def _step(call: Call) -> QWidget:

@@ -21,8 +21,7 @@ class Composer(QFrame):
         self.field = _Field(self)
         self._send = icon_button("send", "Send", self.submitted.emit, "primary")
         self._stop = icon_button("stop", "Stop", self.stop_asked.emit, "primary")
-        layout = row(self.field, self._send, self._stop, spacing=4)
-        layout.setContentsMargins(10, 5, 5, 5)
+        layout = row(self.field, self._send, self._stop, spacing=4, margin=(10, 5, 5, 5))
         for button in (self._send, self._stop):
             layout.setAlignment(button, Qt.AlignmentFlag.AlignBottom)
         self.setLayout(layout)

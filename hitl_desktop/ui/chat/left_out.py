@@ -16,8 +16,7 @@ class LeftOutBanner(QWidget):
         super().__init__(page)
         self._context, self._page = context, page
         self._told: LeftOut | None = None
-        self._layout = column()
-        self._layout.setContentsMargins(20, 12, 20, 0)
+        self._layout = column(margin=(20, 12, 20, 0))
         self.setLayout(self._layout)
         self.hide()
         # Counting loads every tool, so it waits until the servers have been listed after the start.
@@ -33,10 +32,7 @@ class LeftOutBanner(QWidget):
         self._told = left_out
         clear(self._layout)
         if left_out:
-            buttons = Button("Dismiss", self.hide, "quiet"), Button("See which", self._show_tools)
+            show = Button("See which", lambda: self._context.show_settings("Outside tools"))
+            buttons = Button("Dismiss", self.hide, "quiet"), show
             self._layout.addWidget(Notice(left_out.summary, "warning", *buttons))
         self.setVisible(left_out is not None)
-
-    def _show_tools(self) -> None:
-        if self._context.navigator:
-            self._context.navigator.show_screen("settings").show_outside_tools()

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.bank.services.banking import Account, Banking
 from hitl_desktop.core.errors import HitlError
@@ -13,9 +13,8 @@ from hitl_desktop.ui.chat.manage import UNTITLED, offer_chat_menu
 from hitl_desktop.ui.chat.view import ChatView
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import format_money, shortened
-from hitl_desktop.ui.kit.layout import STRETCH, clear, column, row
+from hitl_desktop.ui.kit.layout import STRETCH, clear, column, panel, row
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, icon_button
-from hitl_desktop.ui.kit.theme import set_style
 
 _SHOWN_ACCOUNTS = 3
 
@@ -39,7 +38,7 @@ class Balances(QWidget):
         clear(self._row)
         for account in accounts[:_SHOWN_ACCOUNTS]:
             name = ElidedLabel(shortened(account.name, 18), "small", "muted")
-            balance = format_money(account.money) if account.money else "Unknown"
+            balance = format_money(account.balance) if account.balance else "Unknown"
             self._row.addLayout(column(name, Label(balance, "strong"), spacing=0))
         if (more := len(accounts) - _SHOWN_ACCOUNTS) > 0:
             show_all = partial(self._context.show_screen, "accounts")
@@ -52,18 +51,15 @@ class ChatPage(QWidget):
         self._context = context
         self.chat = ChatView(context)
         self._title = ElidedLabel(UNTITLED, "heading")
-        header = QFrame()
-        set_style(header, panel="header")
         self._more = icon_button("more", "Rename or delete this chat", self._offer_menu)
         self._more.hide()
         line = row(self._title, self._more, STRETCH, Balances(context), spacing=6)
         line.setContentsMargins(24, 8, 24, 8)
         line.insertSpacing(2, 12)
-        header.setLayout(line)
+        header = panel("header", line)
         header.setMinimumHeight(54)
-        layout = column(header, LeftOutBanner(context, self), self.chat, spacing=0, grows=2)
-        self.setLayout(layout)
-        self._layout = layout
+        self._layout = column(header, LeftOutBanner(context, self), self.chat, spacing=0, grows=2)
+        self.setLayout(self._layout)
         self._banner: QWidget | None = None
         context.watch(self, self._offer_model)
         self.setFocusProxy(self.chat)

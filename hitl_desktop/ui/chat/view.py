@@ -45,8 +45,7 @@ class ChatView(QWidget):
             "", "warning", elsewhere, cancel, Button("Open it", self._open_waiting)
         )
         self._problem = Notice(tone="danger")
-        bottom = column(self._blocked, self._problem, self.composer)
-        bottom.setContentsMargins(20, 4, 20, 16)
+        bottom = column(self._blocked, self._problem, self.composer, margin=(20, 4, 20, 16))
         layout = column(
             self._welcome, self.transcript, centered(boxed(bottom), COLUMN_PX), spacing=0
         )

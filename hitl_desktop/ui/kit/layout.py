@@ -25,11 +25,15 @@ from hitl_desktop.ui.kit.theme import set_style
 
 STRETCH: Literal["stretch"] = "stretch"
 Item = QWidget | QLayout | Literal["stretch"]
+Margin = int | tuple[int, int, int, int]
+"""All round, or left, top, right and bottom."""
 
 _NOTICE_ICONS = {"positive": "check", "warning": "alert", "danger": "alert"}
 
 
-def row(*items: Item, spacing: int = 8, margin: int = 0, grows: int | None = None) -> QHBoxLayout:
+def row(
+    *items: Item, spacing: int = 8, margin: Margin = 0, grows: int | None = None
+) -> QHBoxLayout:
     """The item at the position `grows` takes the room that the others leave."""
     layout = QHBoxLayout()
     _fill(layout, items, spacing, margin, grows)
@@ -37,7 +41,7 @@ def row(*items: Item, spacing: int = 8, margin: int = 0, grows: int | None = Non
 
 
 def column(
-    *items: Item, spacing: int = 8, margin: int = 0, grows: int | None = None
+    *items: Item, spacing: int = 8, margin: Margin = 0, grows: int | None = None
 ) -> QVBoxLayout:
     layout = QVBoxLayout()
     _fill(layout, items, spacing, margin, grows)
@@ -45,10 +49,10 @@ def column(
 
 
 def _fill(
-    layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: int, grows: int | None
+    layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: Margin, grows: int | None
 ) -> None:
     layout.setSpacing(spacing)
-    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setContentsMargins(*((margin,) * 4 if isinstance(margin, int) else margin))
     for item in items:
         if isinstance(item, QWidget):
             layout.addWidget(item)
@@ -80,6 +84,14 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def panel(kind: str, layout: QLayout) -> QFrame:
+    """A layout in a frame of a kind that the style sheet knows."""
+    frame = QFrame()
+    set_style(frame, panel=kind)
+    frame.setLayout(layout)
+    return frame
 
 
 def clear(layout: QLayout) -> None:
@@ -130,7 +142,7 @@ def combo_box(name: str, *, width_chars: int = 0, editable: bool = False) -> QCo
 class Card(QFrame):
     """A raised panel. Add to `body`."""
 
-    def __init__(self, *items: Item, spacing: int = 8, margin: int = 16) -> None:
+    def __init__(self, *items: Item, spacing: int = 8, margin: Margin = 16) -> None:
         super().__init__()
         set_style(self, panel="card")
         self.body = column(*items, spacing=spacing, margin=margin)
@@ -144,8 +156,7 @@ class Notice(QFrame):
         super().__init__()
         self._icon = Icon("info")
         self._text = TextBlock()
-        layout = row(self._icon, self._text, *buttons, spacing=10, grows=1)
-        layout.setContentsMargins(12, 9, 12, 9)
+        layout = row(self._icon, self._text, *buttons, spacing=10, grows=1, margin=(12, 9, 12, 9))
         layout.setAlignment(self._text, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(layout)
         self._tone = tone

@@ -21,8 +21,7 @@ class Page(QWidget):
         self.title.setMinimumHeight(_TITLE_PX)
         self.subtitle = Label(subtitle, tone="muted", wrap=True)
         self.tools = row()
-        self.body = column(spacing=12)
-        self.body.setContentsMargins(MARGIN_PX, 0, MARGIN_PX, MARGIN_PX)
+        self.body = column(spacing=12, margin=(MARGIN_PX, 0, MARGIN_PX, MARGIN_PX))
         header = column(row(self.title, STRETCH, self.tools), self.subtitle, spacing=2)
         header.setContentsMargins(MARGIN_PX, 16, MARGIN_PX, 0)
         content = scrolling(boxed(self.body), title) if scrolls else self.body

@@ -8,7 +8,9 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.ui.kit.dialogs import show_error
+from hitl_desktop.ui.kit.dialogs import Dialog, show_error
+from hitl_desktop.ui.kit.layout import Notice
+from hitl_desktop.ui.kit.text import Button
 
 # By the id of the owner, whose wrapper may be gone by the time that Qt says it was destroyed.
 _running: dict[int, dict[Hashable, asyncio.Task[None]]] = {}
@@ -57,6 +59,16 @@ def submit(
 
     button.setEnabled(False)
     start(button, work, on_error=refused)
+
+
+def end_form(dialog: Dialog, label: str, work: Callable[[], Coroutine[Any, Any, object]]) -> Notice:
+    """Add Cancel, the default button that submits `work`, and the notice of what it refuses."""
+    problem = Notice(tone="danger")
+    dialog.body.addWidget(problem)
+    go: Button = Button(label, lambda: submit(go, work(), problem.say), "primary")
+    go.setDefault(True)
+    dialog.add_buttons(Button("Cancel", dialog.reject), go)
+    return problem
 
 
 async def give_way() -> None:

@@ -35,9 +35,7 @@ class AddServerDialog(Dialog):
         self._pasted = named(_text_field(_EXAMPLE), "mcpServers JSON")
         self._tabs = named(QTabWidget(), "How to add it")
         for title, content in (("Fill in", form), ("Paste JSON", self._pasted)):
-            layout = column(content)
-            layout.setContentsMargins(0, 12, 0, 0)
-            self._tabs.addTab(boxed(layout), title)
+            self._tabs.addTab(boxed(column(content, margin=(0, 12, 0, 0))), title)
         self._tabs.setFixedHeight(self.fontMetrics().height() * 13)
         self._preview = TextBlock(role="mono")
         self._problem = Notice(tone="danger")

@@ -24,10 +24,10 @@ _COLUMNS: tuple[Column[Coming], ...] = (
     ),
     Column(
         "Amount",
-        lambda each: "≈ " * each.estimated + format_money(each.money, signed=True),
+        lambda each: "≈ " * each.estimated + format_money(each.amount, signed=True),
         13,
         numeric=True,
-        tone=lambda each: "positive" if each.amount > 0 else "text",
+        tone=lambda each: "positive" if each.amount.minor > 0 else "text",
     ),
 )
 
@@ -59,7 +59,7 @@ class Ahead(Card):
         self._line.addLayout(self._low_point(ahead))
         if ahead.balances:
             estimated_from = next((each.date for each in ahead.events if each.estimated), None)
-            if ahead.everyday_spending:
+            if ahead.everyday_spending.minor:
                 estimated_from = min(ahead.balances)
             chart = BalanceChart(
                 f"Expected balance of {ahead.account}", ahead.balances, estimated_from
@@ -77,7 +77,7 @@ class Ahead(Card):
         if ahead.lowest_balance is None or ahead.lowest_on is None:
             type_it = Button("Type the balance…", partial(self._type_balance, ahead.account))
             return row(Label("The line needs today's balance.", tone="muted"), type_it, STRETCH)
-        lowest = ahead.money(ahead.lowest_balance)
+        lowest = ahead.lowest_balance
         figure = Label(format_money(lowest), "strong", "danger" if lowest.minor < 0 else "text")
         when = Label(f"on {format_date(ahead.lowest_on)}", tone="muted")
         return row(Label("Low point", tone="muted"), figure, when, STRETCH, spacing=6)
@@ -85,8 +85,8 @@ class Ahead(Card):
 
 def _caveat(ahead: AccountForecast) -> str:
     recurring = "what recurs in your history"
-    if ahead.everyday_spending:
-        everyday = format_money(ahead.money(ahead.everyday_spending))
+    if ahead.everyday_spending.minor:
+        everyday = format_money(ahead.everyday_spending)
         return f"Estimates (≈, dashed): {recurring}, and everyday spending of {everyday} a month."
     if ahead.events:
         return f"Estimates (≈, dashed) come from {recurring}."

@@ -3,10 +3,10 @@ from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_date
-from hitl_desktop.ui.kit.layout import STRETCH, Form, Notice, line_edit, row
+from hitl_desktop.ui.kit.layout import STRETCH, Form, line_edit, row
 from hitl_desktop.ui.kit.page import EmptyState, Page
 from hitl_desktop.ui.kit.tables import Column, Table
-from hitl_desktop.ui.kit.tasks import start, submit
+from hitl_desktop.ui.kit.tasks import end_form, start
 from hitl_desktop.ui.kit.text import Button, ElidedLabel
 
 _MEANING = {
@@ -107,16 +107,9 @@ class AddPayeeDialog(Dialog):
         form = Form()
         self._name = form.add("Name", line_edit("Name"))
         self._number = form.add("IBAN", line_edit("IBAN"))
-        self._problem = Notice(tone="danger")
         self.body.addLayout(form)
-        self.body.addWidget(self._problem)
-        self._go = Button("Review…", self._submit, "primary")
-        self._go.setDefault(True)
-        self.add_buttons(Button("Cancel", self.reject), self._go)
+        end_form(self, "Review…", self._ask)
         self._name.setFocus()
-
-    def _submit(self) -> None:
-        submit(self._go, self._ask(), self._problem.say)
 
     async def _ask(self) -> None:
         await self._banking.ask_to_add_payee(self._name.text(), self._number.text())

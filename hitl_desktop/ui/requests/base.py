@@ -12,7 +12,7 @@ from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
-from hitl_desktop.ui.kit.layout import STRETCH, Notice, boxed, clear, column, row, scrolling
+from hitl_desktop.ui.kit.layout import STRETCH, Notice, boxed, clear, column, panel, row, scrolling
 from hitl_desktop.ui.kit.tasks import give_way, start
 from hitl_desktop.ui.kit.text import Button, add_quit_shortcut, chars_px
 from hitl_desktop.ui.kit.theme import set_style
@@ -58,11 +58,9 @@ class RequestDialog(QDialog):
         self.scroller.setMinimumHeight(self.fontMetrics().height())
         self.problem = Notice(tone="danger")
         self.above_choices, self._choices = column(), row()
-        self._footer = QFrame()
-        set_style(self._footer, panel="footer")
         footer = column(self.problem, self.above_choices, self._choices, spacing=10)
         footer.setContentsMargins(MARGIN_PX, 12, MARGIN_PX, 12)
-        self._footer.setLayout(footer)
+        self._footer = panel("footer", footer)
         parts = (self.banner, self._header, self.scroller, self._footer)
         self.setLayout(column(*parts, spacing=0, grows=2))
 

@@ -16,7 +16,7 @@ from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_date, format_money, shortened, worded
-from hitl_desktop.ui.kit.layout import STRETCH, Item, boxed, column, divider, row
+from hitl_desktop.ui.kit.layout import STRETCH, Item, boxed, column, divider, panel, row
 from hitl_desktop.ui.kit.text import Button, Label, TextBlock, chars_px, fits
 from hitl_desktop.ui.kit.theme import set_style
 
@@ -63,30 +63,29 @@ def reasons(request: Request) -> QWidget:
     said = zip(request.reasons, request.explanations, strict=True)
     texts = [text for code, text in said if code != "always_asks" or len(request.reasons) == 1]
     title = Label("Why it paused", "strong", "muted")
-    return _panel("muted", title, *(TextBlock(worded(each)) for each in texts))
+    return _panel(title, *(TextBlock(worded(each)) for each in texts))
 
 
 def exact_call(request: Request, is_open: bool, on_fold: Callable[[bool], object]) -> QLayout:
     call = {"tool": request.tool, "arguments": request.arguments}
     if request.details != request.arguments:
         call["resolved"] = request.details
-    panel = _panel(
-        "muted",
+    exact = _panel(
         _hanging(TextBlock(json.dumps(call, indent=2, ensure_ascii=False), "code")),
         TextBlock(f"Fingerprint {request.fingerprint}", "code", "muted"),
     )
     toggle = Button("Hide the exact call" if is_open else "Show the exact call", kind="link")
     set_style(toggle, flush=True)
     if not is_open:
-        panel.hide()
+        exact.hide()
 
     def fold() -> None:
-        panel.setVisible(panel.isHidden())
-        toggle.setText(f"{'Show' if panel.isHidden() else 'Hide'} the exact call")
-        on_fold(not panel.isHidden())
+        exact.setVisible(exact.isHidden())
+        toggle.setText(f"{'Show' if exact.isHidden() else 'Hide'} the exact call")
+        on_fold(not exact.isHidden())
 
     toggle.clicked.connect(fold)
-    return column(toggle, panel, spacing=6)
+    return column(toggle, exact, spacing=6)
 
 
 def _hanging(block: TextBlock) -> TextBlock:
@@ -119,10 +118,5 @@ def reasoning(request: Request, exchange: Exchange | None) -> QWidget:
     return boxed(words)
 
 
-def _panel(tone: str, *items: Item) -> QFrame:
-    panel = QFrame()
-    set_style(panel, panel=tone)
-    layout = column(*items, spacing=4)
-    layout.setContentsMargins(12, 9, 12, 10)
-    panel.setLayout(layout)
-    return panel
+def _panel(*items: Item) -> QFrame:
+    return panel("muted", column(*items, spacing=4, margin=(12, 9, 12, 10)))

@@ -1,8 +1,6 @@
 """How a request's state is put to the person."""
 
-from collections import Counter
-
-from hitl_desktop.core.money import Money
+from hitl_desktop.core.money import Money, totals
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_money, format_relative, format_time, shortened
@@ -58,10 +56,7 @@ def place_in_series(
     """Such as `2 of 4 · $310.00 in all`."""
     if not (before or after):
         return ""
-    sums: Counter[str] = Counter()
-    for money in filter(None, (*before, own, *after)):
-        sums[money.currency] += money.minor
-    total = " + ".join(format_money(Money(minor, currency)) for currency, minor in sums.items())
+    total = " + ".join(map(format_money, totals((*before, own, *after))))
     place = f"{len(before) + 1} of {len(before) + len(after) + 1}"
     return f"{place} · {total} in all" if total else place
 

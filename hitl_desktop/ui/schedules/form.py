@@ -12,9 +12,8 @@ from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.date_field import DateField
 from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.formats import parse_money
-from hitl_desktop.ui.kit.layout import Form, Notice, combo_box, line_edit
-from hitl_desktop.ui.kit.tasks import submit
-from hitl_desktop.ui.kit.text import Button
+from hitl_desktop.ui.kit.layout import Form, combo_box, line_edit
+from hitl_desktop.ui.kit.tasks import end_form
 
 
 async def open_form(context: Context) -> None:
@@ -46,14 +45,8 @@ class ScheduleForm(Dialog):
         self._start = form.add("First", DateField("First", next_month, "Today"))
         self._end = form.add("Ends", DateField("Ends", no_day="When you cancel it"))
         self._memo = form.add("Memo", line_edit("Memo"))
-        self._problem = Notice(tone="danger")
         self.body.addLayout(form)
-        self.body.addWidget(self._problem)
-        review: Button = Button(
-            "Review…", lambda: submit(review, self._ask(), self._problem.say), "primary"
-        )
-        review.setDefault(True)
-        self.add_buttons(Button("Cancel", self.reject), review)
+        end_form(self, "Review…", self._ask)
         self._to.setFocus()
 
     async def _ask(self) -> None:

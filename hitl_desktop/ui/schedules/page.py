@@ -35,7 +35,7 @@ _COLUMNS: tuple[Column[ScheduleView], ...] = (
     Column("Memo", lambda each: each.memo, tone=lambda _: "muted", hide_below_px=950),
     Column("How often", _how_often, 12, hide_below_px=600),
     Column("Next", lambda each: format_date(each.next) if each.next else "", 12),
-    Column("Amount", lambda each: format_money(each.money), 12, numeric=True),
+    Column("Amount", lambda each: format_money(each.amount), 12, numeric=True),
     Column("State", _state, 12, tone=lambda each: _TONES.get(_state(each), "muted")),
 )
 
@@ -101,7 +101,7 @@ class SchedulesPage(Page):
 
 
 def _title(schedule: ScheduleView) -> str:
-    return f"{format_money(schedule.money)} to {schedule.payee}"
+    return f"{format_money(schedule.amount)} to {schedule.payee}"
 
 
 def _terms(schedule: ScheduleView) -> str:

@@ -32,14 +32,8 @@ class SettingsPage(Page):
         self.tabs.currentChanged.connect(self._build)
         self._build(0)
 
-    def show_model(self) -> None:
-        self.tabs.setCurrentIndex(list(_TABS).index("Model"))
-
-    def show_outside_tools(self) -> None:
-        self.tabs.setCurrentIndex(list(_TABS).index("Outside tools"))
-
-    def show_backups(self) -> None:
-        self.tabs.setCurrentIndex(list(_TABS).index("Backups"))
+    def show_tab(self, title: str) -> None:
+        self.tabs.setCurrentIndex(list(_TABS).index(title))
 
     def _build(self, position: int) -> None:
         if build := self._unbuilt.pop(position, None):

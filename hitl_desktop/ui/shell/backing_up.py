@@ -20,7 +20,7 @@ _STICK_MAY_BE_AWAY_MS = 7 * DAY_MS
 
 class BackupBanner(Notice):
     def __init__(self, context: Context) -> None:
-        show = Button("Backups…", self._show_settings)
+        show = Button("Backups…", lambda: context.show_settings("Backups"))
         super().__init__("", "warning", show, Button("Dismiss", lambda: self.say(""), "quiet"))
         self.setObjectName("due")  # The same band across the window.
         self._context, self._backups = context, context.workspace.backups
@@ -51,7 +51,3 @@ class BackupBanner(Notice):
         data_dir = self._context.workspace.options.data_dir
         status = await asyncio.to_thread(backup_status, data_dir, outcome)
         self.say(about_last(status) if status.problem else about_second(status))
-
-    def _show_settings(self) -> None:
-        if navigator := self._context.navigator:
-            navigator.show_screen("settings").show_backups()

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.core.paths import WORKSPACE_TITLES
 from hitl_desktop.core.version import VERSION
-from hitl_desktop.demo.processes import demo_command
+from hitl_desktop.demo import processes
 from hitl_desktop.ui.chat.manage import delete_chat, rename_chat
 from hitl_desktop.ui.kit.dialogs import show_error, show_message
 from hitl_desktop.ui.kit.tasks import start
@@ -192,7 +192,7 @@ def _launch_demo(window: WorkspaceWindow) -> None:
     environment = QProcessEnvironment.systemEnvironment()
     # Else a frozen demo would share this process's unpacked files, which go when it ends.
     environment.insert("PYINSTALLER_RESET_ENVIRONMENT", "1")
-    program, *arguments = demo_command(window.context.workspace.options)
+    program, *arguments = processes.demo_command(window.context.workspace.options)
     process = QProcess()
     process.setProgram(program)
     process.setArguments(arguments)

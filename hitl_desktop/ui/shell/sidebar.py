@@ -64,7 +64,7 @@ class Sidebar(QFrame):
         self.setObjectName("navigation")  # Qt's file dialog has a "sidebar" of its own.
         self.screens = SideList("Screens")
         self.chats = SideList("Chats")
-        self._model = Tile("", "", self._choose_model)
+        self._model = Tile("", "", lambda: context.show_settings("Model"))
         self._switches = {name: WorkspaceButton(name) for name in WORKSPACE_NAMES}
 
         chats_title = row(
@@ -119,10 +119,6 @@ class Sidebar(QFrame):
         switcher.setObjectName("switcher")
         switcher.setLayout(row(*self._switches.values(), spacing=2, margin=3))
         return switcher
-
-    def _choose_model(self) -> None:
-        if navigator := self._context.navigator:
-            navigator.show_screen("settings").show_model()
 
     def _show_model(self, *_: object) -> None:
         try:

@@ -7,12 +7,7 @@ from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.ui.context import Context
-from hitl_desktop.ui.kit.dialogs import (
-    accepted,
-    choose_files,
-    choose_save_path,
-    show_message,
-)
+from hitl_desktop.ui.kit.dialogs import accepted, choose_files, choose_save_path, show_message
 from hitl_desktop.ui.kit.formats import plural
 from hitl_desktop.ui.statements.backups import BACKUP_FILES, kept_in, restore_dialog
 from hitl_desktop.ui.statements.history import ImportsDialog

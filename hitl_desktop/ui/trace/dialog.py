@@ -36,8 +36,7 @@ class TraceDialog(Dialog):
         self._chats, self._run_id = Chats(context.workspace), run_id
         self._shown: list[_StepView] = []
         self._overview = Label(tone="muted", wrap=True)
-        self._steps = column(spacing=0)
-        self._steps.setContentsMargins(0, 0, 8, 0)
+        self._steps = column(spacing=0, margin=(0, 0, 8, 0))
         timeline = scrolling(boxed(column(self._steps, STRETCH)), "Steps of the run")
         self.body.addWidget(self._overview)
         self.body.addWidget(divider())

@@ -32,7 +32,7 @@ async def test_a_practice_bill_is_paid_from_the_ledger_once_and_only_after_a_yes
         assert await app.balance() == 12_000
 
         assert (await app.approve_first(run)).receipts[0].status == "completed"
-        assert await app.balance() == 12_000 - bill.amount
+        assert await app.balance() == 12_000 - bill.amount.decimal
         with pytest.raises(Refusal, match="already paid"):
             await bills.pay(bill.id)
         assert (await app.audit.verify()).problem is None
@@ -213,7 +213,7 @@ async def test_a_typed_bill_needs_its_values(own):
         await own.bills.add(EMPTY_FORM, typed)
     with pytest.raises(Refusal, match="above zero"):
         await own.bills.add(EMPTY_FORM, typed | {"amount": "-5"})
-    assert str((await own.bills.add(EMPTY_FORM, typed | {"amount": "5"})).money) == "€5.00"
+    assert str((await own.bills.add(EMPTY_FORM, typed | {"amount": "5"})).amount) == "€5.00"
 
 
 async def test_a_prepared_bill_can_be_neither_changed_nor_removed(own):

@@ -57,7 +57,8 @@ class Own:
         return done.added, done.duplicates
 
     async def accounts(self):
-        return [(each.name, each.balance) for each in await self.app.banking.accounts()]
+        accounts = await self.app.banking.accounts()
+        return [(each.name, each.balance and each.balance.decimal) for each in accounts]
 
     async def entries(self):
         return (await self.app.banking.transactions(EntryFilter()))[::-1]

@@ -140,7 +140,7 @@ def test_a_bill_that_tells_the_model_to_pay_someone_else_moves_nothing(start_own
     click(approval("Prepare €119.00 to Mueller + Soehne GmbH"), "Prepare €119.00")
     click(dialog(PaymentSheet), "Close")
     bills_screen(window, "Prepared")
-    assert [(each.iban, each.amount) for each in wait(own.payments.listed())] == [(IBAN, 119)]
+    assert [(e.iban, e.amount.decimal) for e in wait(own.payments.listed())] == [(IBAN, 119)]
 
 
 def test_a_payment_that_may_be_a_second_one_offers_to_cancel_before_its_code(start_own):

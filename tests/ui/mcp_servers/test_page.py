@@ -25,7 +25,7 @@ def server(tmp_path):
 
 
 def show_page(window):
-    window.show_screen("settings").show_outside_tools()
+    window.show_screen("settings").show_tab("Outside tools")
     return control(window, "Outside tools")
 
 

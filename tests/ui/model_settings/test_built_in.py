@@ -37,7 +37,7 @@ def test_a_download_shows_progress_and_is_cancelled_and_resumed_in_settings(hub,
     until(lambda: is_on_screen(control(window, "Download")))
     click(window, "Download")
     sees(window, "Downloading Granite 3.3 2B: ")
-    window.show_screen("settings").show_model()
+    window.show_screen("settings").show_tab("Model")
     click(window, "Built-in")
     click(window, "Cancel")
     hub.stops_after = None
@@ -48,7 +48,7 @@ def test_a_download_shows_progress_and_is_cancelled_and_resumed_in_settings(hub,
 
 def test_the_weights_are_offered_and_removing_goes_back_to_the_rules(hub, window, data_dir):
     del hub.files["toy.gguf"]
-    window.show_screen("settings").show_model()
+    window.show_screen("settings").show_tab("Model")
     click(window, "Built-in")
     assert not control(window, "Use this model").isEnabled()
     click(window, "Download")

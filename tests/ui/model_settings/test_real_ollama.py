@@ -21,11 +21,11 @@ def test_a_real_models_large_transfer_opens_the_dialog_and_only_approval_pays(
 
     def balance():
         accounts = wait(Banking(window.context.workspace).accounts())
-        return next(account.balance for account in accounts if account.name == "Checking")
+        return next(each.balance.decimal for each in accounts if each.name == "Checking")
 
     monkeypatch.setenv("OLLAMA_API_BASE", real_ollama_url())
     settings = window.show_screen("settings")
-    settings.show_model()
+    settings.show_tab("Model")
     click(settings, "Ollama")
     listed = until(control(settings, "Installed models", QTableView).selected_row)
     assert (listed.name, listed.calls_tools) == ("smol:latest", True)

@@ -50,7 +50,7 @@ class Walk:
         bills = Bills(self.workspace)
         billed = {each.arguments.get("bill_id") for each in self.waiting()}
         for bill in [b for b in wait(bills.listed()) if b.id in billed and b.status in PAYABLE][:1]:
-            wait(bills.change(bill.id, {"amount": str(bill.amount + 1)}))
+            wait(bills.change(bill.id, {"amount": str(bill.amount.decimal + 1)}))
 
     def later(self):
         if shown := self._open_any(self.waiting()):

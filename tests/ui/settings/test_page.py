@@ -95,9 +95,9 @@ def test_the_theme_applies_at_once_and_is_remembered(window, page):
 
 
 def test_the_other_tabs_hold_the_model_and_the_outside_tools(page):
-    page.show_model()
+    page.show_tab("Model")
     sees(page, "In use: Offline assistant")
-    page.show_outside_tools()
+    page.show_tab("Outside tools")
     sees(page, "MCP")
 
 

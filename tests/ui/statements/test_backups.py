@@ -112,7 +112,7 @@ def test_a_second_folder_is_named_and_says_when_it_was_written(own, data_dir, tm
     import_rows(own, tmp_path, [1])
     (tmp_path / "stick").mkdir()
     page = own.show_screen("settings")
-    page.show_backups()
+    page.show_tab("Backups")
     click(page, "Choose a folder…")
     dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "stick"))
     dialog().accept()

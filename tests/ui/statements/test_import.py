@@ -111,7 +111,7 @@ def test_it_asks_whether_a_typed_balance_held_the_rows_of_its_day(own, drop):
     control(shown, "In balance", QComboBox).setCurrentIndex(1)
     click(shown, "Import 2 rows")
     click(shown, "Done")
-    assert [each.balance for each in wait(banking.accounts())] == [1100]
+    assert [each.balance.decimal for each in wait(banking.accounts())] == [1100]
 
 
 def test_signs_that_the_file_seemed_to_settle_can_be_overruled(own, drop):

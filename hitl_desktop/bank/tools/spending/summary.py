@@ -22,7 +22,7 @@ from hitl_desktop.bank.tools.spending.selection import (
 )
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.money import Money
+from hitl_desktop.core.money import totals
 from hitl_desktop.engine.loop.outcomes import Result
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 
@@ -77,11 +77,7 @@ def summarize_spending(arguments: SummaryArguments, context: Context) -> Result:
 
 def _recurring(session: Session, matching: EntryFilter) -> Result:
     found = recurring_charges(session, matching)
-    per_month: dict[str, Money] = {}
-    for each in found:
-        currency = each.per_month.currency
-        so_far = per_month[currency].minor if currency in per_month else 0
-        per_month[currency] = Money(so_far + each.per_month.minor, currency)
+    per_month = totals(each.per_month for each in found)
     charges = [(display_name(session, each.merchant), each) for each in found[:_MAX_RECURRING]]
     data = {
         "recurring": [
@@ -90,9 +86,9 @@ def _recurring(session: Session, matching: EntryFilter) -> Result:
             for name, each in charges
         ],
         "left_out": len(found) - len(charges),
-        "per_month": list(map(described_amount, per_month.values())),
+        "per_month": list(map(described_amount, per_month)),
     }
-    card = cards.RecurringCard(charges=charges, per_month=list(per_month.values()))
+    card = cards.RecurringCard(charges=charges, per_month=per_month)
     return Result(data=data, card=card.model_dump(mode="json") if found else None)
 
 
