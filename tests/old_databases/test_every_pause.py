@@ -22,6 +22,7 @@ from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.services.access import access_of
 from hitl_desktop.engine.services.driver import carry_out_due
 from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.engine.storage import schema
 from tests.bank.chat.local.test_conversation import with_replies
 from tests.old_databases.make import SAVED_AT_MS
 from tests.old_databases.own_tools import own_tools
@@ -35,6 +36,15 @@ CASES = list(map(json.loads, (KEPT / "waiting.jsonl").read_text(encoding="utf-8"
 @pytest.fixture(autouse=True)
 def _copied(data_dir):
     shutil.copytree(KEPT, data_dir)
+
+
+@pytest.fixture(scope="module")
+def migrated(tmp_path_factory):
+    """Once for all the cases. The other tests migrate as they open."""
+    folder = shutil.copytree(KEPT, tmp_path_factory.mktemp("migrated") / "data")
+    for path in folder.glob("*.sqlite3"):
+        schema.upgrade(path)
+    return folder
 
 
 @pytest.fixture
@@ -70,7 +80,8 @@ def assert_holds_all_of(kept, path):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-async def test_a_yes_ends_as_it_did_in_the_release(data_dir, server, case):
+async def test_a_yes_ends_as_it_did_in_the_release(data_dir, migrated, server, case):
+    shutil.copytree(migrated, data_dir, dirs_exist_ok=True)
     name, workspace, answers, ran = (
         case["name"],
         case["workspace"],
@@ -83,7 +94,9 @@ async def test_a_yes_ends_as_it_did_in_the_release(data_dir, server, case):
     async with open_kept(data_dir, workspace, model, ran) as app:
         if name.startswith("local"):
             with_replies(app, *case.get("replies", ()), rules_first="rules" in name)
-        pending = [each for each in await app.pending() if each.conversation == chat]
+        waits = "SELECT id FROM request WHERE status = 'pending' AND conversation_id = ?"
+        ((request_id,),) = sql(data_dir, waits, chat, workspace=workspace)
+        pending = [await Inbox(app.workspace).request(request_id)]
         while pending:
             (request,) = pending
             if request.kind == "question":
