@@ -96,7 +96,8 @@ def test_a_real_servers_commit_waits_across_a_restart_and_is_made_once(open_wind
     click(dialog(ApprovalDialog), "Decline")
     until(lambda: model.results and not open_dialogs())
     model.turns = [commits[1]]
-    window.context.ask("Do commit them")
+    window.context.open_chat(None)
+    say(window, "Do commit them")
     assert "mcp_server_git" in texts(dialog(ApprovalDialog))
     wait(window.aclose())
     assert repository.subjects() == ["Start"]
