@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 # By module or first argument: the function of `fork_server` that prepares for it.
@@ -30,6 +31,8 @@ _KINDS = {
 }
 # They differ from test to test, and no import reads them.
 _PER_TEST = ("HITL_DATA_DIR", "HITL_MODEL_DIR", "HITL_API_KEY", "PYTEST_CURRENT_TEST")
+# Importing Qt or the text recogniser sets these, in a child too.
+_OF_LIBRARIES = ("PYSIDE6_OPTION_PYTHON_ENUM", "ORT_DISABLE_TELEMETRY", "LD_LIBRARY_PATH")
 _SPECIAL = ("executable", "preexec_fn", "pass_fds", "shell", "start_new_session")
 _PIPES = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
 _PR_SET_CHILD_SUBREAPER = 36
@@ -68,14 +71,20 @@ class _Server:
         self._process.wait()
 
 
-def _shared(environment):
-    return {name: value for name, value in environment.items() if name not in _PER_TEST}
+def _without(environment, *names):
+    return {name: value for name, value in environment.items() if name not in names}
+
+
+@cache
+def _usual():
+    return _without(os.environ, *_PER_TEST)
 
 
 def _request(call, usual):
     """None if the child must start plainly."""
     environment = os.environ if call["env"] is None else call["env"]
-    if any(call[each] for each in _SPECIAL) or _shared(environment) != usual:
+    is_usual = _without(environment, *_PER_TEST, *_OF_LIBRARIES) == _without(usual, *_OF_LIBRARIES)
+    if not is_usual or any(call[each] for each in _SPECIAL):
         return None
     folder = str(Path(call["cwd"] or ".").resolve())
     match [os.fsdecode(each) for each in call["args"]]:
@@ -94,8 +103,8 @@ def _request(call, usual):
 
 @contextmanager
 def forking():
-    """For one test, from before it changes the environment."""
-    usual = _shared(os.environ)
+    """For one test. The environment of the first is the one that the servers have."""
+    usual = _usual()
 
     def start(process, *given):
         call = inspect.signature(_start_plainly).bind(process, *given).arguments
