@@ -40,7 +40,7 @@ class Risk(StrEnum):
 class Arguments(BaseModel):
     """The base of a built-in tool's arguments."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)  # Not at launch.
 
 
 class Explained(Arguments):

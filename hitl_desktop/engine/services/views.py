@@ -31,7 +31,7 @@ Amount = Annotated[Money, PlainSerializer(lambda money: str(money.decimal))]
 class View(BaseModel):
     """`model_dump(mode="json")` of a view is its JSON form."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # A launch needs few of them.
 
 
 class Request(View):

@@ -174,6 +174,7 @@ def _waiting(context: Context, request: Request) -> QWidget:
 
 
 def _result(context: Context, card: dict[str, object]) -> QWidget:
+    """Imported only for a chat that has one, since they would slow every launch."""
     if card.get("kind") == "payment":
         from hitl_desktop.ui.bills.cards import payment_card
 
