@@ -1,7 +1,6 @@
 """Starts Qt and asyncio together. It imports without Qt, so it can say what is missing."""
 
 import asyncio
-import builtins
 import gc
 import logging
 import os
@@ -103,9 +102,6 @@ def _start_qt() -> "QApplication":
             f"Qt needs system libraries that are missing ({error}).\n{_LIBRARIES}\n"
             f"{_WITHOUT_A_WINDOW}"
         ) from error
-
-    # For `__feature__`, which we never use, PySide's hook reads the source of every later import.
-    vars(builtins)["__import__"] = vars(builtins).get("__orig_import__", __import__)
 
     complaints: list[str] = []
 
