@@ -33,12 +33,4 @@ def _described(account: AccountRow) -> dict[str, str | None]:
     return described
 
 
-TOOLS = (
-    Tool(
-        name="get_balance",
-        description="How much money the person's accounts hold.",
-        risk=Risk.READ,
-        arguments=BalanceArguments,
-        body=get_balance,
-    ),
-)
+TOOLS = (Tool(get_balance, Risk.READ, "How much money the person's accounts hold."),)

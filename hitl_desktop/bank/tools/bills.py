@@ -81,18 +81,12 @@ def _named_bill(bill_id: str, context: Context) -> StoredBill:
 
 TOOLS: tuple[Tool, ...] = (
     Tool(
-        name="list_bills",
-        description="List the person's bills. Those that are due or overdue can be paid.",
-        risk=Risk.READ,
-        arguments=ListArguments,
-        body=list_bills,
+        list_bills, Risk.READ, "List the person's bills. Those that are due or overdue can be paid."
     ),
     Tool(
-        name="pay_bill",
-        description="Pay one stored bill. The app always asks the person first.",
-        risk=Risk.APPROVAL,
-        arguments=PayArguments,
-        body=pay_bill,
+        pay_bill,
+        Risk.APPROVAL,
+        "Pay one stored bill. The app always asks the person first.",
         review=review_payment,
         check=check_payment,
     ),

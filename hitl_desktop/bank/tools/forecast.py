@@ -216,24 +216,14 @@ def _largest(session: Session, outgoing: EntryFilter, found: insights.Against) -
 
 TOOLS: tuple[Tool, ...] = (
     Tool(
-        name="get_forecast",
-        description="Looks ahead: what is affordable, what will be left, when a payment is next.",
-        risk=Risk.READ,
-        arguments=ForecastArguments,
-        body=get_forecast,
+        get_forecast,
+        Risk.READ,
+        "Looks ahead: what is affordable, what will be left, when a payment is next.",
     ),
     Tool(
-        name="explain_spending",
-        description="Why a month was expensive, and whether more was spent than earned.",
-        risk=Risk.READ,
-        arguments=PeriodArguments,
-        body=explain_spending,
+        explain_spending,
+        Risk.READ,
+        "Why a month was expensive, and whether more was spent than earned.",
     ),
-    Tool(
-        name="find_unusual_charges",
-        description="Double or unusual charges.",
-        risk=Risk.READ,
-        arguments=PeriodArguments,
-        body=find_unusual_charges,
-    ),
+    Tool(find_unusual_charges, Risk.READ, "Double or unusual charges."),
 )

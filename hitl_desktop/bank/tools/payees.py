@@ -124,37 +124,14 @@ def _editable_number(number: str) -> Editable:
 
 
 TOOLS: tuple[Tool, ...] = (
+    Tool(list_payees, Risk.READ, "The saved payees."),
+    Tool(add_payee, Risk.APPROVAL, "Save a new payee.", review=_review_add, check=_check),
     Tool(
-        name="list_payees",
-        description="The saved payees.",
-        risk=Risk.READ,
-        arguments=NoArguments,
-        body=list_payees,
-    ),
-    Tool(
-        name="add_payee",
-        description="Save a new payee.",
-        risk=Risk.APPROVAL,
-        arguments=PayeeArguments,
-        body=add_payee,
-        review=_review_add,
-        check=_check,
-    ),
-    Tool(
-        name="update_payee",
-        description="Change a payee's account number.",
-        risk=Risk.APPROVAL,
-        arguments=PayeeArguments,
-        body=update_payee,
+        update_payee,
+        Risk.APPROVAL,
+        "Change a payee's account number.",
         review=_review_update,
         check=_check,
     ),
-    Tool(
-        name="delete_payee",
-        description="Remove a payee.",
-        risk=Risk.APPROVAL,
-        arguments=PayeeName,
-        body=delete_payee,
-        review=_review_delete,
-    ),
+    Tool(delete_payee, Risk.APPROVAL, "Remove a payee.", review=_review_delete),
 )

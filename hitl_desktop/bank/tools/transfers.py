@@ -110,11 +110,9 @@ def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said
 
 TOOLS = (
     Tool(
-        name="transfer_money",
-        description="Send money. The app itself asks the person where that is needed.",
-        risk=Risk.APPROVAL,
-        arguments=TransferArguments,
-        body=transfer_money,
+        transfer_money,
+        Risk.APPROVAL,
+        "Send money. The app itself asks the person where that is needed.",
         has_gate=True,
         review=review_payment,
         check=check_payment,

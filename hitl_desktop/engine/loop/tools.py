@@ -26,6 +26,8 @@ A = TypeVar("A", bound=BaseModel, default=Any)
 D = TypeVar("D", default=Mapping[str, Any])
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_FROM_BODY: Any = None
+"""A tool is named as its body is, and takes the arguments that the body declares."""
 
 
 class Risk(StrEnum):
@@ -84,14 +86,14 @@ class Context:
         return local_date(self.now_ms)
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class Tool(Generic[A]):
-    name: str
-    description: str
-    risk: Risk
-    arguments: type[A]
     body: Callable[[A, Context], Outcome]
     """Only reads. What it wants changed goes in the effect of a `Proceed`."""
+    risk: Risk
+    description: str
+    name: str = _FROM_BODY
+    arguments: type[A] = _FROM_BODY
     has_gate: bool = False
     """Whether the body decides when to pause. An approval tool without a gate always asks."""
     is_offered: bool = True
@@ -112,6 +114,10 @@ class Tool(Generic[A]):
     """A digest of a tool that may change between two starts. Its actions' details hold it too."""
 
     def __post_init__(self) -> None:
+        if self.name is _FROM_BODY:
+            vars(self)["name"] = self.body.__name__
+        if self.arguments is _FROM_BODY:
+            vars(self)["arguments"] = next(iter(self.body.__annotations__.values()))
         if not _NAME.fullmatch(self.name):
             raise ValueError(f"{self.name!r} is no tool name: use 1 to 64 of A-Z a-z 0-9 _ -")
         if not isinstance(self.risk, Risk):

@@ -58,9 +58,8 @@ def change_access(transaction: Transaction, by: Decider, **changes: bool) -> Non
     session = transaction.session
     before = Access.load(session)
     if changes.get("agents_allowed") and not before.agents_allowed:
-        changes["window_only"] = (
-            True  # An agent's shell may have a terminal, and pass for the person.
-        )
+        # An agent's shell may have a terminal, and pass for the person.
+        changes["window_only"] = True
     after = before.model_copy(update=changes)
     after.save(session)
     for name, events in _EVENTS.items():

@@ -132,7 +132,7 @@ class Chats(Service):
         return await drive(self._workspace, lambda t: runs.ask_again(t, request_id))
 
     async def undo(self, call_id: str) -> None:
-        """Take back a call of a reversible tool. ExternalEffect work is logged before it begins."""
+        """Take back a call of a reversible tool. An external effect is logged before it begins."""
         workspace, person = self._workspace, self._person
 
         def log(t: Transaction, event: str) -> None:

@@ -30,18 +30,10 @@ def user_approval(arguments: ConfirmationArguments, _: Context) -> Ask:
 
 
 TOOLS = (
+    Tool(ask_user, Risk.READ, "Ask the person for something that is missing or unclear."),
     Tool(
-        name="ask_user",
-        description="Ask the person for something that is missing or unclear.",
-        risk=Risk.READ,
-        arguments=QuestionArguments,
-        body=ask_user,
-    ),
-    Tool(
-        name="user_approval",
-        description="Check with the person that you understood a plan. It approves no payment.",
-        risk=Risk.READ,
-        arguments=ConfirmationArguments,
-        body=user_approval,
+        user_approval,
+        Risk.READ,
+        "Check with the person that you understood a plan. It approves no payment.",
     ),
 )

@@ -77,11 +77,16 @@ class ModelPool:
             return self._forced
         choice = self.for_run(run.model, run.api_base)
         if choice.name in (OFFLINE, LOCAL):
-            return _Loading(load, choice.name)
+            return _Awaited(choice.name, partial(load, choice.name))
         from hitl_desktop.engine.models.client import LiteLLMModel
 
         model = LiteLLMModel(self.worker, choice.name, choice.api_base, key=self.key_for(choice))
-        return _Permitted(model, partial(permit, choice, run.conversation_id))
+
+        async def permitted() -> Model:
+            await permit(choice, run.conversation_id)
+            return model
+
+        return _Awaited(model.name, permitted)
 
     def given_key(self, address: str | None) -> str | None:
         """`HITL_API_KEY`, if this is the server that the program was given as its `api_base`."""
@@ -133,26 +138,14 @@ class ModelPool:
 
 
 @dataclass(frozen=True, slots=True)
-class _Loading:
-    load: Load
+class _Awaited:
+    """A model that must be loaded or permitted before each reply."""
+
     name: str
+    get: Callable[[], Awaitable[Model]]
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
-        return await (await self.load(self.name)).reply(prompt, on_text)
-
-
-@dataclass(frozen=True, slots=True)
-class _Permitted:
-    model: Model
-    permit: Callable[[], Awaitable[None]]
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
-        await self.permit()
-        return await self.model.reply(prompt, on_text)
+        return await (await self.get()).reply(prompt, on_text)
 
 
 def _key_variable() -> str | None:

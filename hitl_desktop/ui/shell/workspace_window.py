@@ -66,9 +66,7 @@ class WorkspaceWindow(QMainWindow):
         try:
             await self.open_workspace(name)
         except Damaged as damage:
-            from hitl_desktop.ui.statements.backups import (
-                offer_recovery,  # Slow, and seldom needed.
-            )
+            from hitl_desktop.ui.statements.backups import offer_recovery  # Slow, and rare.
 
             options = replace(self._options, workspace=name)
             done = await offer_recovery(self if self._held else None, options, damage.fault, leave)

@@ -1,7 +1,6 @@
 """Reads the transfers that a person orders, in a message and in answers to the app's questions.
 
-The rule-based assistant acts on this reading, and the loop holds every model's free payment
-against it. So it is firm only where each word is understood.
+The built-in assistants act on this reading, so it is firm only where each word is understood.
 """
 
 import re

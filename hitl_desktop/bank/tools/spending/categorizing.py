@@ -76,11 +76,9 @@ def _merchants_to_correct(session: Session, name: str) -> tuple[str, ...]:
 
 
 TOOL = Tool(
-    name="categorize_transactions",
-    description="Correct a category. The person can undo it.",
-    risk=Risk.REVERSIBLE,
-    arguments=CategorizeArguments,
-    body=categorize_transactions,
+    categorize_transactions,
+    Risk.REVERSIBLE,
+    "Correct a category. The person can undo it.",
     review=_review,
     undo=undo_categorizing,
 )

@@ -93,9 +93,7 @@ def _shortened(text: str) -> str:
 
 
 TOOL = Tool(
-    name="list_transactions",
-    description="Single transactions, a page at a time. For totals use summarize_spending.",
-    risk=Risk.READ,
-    arguments=ListArguments,
-    body=list_transactions,
+    list_transactions,
+    Risk.READ,
+    "Single transactions, a page at a time. For totals use summarize_spending.",
 )

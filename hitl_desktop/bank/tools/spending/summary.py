@@ -108,10 +108,8 @@ def _described_breakdown(breakdown: Breakdown, is_compared: bool) -> dict[str, A
 
 
 TOOL = Tool(
-    name="summarize_spending",
-    description="Exact totals of spending (or, with direction in, of income), comparisons "
+    summarize_spending,
+    Risk.READ,
+    "Exact totals of spending (or, with direction in, of income), comparisons "
     "of periods, and recurring charges.",
-    risk=Risk.READ,
-    arguments=SummaryArguments,
-    body=summarize_spending,
 )
