@@ -1,11 +1,10 @@
 """The subcommands that make, list and restore backups."""
 
-from argparse import Namespace
 from pathlib import Path
 
 from hitl_desktop.app import backups
 from hitl_desktop.app.kept_backups import WHY_TITLES, kept_backups
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, table
+from hitl_desktop.cli.command import Command, Subcommands, add_command, table
 
 
 def register(subcommands: Subcommands) -> None:
@@ -21,15 +20,14 @@ def register(subcommands: Subcommands) -> None:
     add_command(subcommands, "start-afresh", summary, start_afresh)
 
 
-async def back_up(arguments: Namespace) -> None:
-    options, file = options_from(arguments), arguments.file.expanduser()
-    await backups.back_up(options, file)
-    report(arguments, options.workspace, {"file": str(file)}, [f"Wrote {file}"])
+async def back_up(command: Command) -> None:
+    file = command.file.expanduser()
+    await backups.back_up(command.options(), file)
+    command.report({"file": str(file)}, [f"Wrote {file}"])
 
 
-def listed(arguments: Namespace) -> None:
-    options = options_from(arguments)
-    kept = kept_backups(options)
+def listed(command: Command) -> None:
+    kept = kept_backups(command.options())
     rows = (
         (
             f"{each.time.astimezone():%F %H:%M}",
@@ -41,21 +39,20 @@ def listed(arguments: Namespace) -> None:
     )
     counts = ("Accounts", "Rows", "Bills")
     lines = table(("Made", "Kind", *counts, "File"), rows, right=counts)
-    report(arguments, options.workspace, kept, lines if kept else ["It has no backup yet."])
+    command.report(kept, lines if kept else ["It has no backup yet."])
 
 
-async def restore(arguments: Namespace) -> None:
-    file = arguments.file.expanduser()
-    kept = await backups.restore(options_from(arguments), file)
-    _report_replaced(arguments, f"Restored {file}", kept)
+async def restore(command: Command) -> None:
+    file = command.file.expanduser()
+    kept = await backups.restore(command.options(), file)
+    _report_replaced(command, f"Restored {file}", kept)
 
 
-async def start_afresh(arguments: Namespace) -> None:
-    kept = await backups.start_afresh(options_from(arguments))
-    _report_replaced(arguments, "Started afresh. The backups are kept.", kept)
+async def start_afresh(command: Command) -> None:
+    kept = await backups.start_afresh(command.options())
+    _report_replaced(command, "Started afresh. The backups are kept.", kept)
 
 
-def _report_replaced(arguments: Namespace, done: str, kept: Path | None) -> None:
+def _report_replaced(command: Command, done: str, kept: Path | None) -> None:
     lines = [done, *([f"What it replaced is in {kept}"] if kept else [])]
-    value = {"replaced": str(kept) if kept else None}
-    report(arguments, options_from(arguments).workspace, value, lines)
+    command.report({"replaced": str(kept) if kept else None}, lines)

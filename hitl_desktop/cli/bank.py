@@ -1,22 +1,12 @@
 """The subcommands that set up and show the bank and its audit log."""
 
-from argparse import Namespace
 from pathlib import Path
 
 from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.services.banking import Account, Banking
-from hitl_desktop.cli.command import (
-    Subcommands,
-    add_command,
-    amount,
-    options_from,
-    report,
-    say,
-    table,
-    wants_json,
-)
+from hitl_desktop.cli.command import Command, Subcommands, add_command, amount, say, table
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.engine.services.access import allow_scripts_from_the_start
@@ -50,18 +40,18 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--export", type=Path, metavar="FILE", help="write a .csv or .json file")
 
 
-async def init(arguments: Namespace) -> None:
-    setup = PracticeSetup(arguments.balance, arguments.threshold, arguments.daily_limit)
-    options = options_from(arguments, application=Bank(new=setup))
-    if options.workspace == "practice" and arguments.allow_scripts:
+async def init(command: Command) -> None:
+    setup = PracticeSetup(command.balance, command.threshold, command.daily_limit)
+    options = command.options(application=Bank(new=setup))
+    if options.workspace == "practice" and command.allow_scripts:
         raise HitlError("--allow-scripts is for My money: add --workspace own.")
     if options.workspace != "practice":
-        if setup != PracticeSetup() or not arguments.allow_scripts:
+        if setup != PracticeSetup() or not command.allow_scripts:
             raise HitlError(
                 "Only the practice bank is set up. Import a statement to fill your own. "
                 "For a new one, init takes just --allow-scripts."
             )
-        await _init_own(arguments)
+        await _init_own(command)
         return
     async with Workspace.open(options) as workspace:
         opened, limits = await Banking(workspace).accounts(), await Banking(workspace).limits()
@@ -69,73 +59,73 @@ async def init(arguments: Namespace) -> None:
         *_account_lines(opened),
         f"Threshold {limits.threshold:,}, daily limit {limits.daily_limit:,}",
     ]
-    report(arguments, workspace.name, {"accounts": opened, **limits.model_dump()}, lines)
+    command.report({"accounts": opened, **limits.model_dump()}, lines)
 
 
-async def _init_own(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
+async def _init_own(command: Command) -> None:
+    async with command.open() as workspace:
         await allow_scripts_from_the_start(workspace)
         limits = await Banking(workspace).limits()
     value = {"accounts": [], **limits.model_dump(), "allow_scripts": True}
-    report(arguments, workspace.name, value, ["Scripts may approve and restore in My money."])
+    command.report(value, ["Scripts may approve and restore in My money."])
 
 
-async def accounts(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
+async def accounts(command: Command) -> None:
+    async with command.open_to_read() as workspace:
         listed = await Banking(workspace).accounts()
-    report(arguments, workspace.name, listed, _account_lines(listed))
+    command.report(listed, _account_lines(listed))
 
 
-async def change(arguments: Namespace) -> None:
-    if arguments.name is None and arguments.balance is None:
-        arguments.usage_error("give --name, --balance or both")
-    async with Workspace.open(options_from(arguments)) as workspace:
+async def change(command: Command) -> None:
+    if command.name is None and command.balance is None:
+        command.usage_error("give --name, --balance or both")
+    async with command.open() as workspace:
         changed = await Banking(workspace).change_account(
-            arguments.account, new_name=arguments.name, balance=arguments.balance
+            command.account, new_name=command.name, balance=command.balance
         )
-    report(arguments, workspace.name, changed, _account_lines([changed]))
+    command.report(changed, _account_lines([changed]))
 
 
-async def delete(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        removed = await Banking(workspace).delete_account(arguments.account)
-    line = f"Deleted {arguments.account} and its {removed:,} transactions."
-    report(arguments, workspace.name, {"deleted": arguments.account, "removed": removed}, [line])
+async def delete(command: Command) -> None:
+    async with command.open() as workspace:
+        removed = await Banking(workspace).delete_account(command.account)
+    line = f"Deleted {command.account} and its {removed:,} transactions."
+    command.report({"deleted": command.account, "removed": removed}, [line])
 
 
-async def transactions(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
-        entries = await Banking(workspace).transactions(EntryFilter(account=arguments.account))
+async def transactions(command: Command) -> None:
+    async with command.open_to_read() as workspace:
+        entries = await Banking(workspace).transactions(EntryFilter(account=command.account))
     entries.reverse()
-    if wants_json(arguments):
-        report(arguments, workspace.name, [entry.as_json() for entry in entries], ())
+    if command.json:
+        command.report([entry.as_json() for entry in entries], ())
         return
     header = ("Date", "Account", "Amount", "Counterparty", "Category", "Memo")
     rows = (
         (str(each.date), each.account, str(each.money), each.counterparty, each.category, each.memo)
         for each in entries
     )
-    report(arguments, workspace.name, None, table(header, rows, right=["Amount"]))
+    command.report(None, table(header, rows, right=["Amount"]))
 
 
-async def audit(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
+async def audit(command: Command) -> None:
+    async with command.open_to_read() as workspace:
         log = AuditLog(workspace)
-        lines = [await _export(log, arguments.export)] if arguments.export else []
-        check = await log.verify() if arguments.verify else None
-        entries = await log.entries() if wants_json(arguments) or not (lines or check) else []
-    if entries and not wants_json(arguments):
+        lines = [await _export(log, command.export)] if command.export else []
+        check = await log.verify() if command.verify else None
+        entries = await log.entries() if command.json or not (lines or check) else []
+    if entries and not command.json:
         rows = (
             (str(e.sequence), f"{e.time.astimezone():%F %T}", e.actor, e.event, e.request or "")
             for e in entries
         )
         lines += table(("No.", "Time", "Actor", "Event", "Request"), rows, right=["No."])
-    report(arguments, workspace.name, entries, lines)
+    command.report(entries, lines)
     if check and check.problem:
         raise HitlError(check.problem)
     if check:
         verdict = [f"All {check.entries} entries and the ledger agree.", f"Head hash: {check.head}"]
-        say(verdict, error=wants_json(arguments))
+        say(verdict, error=command.json)
 
 
 async def _export(log: AuditLog, path: Path) -> str:

@@ -1,6 +1,6 @@
 """The `bills` subcommands."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,20 +9,11 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.bills.values import LABELS, STATE
 from hitl_desktop.bank.formats.bills.reading import FIELDS
 from hitl_desktop.bank.services.bills import Bill, Bills, read_draft
-from hitl_desktop.cli.command import (
-    Subcommands,
-    add_command,
-    options_from,
-    report,
-    say,
-    table,
-    wants_json,
-)
-from hitl_desktop.cli.run_text import finding_line, invocation, report_run
+from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
+from hitl_desktop.cli.run_text import finding_line, report_run
 from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, Amount, only_amount
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.iban import grouped
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 _MARKS = ("unpaid", "paid", "direct_debit", "credit_note")
 
@@ -61,28 +52,28 @@ def _add_field_options(parser: ArgumentParser) -> None:
     group.add_argument("--mark", choices=_MARKS, help="whether it needs paying")
 
 
-async def list_bills(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
+async def list_bills(command: Command) -> None:
+    async with command.open_to_read() as workspace:
         bills = await Bills(workspace).listed()
     rows = (
         (each.id, each.status, str(each.due or ""), str(each.amount or "?"), each.payee or "?")
         for each in bills
     )
     lines = table(("Bill", "Status", "Due", "Amount", "Payee"), rows, right=["Amount"])
-    report(arguments, workspace.name, bills, lines if bills else ["No bills yet."])
+    command.report(bills, lines if bills else ["No bills yet."])
 
 
-async def add(arguments: Namespace) -> None:
-    given = _given(arguments)
-    if not (arguments.file or given):
-        arguments.usage_error("give a FILE, or --payee, --iban, --amount and --currency")
-    draft = await read_draft(arguments.file) if arguments.file else EMPTY_FORM
-    async with Workspace.open(options_from(arguments)) as workspace:
+async def add(command: Command) -> None:
+    given = _given(command)
+    if not (command.file or given):
+        command.usage_error("give a FILE, or --payee, --iban, --amount and --currency")
+    draft = await read_draft(command.file) if command.file else EMPTY_FORM
+    async with command.open() as workspace:
         bills = Bills(workspace)
         if bill := await bills.added_before(draft):
             say(["This file was added before, so there is no second bill."], error=True)
-            if given or arguments.mark:
-                bill = await bills.change(bill.id, given, arguments.mark)
+            if given or command.mark:
+                bill = await bills.change(bill.id, given, command.mark)
         elif not (draft.reading.proposals or given):
             raise HitlError(
                 f"{draft.file_name} is a scan with no text to read. Add it again with "
@@ -90,35 +81,33 @@ async def add(arguments: Namespace) -> None:
                 + draft.reading.unread
             )
         else:
-            bill = await bills.add(draft, given, arguments.mark)
-    _report_bill(arguments, workspace.name, bill)
+            bill = await bills.add(draft, given, command.mark)
+    _report_bill(command, bill)
 
 
-async def edit(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        bill = await Bills(workspace).change(arguments.id, _given(arguments), arguments.mark)
-    _report_bill(arguments, workspace.name, bill)
+async def edit(command: Command) -> None:
+    async with command.open() as workspace:
+        bill = await Bills(workspace).change(command.id, _given(command), command.mark)
+    _report_bill(command, bill)
 
 
-async def pay(arguments: Namespace) -> int:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        run = await Bills(workspace).pay(arguments.id, arguments.account, arguments.on)
-    return report_run(arguments, workspace.name, run)
+async def pay(command: Command) -> int:
+    async with command.open() as workspace:
+        run = await Bills(workspace).pay(command.id, command.account, command.on)
+    return report_run(command, run)
 
 
-async def save(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
+async def save(command: Command) -> None:
+    async with command.open_to_read() as workspace:
         bills = Bills(workspace)
-        await bills.save_file(await bills.bill(arguments.id), arguments.output)
-    report(
-        arguments, workspace.name, {"output": str(arguments.output)}, [f"Wrote {arguments.output}."]
-    )
+        await bills.save_file(await bills.bill(command.id), command.output)
+    command.report({"output": str(command.output)}, [f"Wrote {command.output}."])
 
 
-async def remove(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        await Bills(workspace).remove(arguments.id)
-    report(arguments, workspace.name, {"removed": arguments.id}, [f"Removed {arguments.id}."])
+async def remove(command: Command) -> None:
+    async with command.open() as workspace:
+        await Bills(workspace).remove(command.id)
+    command.report({"removed": command.id}, [f"Removed {command.id}."])
 
 
 def _amount(text: str) -> Amount:
@@ -128,20 +117,20 @@ def _amount(text: str) -> Amount:
     return replace(found, currency=None) if names_several else found
 
 
-def _given(arguments: Namespace) -> dict[str, str]:
-    typed = {name: getattr(arguments, name) for name in FIELDS}
-    if arguments.amount is not None:
-        typed["amount"] = f"{arguments.amount.value:f}"
-        named = arguments.amount.currency
-        if named and (arguments.currency or named).upper() != named:
-            raise HitlError(f"The amount is in {named}, but --currency is {arguments.currency}.")
-        typed["currency"] = arguments.currency or named
+def _given(command: Command) -> dict[str, str]:
+    typed = {name: getattr(command, name) for name in FIELDS}
+    if command.amount is not None:
+        typed["amount"] = f"{command.amount.value:f}"
+        named = command.amount.currency
+        if named and (command.currency or named).upper() != named:
+            raise HitlError(f"The amount is in {named}, but --currency is {command.currency}.")
+        typed["currency"] = command.currency or named
     return {name: value for name, value in typed.items() if value is not None}
 
 
-def _report_bill(arguments: Namespace, workspace: str, bill: Bill) -> None:
-    report(arguments, workspace, bill, _bill_lines(bill))
-    say(_next_steps(bill, invocation(arguments, workspace)), error=wants_json(arguments))
+def _report_bill(command: Command, bill: Bill) -> None:
+    command.report(bill, _bill_lines(bill))
+    say(_next_steps(bill, command.invocation), error=command.json)
 
 
 def _bill_lines(bill: Bill) -> Iterator[str]:
@@ -158,7 +147,7 @@ def _bill_lines(bill: Bill) -> Iterator[str]:
             yield from (f"      > {each.passage}" for each in reading.proposals.get(name, []))
 
 
-def _next_steps(bill: Bill, command: str) -> Iterator[str]:
+def _next_steps(bill: Bill, invocation: str) -> Iterator[str]:
     yield from map(finding_line, bill.findings)
     if not bill.findings:
         yield from (f"Warning: {each}" for each in bill.draft.reading.warnings)
@@ -169,4 +158,4 @@ def _next_steps(bill: Bill, command: str) -> Iterator[str]:
         flags = " ".join(
             f"--{name} {'|'.join(_MARKS) if name == STATE else '...'}" for name in bill.questions
         )
-        yield f"Settle it with: {command} bills edit {bill.id} {flags}"
+        yield f"Settle it with: {invocation} bills edit {bill.id} {flags}"

@@ -1,10 +1,11 @@
-"""What every subcommand shares: the common options, and how results are printed."""
+"""What every subcommand shares: its options, its workspace, and how it prints."""
 
 import argparse
 import json
 import os
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,16 +15,73 @@ from pydantic_core import to_jsonable_python
 from hitl_desktop.bank.application import Bank
 from hitl_desktop.core.amounts import only_amount
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.core.paths import WORKSPACE_NAMES, default_data_dir
+from hitl_desktop.core.paths import WORKSPACE_NAMES, WorkspaceName, default_data_dir
+from hitl_desktop.core.shell_words import join_command
 from hitl_desktop.core.text import visible
 from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.engine.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     Subcommands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
     Subcommands = Any
 
-Handler = Callable[[argparse.Namespace], Awaitable[int | None] | int | None]
+
+class Command(argparse.Namespace):
+    """One call of a subcommand: its parsed arguments, and what every handler does with them."""
+
+    json = allow_sending = False
+    only_in: WorkspaceName | None = None
+    """Set by a subcommand that works in one workspace, whichever is named."""
+
+    def option(self, name: str) -> str | None:
+        """A common option, from the command line or else the environment."""
+        return getattr(self, name, None) or os.environ.get(f"HITL_{name.upper()}") or None
+
+    def options(self, **overrides: Any) -> Options:
+        data_dir = self.option("data_dir")
+        workspace = (self.option("workspace") or "practice").lower()
+        if workspace not in WORKSPACE_NAMES:
+            raise HitlError(f"HITL_WORKSPACE is practice or own, not {workspace!r}.")
+        given: dict[str, Any] = {
+            "data_dir": Path(data_dir).expanduser() if data_dir else default_data_dir(),
+            "workspace": self.only_in or workspace,
+            "model": self.option("model"),
+            "api_base": self.option("api_base"),
+            "allow_sending": self.allow_sending,
+            "via": "command",
+            "application": Bank(),
+            "at_terminal": at_terminal(),
+        }
+        return Options(**given | overrides)
+
+    def open(self, **overrides: Any) -> AbstractAsyncContextManager[Workspace]:
+        return Workspace.open(self.options(**overrides))
+
+    def open_to_read(self, **overrides: Any) -> AbstractAsyncContextManager[Workspace]:
+        return Workspace.open_to_read(self.options(**overrides))
+
+    def report(self, value: object, lines: Iterable[str], *, names_workspace: bool = True) -> None:
+        """Print `value` with `--json`, and `lines` without it."""
+        if names_workspace:
+            say([f"Workspace: {self.options().workspace}"], error=self.json)
+        if self.json:
+            print(json.dumps(to_jsonable_python(value), indent=2))
+        else:
+            say(lines)
+
+    @property
+    def invocation(self) -> str:
+        """How a printed command begins, so that it reaches this workspace when it is pasted."""
+        words, workspace = ["hitl-desktop"], self.options().workspace
+        if data_dir := getattr(self, "data_dir", None):
+            words += ["--data-dir", data_dir]
+        if workspace != "practice" or self.option("workspace"):
+            words += ["--workspace", workspace]
+        return join_command(words)
+
+
+Handler = Callable[[Command], Awaitable[int | None] | int | None]
 """Returns the exit status, or None for success. Only a coroutine function gets an event loop."""
 
 
@@ -57,11 +115,6 @@ def add_command(
     return parser
 
 
-def option(arguments: argparse.Namespace, name: str) -> str | None:
-    """A common option, from the command line or else the environment."""
-    return getattr(arguments, name, None) or os.environ.get(f"HITL_{name.upper()}") or None
-
-
 def at_terminal() -> bool:
     if sys.stdin is None or not sys.stdin.isatty():
         return False
@@ -74,46 +127,12 @@ def at_terminal() -> bool:
     return True
 
 
-def options_from(arguments: argparse.Namespace, **overrides: Any) -> Options:
-    data_dir = option(arguments, "data_dir")
-    workspace = (option(arguments, "workspace") or "practice").lower()
-    if workspace not in WORKSPACE_NAMES:
-        raise HitlError(f"HITL_WORKSPACE is practice or own, not {workspace!r}.")
-    given: dict[str, Any] = {
-        "data_dir": Path(data_dir).expanduser() if data_dir else default_data_dir(),
-        "workspace": workspace,
-        "model": option(arguments, "model"),
-        "api_base": option(arguments, "api_base"),
-        "allow_sending": getattr(arguments, "allow_sending", False),
-        "via": "command",
-        "application": Bank(),
-        "at_terminal": at_terminal(),
-    }
-    return Options(**given | overrides)
-
-
 def amount(text: str) -> Decimal:
     """An argparse type for an amount as people type it: `1500`, `1,500.00`, `$1.5k`."""
     found = only_amount(text)
     if found is None:
         raise argparse.ArgumentTypeError(f"{text!r} is not an amount; write it as 1500.00")
     return found.value
-
-
-def report(
-    arguments: argparse.Namespace, workspace: str | None, value: object, lines: Iterable[str]
-) -> None:
-    """Print `value` with `--json`, and `lines` without it."""
-    if workspace:
-        print(f"Workspace: {workspace}", file=sys.stderr if wants_json(arguments) else sys.stdout)
-    if wants_json(arguments):
-        print(json.dumps(to_jsonable_python(value), indent=2))
-    else:
-        say(lines)
-
-
-def wants_json(arguments: argparse.Namespace) -> bool:
-    return getattr(arguments, "json", False)
 
 
 def say(lines: Iterable[str], *, error: bool = False) -> None:

@@ -1,8 +1,8 @@
 """`hitl-desktop demo`."""
 
-from argparse import SUPPRESS, Namespace
+from argparse import SUPPRESS
 
-from hitl_desktop.cli.command import Subcommands, add_command, options_from
+from hitl_desktop.cli.command import Command, Subcommands, add_command
 from hitl_desktop.demo import processes
 from hitl_desktop.ui.app import run_demo
 
@@ -12,9 +12,9 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument(processes.FOLDER_FLAG, dest="folder", help=SUPPRESS)
 
 
-def demo(arguments: Namespace) -> int:
-    options = options_from(arguments, via="window")
-    if arguments.folder is None:
+def demo(command: Command) -> int:
+    options = command.options(via="window")
+    if command.folder is None:
         return processes.supervise(processes.demo_command(options))
 
-    return run_demo(options, processes.demo_folder(arguments.folder))
+    return run_demo(options, processes.demo_folder(command.folder))

@@ -2,12 +2,12 @@
 
 import asyncio
 import tempfile
-from argparse import SUPPRESS, Namespace
+from argparse import SUPPRESS
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hitl_desktop.app.doctor import Diagnosis, examine
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report
+from hitl_desktop.cli.command import Command, Subcommands, add_command
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.ui.app import run_qt
 
@@ -18,12 +18,11 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--start-qt", action="store_true", help=SUPPRESS)  # For its own child.
 
 
-def _doctor(arguments: Namespace) -> int:
-    if arguments.start_qt:
+def _doctor(command: Command) -> int:
+    if command.start_qt:
         return _start_qt()
-    options = options_from(arguments)
-    findings = asyncio.run(examine(options))
-    report(arguments, options.workspace, findings, _lines(findings))
+    findings = asyncio.run(examine(command.options()))
+    command.report(findings, _lines(findings))
     if failed := [finding.check for finding in findings if finding.status == "failed"]:
         raise HitlError(f"These checks failed: {', '.join(failed)}.")
     return 0

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from hitl_desktop.cli.command import add_common_options, option, options_from, say
+from hitl_desktop.cli.command import Command, add_common_options, say
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.settings import Settings
 from hitl_desktop.core.version import VERSION
@@ -22,9 +22,9 @@ _INTERRUPTED = 130
 def run(argv: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A receipt prints on any terminal.
-    arguments = _parse(argv)
+    command = _parse(argv)
     try:
-        status = arguments.handler(arguments)
+        status = command.handler(command)
         return int((asyncio.run(status) if inspect.iscoroutine(status) else status) or 0)
     except HitlError as error:
         say(f"hitl-desktop: {error}".split("\n"), error=True)
@@ -38,12 +38,12 @@ def run(argv: Sequence[str]) -> int:
         return 1
 
 
-def _parse(argv: Sequence[str]) -> argparse.Namespace:
+def _parse(argv: Sequence[str]) -> Command:
     """The window should open quickly, so the commands are loaded only when one may be meant."""
     parser = _parser()
-    arguments, others = parser.parse_known_args(argv)
+    command, others = parser.parse_known_args(argv, Command())
     if not others:
-        return arguments
+        return command
 
     from hitl_desktop.cli import (
         backups,
@@ -66,7 +66,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     about_money = (runs, bank, statements, backups, bills, payments, schedules)
     for module in (*about_money, model, servers, serve, mcp, demo, doctor):
         module.register(subcommands)
-    return parser.parse_args(argv)
+    return parser.parse_args(argv, Command())
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -83,9 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _open_window(arguments: argparse.Namespace) -> int:
-    options = options_from(arguments, via="window")
-    if option(arguments, "workspace") is None:
+def _open_window(command: Command) -> int:
+    options = command.options(via="window")
+    if command.option("workspace") is None:
         with suppress(HitlError):  # The window reports damaged settings, where they can be seen.
             options = replace(options, workspace=Settings.load(options.data_dir).last_workspace)
     return run_window(options)

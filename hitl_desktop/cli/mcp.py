@@ -1,10 +1,10 @@
 """`mcp`: the built-in tools, for an outside agent."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError
 from contextlib import suppress
 
 from hitl_desktop.app.agent_calls import MAX_WAIT_SECONDS
-from hitl_desktop.cli.command import Subcommands, add_command, options_from
+from hitl_desktop.cli.command import Command, Subcommands, add_command
 from hitl_desktop.core.version import VERSION
 
 
@@ -14,11 +14,11 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--wait", type=_seconds, default=45, metavar="SECONDS", help=about)
 
 
-async def mcp(arguments: Namespace) -> None:
+async def mcp(command: Command) -> None:
     from hitl_desktop.serve.mcp.server import serve  # The SDK is slow to import.
 
-    options = options_from(arguments)
-    await serve(options.data_dir, options.workspace, arguments.wait, VERSION)
+    options = command.options()
+    await serve(options.data_dir, options.workspace, command.wait, VERSION)
 
 
 def _seconds(text: str) -> float:

@@ -1,12 +1,11 @@
 """`model`: install, inspect and remove the built-in language model."""
 
 import sys
-from argparse import Namespace
 from pathlib import Path
 
 from hitl_desktop.app import built_in_model
 from hitl_desktop.app.built_in_model import Origin, Progress
-from hitl_desktop.cli.command import Subcommands, add_command, report, say
+from hitl_desktop.cli.command import Command, Subcommands, add_command, say
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.models.local import catalog
 from hitl_desktop.engine.models.protocol import NotServed
@@ -25,15 +24,15 @@ def register(subcommands: Subcommands) -> None:
     add_command(actions, "remove", "delete it, and any unfinished download", _remove)
 
 
-async def _install(arguments: Namespace) -> None:
-    origin: Origin = "weights" if arguments.from_weights else "gguf"
-    if arguments.file:
-        origin = arguments.file.expanduser()
+async def _install(command: Command) -> None:
+    origin: Origin = "weights" if command.from_weights else "gguf"
+    if command.file:
+        origin = command.file.expanduser()
     elif built_in_model.status().name == catalog.NAME and await built_in_model.is_sound():
-        _status(arguments)
+        _status(command)
         return
     else:
-        size = (catalog.WEIGHTS if arguments.from_weights else catalog.GGUF).size_bytes
+        size = (catalog.WEIGHTS if command.from_weights else catalog.GGUF).size_bytes
         about = f"{catalog.NAME} by {catalog.PUBLISHER}: {_gigabytes(size)}, {catalog.LICENCE}"
         say([about], error=True)
     shown = ""
@@ -50,16 +49,16 @@ async def _install(arguments: Namespace) -> None:
     try:
         await built_in_model.install(origin, show)
     except NotServed as error:
-        if arguments.from_weights:
+        if command.from_weights:
             raise
         raise HitlError(
             f"{error} `hitl-desktop model install --from-weights` downloads the original weights "
             f"({_gigabytes(catalog.WEIGHTS.size_bytes)}) and converts them."
         ) from None
-    _status(arguments)
+    _status(command)
 
 
-def _status(arguments: Namespace) -> None:
+def _status(command: Command) -> None:
     status = built_in_model.status()
     line = f"{status.name} is not installed. `hitl-desktop model install` downloads it."
     if status.installed:
@@ -67,12 +66,12 @@ def _status(arguments: Namespace) -> None:
             f"{status.name} is installed ({_gigabytes(status.bytes)}). "
             "Use it with --model local, or choose it in Settings."
         )
-    report(arguments, None, status, [line])
+    command.report(status, [line], names_workspace=False)
 
 
-async def _remove(arguments: Namespace) -> None:
+async def _remove(command: Command) -> None:
     await built_in_model.remove()
-    _status(arguments)
+    _status(command)
 
 
 def _gigabytes(size_bytes: int) -> str:

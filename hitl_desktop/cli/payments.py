@@ -1,18 +1,16 @@
 """The `payments` subcommands."""
 
-from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from hitl_desktop.bank.services.payments import CANCEL_WARNING, PaymentOrder, Payments
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
+from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
 from hitl_desktop.cli.run_text import finding_line
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.storage.lock import WorkspaceBusy
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:
@@ -42,72 +40,69 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--account", metavar="NAME", help="if several fit")
 
 
-async def list_payments(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
+async def list_payments(command: Command) -> None:
+    async with command.open_to_read() as workspace:
         payments = await Payments(workspace).listed()
     rows = ((p.id, p.status, str(p.amount), p.payee, grouped(p.iban)) for p in payments)
     lines = table(("Payment", "Status", "Amount", "Payee", "Account"), rows, right=["Amount"])
     lines += [line for each in payments for line in _flags(each)]
-    report(arguments, workspace.name, payments, lines if payments else ["No payments yet."])
+    command.report(payments, lines if payments else ["No payments yet."])
 
 
-async def show(arguments: Namespace) -> None:
-    options = replace(options_from(arguments), lock_wait_s=0)
+async def show(command: Command) -> None:
     async with AsyncExitStack() as stack:
         try:
-            workspace = await stack.enter_async_context(Workspace.open(options))
+            workspace = await stack.enter_async_context(command.open(lock_wait_s=0))
         except WorkspaceBusy:
-            workspace = await stack.enter_async_context(Workspace.open_to_read(options))
-        payment = await Payments(workspace).show(arguments.id)
+            workspace = await stack.enter_async_context(command.open_to_read(lock_wait_s=0))
+        payment = await Payments(workspace).show(command.id)
     if payment.status == "prepared" and payment.exported_at:
         say(["This payment was exported before. Do not pay it twice."], error=True)
-    _report_payment(arguments, workspace.name, payment)
+    _report_payment(command, payment)
 
 
-async def export(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        made = await Payments(workspace).export(arguments.ids, arguments.format, arguments.output)
+async def export(command: Command) -> None:
+    async with command.open() as workspace:
+        made = await Payments(workspace).export(command.ids, command.format, command.output)
     result: dict[str, object] = {
-        "output": str(arguments.output),
+        "output": str(command.output),
         "exported_before": bool(made.warnings),
     }
     result["findings"] = [asdict(each) for found in made.findings.values() for each in found]
-    report(arguments, workspace.name, result, [f"Wrote {arguments.output}"])
+    command.report(result, [f"Wrote {command.output}"])
     say(made.warnings, error=True)
     for payment_id, findings in made.findings.items():
         say(_finding_lines(payment_id, findings), error=True)
 
 
-async def cancel(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        payment = await Payments(workspace).cancel(arguments.id)
+async def cancel(command: Command) -> None:
+    async with command.open() as workspace:
+        payment = await Payments(workspace).cancel(command.id)
     if payment.exported_at:
         say([CANCEL_WARNING], error=True)
-    _report_payment(arguments, workspace.name, payment)
+    _report_payment(command, payment)
 
 
-async def reopen(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        payment = await Payments(workspace).reopen(arguments.id)
-    _report_payment(arguments, workspace.name, payment)
+async def reopen(command: Command) -> None:
+    async with command.open() as workspace:
+        payment = await Payments(workspace).reopen(command.id)
+    _report_payment(command, payment)
 
 
-async def match(arguments: Namespace) -> None:
-    chosen = None if arguments.none else str(arguments.transaction)
-    async with Workspace.open(options_from(arguments)) as workspace:
-        payment = await Payments(workspace).answer_match(arguments.id, chosen)
-    _report_payment(arguments, workspace.name, payment)
+async def match(command: Command) -> None:
+    chosen = None if command.none else str(command.transaction)
+    async with command.open() as workspace:
+        payment = await Payments(workspace).answer_match(command.id, chosen)
+    _report_payment(command, payment)
 
 
-async def payer(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        name = await Payments(workspace).set_payer(
-            arguments.name, arguments.iban, arguments.account
-        )
-    report(arguments, workspace.name, {"account": name}, [f"Saved the payer of {name}."])
+async def payer(command: Command) -> None:
+    async with command.open() as workspace:
+        name = await Payments(workspace).set_payer(command.name, command.iban, command.account)
+    command.report({"account": name}, [f"Saved the payer of {name}."])
 
 
-def _report_payment(arguments: Namespace, workspace: str, payment: PaymentOrder) -> None:
+def _report_payment(command: Command, payment: PaymentOrder) -> None:
     lines = [
         f"Payment {payment.id}: {payment.status}",
         f"  Payee: {payment.payee}",
@@ -119,7 +114,7 @@ def _report_payment(arguments: Namespace, workspace: str, payment: PaymentOrder)
         *([payment.day_warning] if payment.day_warning else []),
         *_flags(payment),
     ]
-    report(arguments, workspace, payment, lines)
+    command.report(payment, lines)
 
 
 def _finding_lines(payment_id: str, findings: list[Finding]) -> Iterator[str]:

@@ -1,13 +1,11 @@
 """Runs and requests as lines for a terminal."""
 
-import argparse
 import json
 from collections.abc import Iterable, Iterator
 
-from hitl_desktop.cli.command import option, report, say
+from hitl_desktop.cli.command import Command, say
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.review import Finding
-from hitl_desktop.core.shell_words import join_command
 from hitl_desktop.engine.services.views import Request, Run
 
 _HEADINGS = {
@@ -17,19 +15,9 @@ _HEADINGS = {
 }
 
 
-def invocation(arguments: argparse.Namespace, workspace: str) -> str:
-    """How a printed command begins, so that it reaches this same workspace when it is pasted."""
-    words = ["hitl-desktop"]
-    if data_dir := getattr(arguments, "data_dir", None):
-        words += ["--data-dir", data_dir]
-    if workspace != "practice" or option(arguments, "workspace"):
-        words += ["--workspace", workspace]
-    return join_command(words)
-
-
-def report_run(arguments: argparse.Namespace, workspace: str, run: Run) -> int:
+def report_run(command: Command, run: Run) -> int:
     """Print a run, and return the exit status that goes with it."""
-    report(arguments, workspace, run, run_lines(run, invocation(arguments, workspace)))
+    command.report(run, run_lines(run, command.invocation))
     return report_errors([run])
 
 
@@ -39,22 +27,22 @@ def report_errors(runs: list[Run]) -> int:
     return 1 if errors else 0
 
 
-def run_lines(run: Run, command: str) -> Iterator[str]:
+def run_lines(run: Run, invocation: str) -> Iterator[str]:
     yield f"Chat: {run.conversation}"
     # The model's words are set off by a margin, so that they cannot pass for a receipt.
     yield from _quoted(run.reply)
     for receipt in run.receipts:
         yield f"Receipt ({receipt.status}): {receipt.message}"
-    yield from pending_lines(run.pending, command)
+    yield from pending_lines(run.pending, invocation)
     if run.status == "failed":
-        yield f"To try again: {command} resume [--model NAME]"
+        yield f"To try again: {invocation} resume [--model NAME]"
 
 
-def pending_lines(requests: Iterable[Request], command: str) -> Iterator[str]:
+def pending_lines(requests: Iterable[Request], invocation: str) -> Iterator[str]:
     for request in requests:
         yield ""
         yield from request_lines(request)
-        yield from _next_steps(request, command)
+        yield from _next_steps(request, invocation)
 
 
 def request_lines(request: Request) -> Iterator[str]:
@@ -82,14 +70,14 @@ def finding_line(finding: Finding) -> str:
     return f"{finding.level.capitalize()}: {finding.text} {finding.advice}".rstrip()
 
 
-def _next_steps(request: Request, command: str) -> Iterator[str]:
+def _next_steps(request: Request, invocation: str) -> Iterator[str]:
     if request.window_only:
         yield "Only the window may approve this. Open HITL Desktop to decide it."
     elif request.kind == "question":
-        yield f"{command} answer {request.id} TEXT"
+        yield f"{invocation} answer {request.id} TEXT"
     else:
-        yield f"{command} approve {request.id} --fingerprint {request.fingerprint}"
-        yield f"{command} decline {request.id}"
+        yield f"{invocation} approve {request.id} --fingerprint {request.fingerprint}"
+        yield f"{invocation} decline {request.id}"
 
 
 def _quoted(text: str) -> Iterator[str]:

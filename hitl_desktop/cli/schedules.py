@@ -1,14 +1,12 @@
 """The `schedules` and `forecast` subcommands."""
 
-from argparse import Namespace
 from collections.abc import Iterator
 
 from hitl_desktop.bank.forecast import MAX_DAYS
 from hitl_desktop.bank.services.forecast import AccountForecast, forecasts
 from hitl_desktop.bank.services.schedules import Schedules, ScheduleView
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, table
+from hitl_desktop.cli.command import Command, Subcommands, add_command, table
 from hitl_desktop.cli.run_text import report_run
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 
 def register(subcommands: Subcommands) -> None:
@@ -23,35 +21,35 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--days", type=int, default=MAX_DAYS, metavar="N", help=f"({MAX_DAYS})")
 
 
-async def listed(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
+async def listed(command: Command) -> None:
+    async with command.open_to_read() as workspace:
         found = await Schedules(workspace).listed()
-    report(arguments, workspace.name, found, _lines(found) if found else ["No schedules yet."])
+    command.report(found, _lines(found) if found else ["No schedules yet."])
 
 
-async def cancel(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        changed = await Schedules(workspace).cancel(arguments.id)
-    report(arguments, workspace.name, changed, _lines([changed]))
+async def cancel(command: Command) -> None:
+    async with command.open() as workspace:
+        changed = await Schedules(workspace).cancel(command.id)
+    command.report(changed, _lines([changed]))
 
 
-async def skip(arguments: Namespace) -> None:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        changed = await Schedules(workspace).skip(arguments.id)
-    report(arguments, workspace.name, changed, _lines([changed]))
+async def skip(command: Command) -> None:
+    async with command.open() as workspace:
+        changed = await Schedules(workspace).skip(command.id)
+    command.report(changed, _lines([changed]))
 
 
-async def approve(arguments: Namespace) -> int:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        run = await Schedules(workspace).ask_to_resume(arguments.id)
-    return report_run(arguments, workspace.name, run)
+async def approve(command: Command) -> int:
+    async with command.open() as workspace:
+        run = await Schedules(workspace).ask_to_resume(command.id)
+    return report_run(command, run)
 
 
-async def forecast(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
-        found = await forecasts(workspace, arguments.days)
+async def forecast(command: Command) -> None:
+    async with command.open_to_read() as workspace:
+        found = await forecasts(workspace, command.days)
     lines = [line for each in found for line in _forecast_lines(each)]
-    report(arguments, workspace.name, found, lines or ["No accounts yet."])
+    command.report(found, lines or ["No accounts yet."])
 
 
 def _lines(found: list[ScheduleView]) -> list[str]:

@@ -2,12 +2,12 @@
 
 import asyncio
 import sys
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, wants_json
+from hitl_desktop.cli.command import Command, Subcommands, add_command
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.serve.http.token import Token
@@ -22,8 +22,8 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--window", action="store_true", help="also show the window")
 
 
-def serve(arguments: Namespace) -> int:
-    options = options_from(arguments, via="http", uses_servers=False)
+def serve(command: Command) -> int:
+    options = command.options(via="http", uses_servers=False)
     if options.workspace != "practice":
         raise HitlError("Only the practice workspace is served: a caller can approve payments.")
 
@@ -31,23 +31,23 @@ def serve(arguments: Namespace) -> int:
 
     def tell(token: str) -> None:
         line = f"The model is on another computer, so callers need Authorization: Bearer {token}"
-        print(line, file=sys.stderr if wants_json(arguments) else sys.stdout, flush=True)
+        print(line, file=sys.stderr if command.json else sys.stdout, flush=True)
 
     @asynccontextmanager
     async def announced(workspace: Workspace) -> AsyncIterator[None]:
         token, value = Token(tell), {}
         is_needed = await workspace.sending.leaves_this_computer()
-        async with serving(workspace, arguments.port, token) as port:
+        async with serving(workspace, command.port, token) as port:
             value["url"] = url = f"http://localhost:{port}/transferFlow"
             if is_needed and not token.is_set:
                 value["token"] = token.value
-            report(arguments, workspace.name, value, [f"Serving {url} (Ctrl+C stops it)"])
+            command.report(value, [f"Serving {url} (Ctrl+C stops it)"])
             sys.stdout.flush()
             if is_needed:
                 token.needed()
             yield
 
-    if arguments.window:
+    if command.window:
         return run_window(replace(options, via="window"), beside=announced)
 
     async def until_stopped() -> int:

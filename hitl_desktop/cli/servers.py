@@ -1,12 +1,11 @@
 """`servers`: add MCP servers, list their tools, and say what each may do."""
 
 import sys
-from argparse import Namespace
 from collections.abc import Container, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
+from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.mcp.launch import MAX_CONFIG_CHARS, read_config
 from hitl_desktop.engine.mcp.permissions import Rule, read_limit
@@ -34,47 +33,47 @@ def register(subcommands: Subcommands) -> None:
     choice.add_argument("--ask-unless", nargs=2, metavar=("ARGUMENT", "TEXT"))
 
 
-async def show(arguments: Namespace) -> int:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
-        return await _report(arguments, workspace)
+async def show(command: Command) -> int:
+    async with command.open_to_read() as workspace:
+        return await _report(command, workspace)
 
 
-async def add(arguments: Namespace) -> int:
-    launches = read_config(_read(arguments.file))
-    async with Workspace.open(options_from(arguments)) as workspace:
+async def add(command: Command) -> int:
+    launches = read_config(_read(command.file))
+    async with command.open() as workspace:
         if warning := await McpServers(workspace).add(launches):
             say([warning], error=True)
         for name in launches:
             await McpServers(workspace).refresh(name)
-        return await _report(arguments, workspace, contacted=launches)
+        return await _report(command, workspace, contacted=launches)
 
 
-async def remove(arguments: Namespace) -> int:
-    async with Workspace.open(options_from(arguments)) as workspace:
-        await McpServers(workspace).remove(arguments.name)
-        return await _report(arguments, workspace)
+async def remove(command: Command) -> int:
+    async with command.open() as workspace:
+        await McpServers(workspace).remove(command.name)
+        return await _report(command, workspace)
 
 
-async def refresh(arguments: Namespace) -> int:
-    async with Workspace.open(options_from(arguments)) as workspace:
+async def refresh(command: Command) -> int:
+    async with command.open() as workspace:
         mcp = McpServers(workspace)
         await mcp.refresh()
-        return await _report(arguments, workspace, [each.name for each in await mcp.servers()])
+        return await _report(command, workspace, [each.name for each in await mcp.servers()])
 
 
-async def permit(arguments: Namespace) -> int:
-    permission: Permission = arguments.mode
-    if arguments.ask_above:
-        permission = Rule(argument=arguments.ask_above[0], above=read_limit(arguments.ask_above[1]))
-    elif arguments.ask_unless:
-        permission = Rule(argument=arguments.ask_unless[0], is_not=arguments.ask_unless[1])
-    async with Workspace.open(options_from(arguments)) as workspace:
+async def permit(command: Command) -> int:
+    permission: Permission = command.mode
+    if command.ask_above:
+        permission = Rule(argument=command.ask_above[0], above=read_limit(command.ask_above[1]))
+    elif command.ask_unless:
+        permission = Rule(argument=command.ask_unless[0], is_not=command.ask_unless[1])
+    async with command.open() as workspace:
         mcp = McpServers(workspace)
         tools = {t.name_for_model: t for server in await mcp.servers() for t in server.tools}
-        if arguments.tool not in tools:
-            raise HitlError(f"There is no tool {arguments.tool!r}. See: hitl-desktop servers")
-        await mcp.permit(tools[arguments.tool], permission)
-        return await _report(arguments, workspace)
+        if command.tool not in tools:
+            raise HitlError(f"There is no tool {command.tool!r}. See: hitl-desktop servers")
+        await mcp.permit(tools[command.tool], permission)
+        return await _report(command, workspace)
 
 
 def _read(file: str) -> bytes:
@@ -85,11 +84,9 @@ def _read(file: str) -> bytes:
         raise HitlError(f"Cannot read that file: {error.strerror}.") from None
 
 
-async def _report(
-    arguments: Namespace, workspace: Workspace, contacted: Container[str] = ()
-) -> int:
+async def _report(command: Command, workspace: Workspace, contacted: Container[str] = ()) -> int:
     servers = await McpServers(workspace).servers()
-    report(arguments, workspace.name, servers, _lines(servers))
+    command.report(servers, _lines(servers))
     if left_out := await left_out_tools(workspace):
         say([f"{left_out.summary} {left_out.cause}"], error=True)
     failed = [each for each in servers if each.problem and each.name in contacted]

@@ -1,6 +1,6 @@
 """The subcommands that bring statements in, and take transactions out."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,9 +9,8 @@ from typing import Any
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.formats.statements.questions import Question, Topic, answer_key
 from hitl_desktop.bank.services.statements import Job, Preview, Statements
-from hitl_desktop.cli.command import Subcommands, add_command, options_from, report, say, table
+from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.engine.workspace.workspace import Workspace
 
 _ANSWERS: dict[Topic, str] = {
     "currency": "CODE",
@@ -28,6 +27,7 @@ _ANSWERS: dict[Topic, str] = {
 
 def register(subcommands: Subcommands) -> None:
     parser = add_command(subcommands, "import", "import a statement into your own accounts", run)
+    parser.set_defaults(only_in="own")
     parser.add_argument(
         "file", type=_path, metavar="FILE", help="CSV, Excel, OFX, QFX, QIF, CAMT, MT940 or ZIP"
     )
@@ -47,6 +47,7 @@ def register(subcommands: Subcommands) -> None:
         )
 
     parser = add_command(subcommands, "imports", "list the imported files, or undo one", imports)
+    parser.set_defaults(only_in="own")
     parser.add_argument("--undo", metavar="ID", help="take this import back")
 
     parser = add_command(subcommands, "export", "write transactions to a CSV file", export)
@@ -54,13 +55,11 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--account", metavar="NAME")
 
 
-async def run(arguments: Namespace) -> None:
-    answers = {key: answer for key, answer in arguments.answers or () if answer}
-    options = options_from(arguments, workspace="own")
-    opening = Workspace.open_to_read if arguments.dry_run else Workspace.open
-    async with opening(options) as workspace:
+async def run(command: Command) -> None:
+    answers = {key: answer for key, answer in command.answers or () if answer}
+    async with command.open_to_read() if command.dry_run else command.open() as workspace:
         statements = Statements(workspace)
-        result = await statements.read(arguments.file, answers, arguments.account)
+        result = await statements.read(command.file, answers, command.account)
         if result.open_questions:
             asked = (line for each in result.open_questions for line in _question_lines(each))
             raise HitlError(
@@ -69,39 +68,38 @@ async def run(arguments: Namespace) -> None:
         unasked = answers.keys() - _ANSWERS.keys() - {each.key for each in result.questions}
         if unasked:
             raise HitlError(f"Nothing was imported: there is no question about {min(unasked)}.")
-        if arguments.dry_run:
+        if command.dry_run:
             result = await statements.plan(result, Job())
         else:
             result = await statements.apply(result)
     warnings = [*_remembered(result), *result.warnings, *result.payments.warnings]
-    report(arguments, "own", _as_json(result, warnings), _result_lines(result, arguments.dry_run))
+    command.report(_as_json(result, warnings), _result_lines(result, command.dry_run))
     say((f"Note: {each}" for each in warnings), error=True)
 
 
-async def imports(arguments: Namespace) -> None:
-    options = options_from(arguments, workspace="own")
-    if arguments.undo is not None:
-        async with Workspace.open(options) as workspace:
-            undone = await Statements(workspace).undo(arguments.undo)
+async def imports(command: Command) -> None:
+    if command.undo is not None:
+        async with command.open() as workspace:
+            undone = await Statements(workspace).undo(command.undo)
         lines = [f"Removed: {undone.removed:,}. Kept, as another import has them: {undone.kept:,}."]
-        report(arguments, "own", undone, lines)
+        command.report(undone, lines)
         return
-    async with Workspace.open_to_read(options) as workspace:
+    async with command.open_to_read() as workspace:
         listed = await Statements(workspace).imports()
     rows = (
         (e.id, f"{e.time.astimezone():%F %H:%M}", e.file, ", ".join(e.accounts), f"{e.added:,}")
         for e in listed
     )
     lines = table(("Id", "Time", "File", "Accounts", "Added"), rows, right=["Id", "Added"])
-    report(arguments, "own", listed, lines if listed else ["Nothing has been imported."])
+    command.report(listed, lines if listed else ["Nothing has been imported."])
 
 
-async def export(arguments: Namespace) -> None:
-    async with Workspace.open_to_read(options_from(arguments)) as workspace:
-        matching = EntryFilter(account=arguments.account)
-        count = await Statements(workspace).export(arguments.file, matching)
-    value = {"file": str(arguments.file), "transactions": count}
-    report(arguments, workspace.name, value, [f"Wrote {arguments.file}. Transactions: {count:,}."])
+async def export(command: Command) -> None:
+    async with command.open_to_read() as workspace:
+        matching = EntryFilter(account=command.account)
+        count = await Statements(workspace).export(command.file, matching)
+    value = {"file": str(command.file), "transactions": count}
+    command.report(value, [f"Wrote {command.file}. Transactions: {count:,}."])
 
 
 def _path(text: str) -> Path:

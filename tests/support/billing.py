@@ -106,7 +106,7 @@ class Routine:
         """The request for a transfer that the person makes directly."""
         arguments = {"amount": amount, "to_account": to, **more}
         run = await drive(
-            self.workspace, lambda t: runs.start_call(t, None, "Pay", "transfer_money", arguments)
+            self.workspace, lambda t: runs.start_call(t, "Pay", "transfer_money", arguments)
         )
         return run.pending[0]
 

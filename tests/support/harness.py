@@ -89,9 +89,7 @@ class App(Assistant):
 
     async def call(self, tool, /, **arguments):
         """As one of the person's forms would make it."""
-        return await drive(
-            self.workspace, lambda t: runs.start_call(t, None, "Do it", tool, arguments)
-        )
+        return await drive(self.workspace, lambda t: runs.start_call(t, "Do it", tool, arguments))
 
     async def approve_first(self, run):
         return await self.approve(run.pending[0].id, run.pending[0].fingerprint)

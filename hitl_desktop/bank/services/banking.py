@@ -137,36 +137,26 @@ class Banking(Service):
             iban = payees.payee_number(transaction.session, number.strip())
             arguments = {"name": checked, "account_number": iban}
             message = f"Add the payee {checked}, {grouped(iban)}"
-            return runs.start_call(transaction, None, message, "add_payee", arguments)
+            return runs.start_call(transaction, message, "add_payee", arguments)
 
         await drive(self._workspace, ask)
 
     async def ask_to_remove_payee(self, payee: Payee) -> None:
-        message, arguments = f"Remove the payee {payee.name}", {"name": payee.name}
-        await drive(
-            self._workspace, lambda t: runs.start_call(t, None, message, "delete_payee", arguments)
-        )
+        await self._call(f"Remove the payee {payee.name}", "delete_payee", {"name": payee.name})
 
     async def categorize(self, entry: Entry, category: str, *, whole_merchant: bool) -> Receipt:
-        """Make the call that the assistant would, so that it is logged and has its Undo."""
         name = (entry.counterparty or entry.memo)[:80]
         merchant = merchant_key(entry.counterparty, entry.memo)
         which = {"merchant": merchant} if whole_merchant else {"transaction_ids": [int(entry.id)]}
         what = "everything" if whole_merchant else "one transaction"
-        return await self._categorize(f"Put {what} of {name} in {category}", category, which)
+        return await self._categorize(f"{what} of {name}", category, which)
 
     async def categorize_merchant(self, merchant: str, category: str) -> Receipt:
-        message = f"Put everything of {merchant} in {category}"
-        return await self._categorize(message, category, {"merchant": merchant})
+        return await self._categorize(f"everything of {merchant}", category, {"merchant": merchant})
 
-    async def _categorize(
-        self, message: str, category: str, which: Mapping[str, object]
-    ) -> Receipt:
+    async def _categorize(self, what: str, category: str, which: Mapping[str, object]) -> Receipt:
         arguments = {"category": category, **which}
-        run = await drive(
-            self._workspace,
-            lambda t: runs.start_call(t, None, message, "categorize_transactions", arguments),
-        )
+        run = await self._call(f"Put {what} in {category}", "categorize_transactions", arguments)
         if run.receipts[0].status != "completed":
             raise Refusal("refused", run.receipts[0].message)
         return run.receipts[0]

@@ -170,7 +170,7 @@ class Bills(Service):
             if own_accounts(t.session):  # Refuses before a run is begun.
                 require_funds(t.session, from_bill(t.session, bill, from_account, on, today), today)
             message = f"Pay the bill of {amount} from {bill.row.payee}"
-            return runs.start_call(t, None, message, "pay_bill", arguments)
+            return runs.start_call(t, message, "pay_bill", arguments)
 
         return await drive(self._workspace, begin)
 
@@ -194,7 +194,7 @@ class Bills(Service):
         def begin(t: Transaction) -> Next:
             unpaid = [e for e in store.all_bills(t.session, t.now_ms) if e.status in store.PAYABLE]
             calls = [arguments_for(t, each) for each in unpaid[:MAX_CALLS_PER_TURN]]
-            return runs.start_call(t, None, "Pay what is due, on time", "pay_bill", *calls)
+            return runs.start_call(t, "Pay what is due, on time", "pay_bill", *calls)
 
         return await drive(self._workspace, begin)
 

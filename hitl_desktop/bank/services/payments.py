@@ -29,6 +29,7 @@ from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop.journal import Transaction
@@ -83,7 +84,7 @@ class PaymentOrder(View):
     """`match`, and any further debit of the same payment."""
 
     sepa_obstacle: str | None = Field(exclude=True, repr=False)
-    day_warning: str | None = Field(exclude=True, repr=False)
+    day_warning: Phrase | None = Field(exclude=True, repr=False)
     """For an open order whose day is still to come."""
 
 

@@ -58,12 +58,8 @@ class Schedules(Service):
         return sorted(found, key=lambda each: each.next or date.max)
 
     async def ask_to_add(self, arguments: Mapping[str, str]) -> Run:
-        """Make the request that the assistant's call would."""
         message = f"Set up a standing order to {arguments['to_account']}"
-        run = await drive(
-            self._workspace,
-            lambda t: runs.start_call(t, None, message, "schedule_payment", arguments),
-        )
+        run = await self._call(message, "schedule_payment", arguments)
         if not run.pending:
             raise Refusal("refused", run.receipts[0].message)
         return run
@@ -75,7 +71,7 @@ class Schedules(Service):
             for each in requests.pending(t.session, t.now_ms):
                 if (each.tool, each.arguments) == ("resume_schedule", arguments):
                     return Rest(t.journal(each.run_id).run)
-            return runs.start_call(t, None, f"Approve again: {title}", "resume_schedule", arguments)
+            return runs.start_call(t, f"Approve again: {title}", "resume_schedule", arguments)
 
         return await drive(self._workspace, begin)
 

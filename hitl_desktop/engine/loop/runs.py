@@ -69,17 +69,9 @@ def start(
     return Rest(journal.run) if journal.run.state == "paused" else calls.after_calls(journal)
 
 
-def start_call(
-    transaction: Transaction,
-    conversation_id: str | None,
-    text: str,
-    tool: str,
-    *arguments: Mapping[str, Any],
-) -> Next:
+def start_call(t: Transaction, text: str, tool: str, *arguments: Mapping[str, Any]) -> Next:
     """A call for each set of arguments. They meet the same gate as a model's would."""
-    journal = _begin(transaction, conversation_id, checked_text(text, "message"), None)
-    if journal.run.state == "paused":
-        return Rest(journal.run)
+    journal = _begin(t, None, checked_text(text, "message"), None)
     return add_reply(journal, _calls_of(tool, *arguments), None, journal.now_ms)
 
 

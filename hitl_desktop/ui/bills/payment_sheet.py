@@ -14,7 +14,7 @@ from hitl_desktop.ui.bills.wording import SEPA_FILES, how_exported, payment_titl
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.findings import FindingsDialog, finding_views
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted, choose_save_path, confirm
-from hitl_desktop.ui.kit.formats import format_date, format_number, format_typed_date
+from hitl_desktop.ui.kit.formats import format_date, format_number, format_typed_date, worded
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, column, row
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, Label, TextBlock, named
@@ -188,7 +188,7 @@ def _state(payment: PaymentOrder, *, has_code: bool) -> Notice:
         return Notice("You cancelled this payment.", "warning")
     if payment.unseen:
         return Notice("Its day was over a week ago, and no statement shows it yet.", "warning")
-    step = payment.day_warning or "Give it to your bank as a QR code or as a SEPA file."
+    step = worded(payment.day_warning or "Give it to your bank as a QR code or as a SEPA file.")
     if has_code:
         step = (
             "Scan the code with your bank's app. Now that it was shown, a SEPA file of several "

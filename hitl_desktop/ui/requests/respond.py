@@ -45,7 +45,7 @@ class QuestionDialog(_RespondDialog):
 
     def draw_details(self, details: QVBoxLayout) -> None:
         if self.request.outcome_unknown:
-            details.addWidget(Notice(" ".join(self.request.explanations), "warning"))
+            details.addWidget(Notice(" ".join(map(worded, self.request.explanations)), "warning"))
         super().draw_details(details)
         if self.is_waiting and self.request.review.choices and not self.request.outcome_unknown:
             offered = column(spacing=6)

@@ -146,7 +146,7 @@ class ImportDialog(Dialog):
 
     def _refuse(self, cause: str) -> None:
         self._summary.hide()
-        self._notice.say(f"{cause}\nNothing was imported.", "danger")
+        self._notice.say(lines([cause, "Nothing was imported."]), "danger")
         if self._choices.isHidden() and self._questions.isHidden():
             # No answer can help, so the message is all that there is.
             self._go.hide()
