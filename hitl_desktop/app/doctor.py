@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -94,34 +95,26 @@ def _data_folder(folder: Path) -> Diagnosis:
 
 
 async def _database(options: Options) -> Diagnosis:
-    check, path = (
-        f"{options.workspace} database",
-        database_path(options.data_dir, options.workspace),
-    )
+    check, path = f"{options.workspace} database", options.path
+    failed = partial(Diagnosis, check, "failed")
     try:
         with explained(path):
             if schema.stored_revision(path) is None:
                 return Diagnosis(check, "ok", "It will be made on first use.")
             if verdict := damage_in(path):
-                return Diagnosis(check, "failed", f"{path} is damaged: {verdict}", _RESTORE)
+                return failed(f"{path} is damaged: {verdict}", _RESTORE)
             if not os.access(path, os.W_OK):
-                return Diagnosis(
-                    check, "failed", f"{path} is read-only.", "Allow yourself to write."
-                )
+                return failed(f"{path} is read-only.", "Allow yourself to write.")
             if not schema.is_current(path):
                 return Diagnosis(check, "ok", "It will be backed up and upgraded when next opened.")
         async with Database.open(path, holder=None, wait_s=0) as database:
             audit = await AuditLog(Workspace(options, database)).verify()
     except Damaged as error:
-        return Diagnosis(check, "failed", error.fault, _RESTORE)
+        return failed(error.fault, _RESTORE)
     except HitlError as error:
-        return Diagnosis(
-            check, "failed", str(error), "Keep a copy of the file before you change it."
-        )
+        return failed(str(error), "Keep a copy of the file before you change it.")
     if audit.problem:
-        return Diagnosis(
-            check, "failed", f"The audit log does not verify. {audit.problem}", _RESTORE
-        )
+        return failed(f"The audit log does not verify. {audit.problem}", _RESTORE)
     return Diagnosis(check, "ok", f"{path} is sound, and its audit log verifies.")
 
 

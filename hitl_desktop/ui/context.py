@@ -19,6 +19,8 @@ from hitl_desktop.ui.kit.theme import theme
 if TYPE_CHECKING:
     from hitl_desktop.bank.entries import EntryFilter
 
+Work = Callable[[], Awaitable[object]]
+
 
 class Navigator(Protocol):
     def show_screen(self, name: str) -> Any: ...
@@ -26,7 +28,7 @@ class Navigator(Protocol):
     async def show_screen_in_steps(self, name: str) -> None: ...
 
     async def open_workspace(
-        self, name: WorkspaceName, while_closed: Callable[[], Awaitable[object]] | None = None
+        self, name: WorkspaceName, while_closed: Work | None = None
     ) -> "Context": ...
 
 
@@ -67,12 +69,14 @@ class Context(QObject):
     def now_ms(self) -> int:
         return self.workspace.options.clock()
 
-    def watch(self, widget: QWidget, reload: Callable[[], Awaitable[object]]) -> Callable[[], None]:
+    def watch(
+        self, widget: QWidget, reload: Work, *, while_hidden: bool = False
+    ) -> Callable[[], None]:
         """Keep a widget current: `reload` runs when it shows and after commits, one at a time.
 
         Returns a function that asks for one more reload, as when a filter changes.
         """
-        watch = _Watch(widget, reload)
+        watch = _Watch(widget, reload, while_hidden)
         self.changed.connect(watch.request)
         return watch.request
 
@@ -114,7 +118,7 @@ class Context(QObject):
         self.trace_wanted.emit(run_id)
 
     async def switch_workspace(
-        self, name: WorkspaceName, while_closed: Callable[[], Awaitable[object]] | None = None
+        self, name: WorkspaceName, while_closed: Work | None = None
     ) -> "Context":
         """The context that replaces this one. `while_closed` runs with no workspace open."""
         if self.navigator is None:
@@ -132,9 +136,9 @@ class Context(QObject):
 
 
 class _Watch(QObject):
-    def __init__(self, widget: QWidget, reload: Callable[[], Awaitable[object]]) -> None:
+    def __init__(self, widget: QWidget, reload: Work, while_hidden: bool) -> None:
         super().__init__(widget)
-        self._widget, self._reload = widget, reload
+        self._widget, self._reload, self._while_hidden = widget, reload, while_hidden
         self._stale, self._running = True, False
         widget.installEventFilter(self)
         self._catch_up()
@@ -149,7 +153,7 @@ class _Watch(QObject):
         return False
 
     def _catch_up(self) -> None:
-        if self._stale and not self._running and self._widget.isVisible():
+        if self._stale and not self._running and (self._while_hidden or self._widget.isVisible()):
             self._running = True
             start(self._widget, self._run())
 

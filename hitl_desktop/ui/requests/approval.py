@@ -28,6 +28,7 @@ class ApprovalDialog(RequestDialog):
     title = "Approval needed"
     width_chars = 88
 
+    approve_button: Button
     _assurance: QCheckBox | None = None
     _dangers_shown: tuple[tuple[str, str], ...] = ()
     _shows_call: bool | None = None
@@ -127,27 +128,15 @@ class ApprovalDialog(RequestDialog):
         return not (is_unchecked and button is self.approve_button)
 
     def draw_choices(self, choices: QHBoxLayout) -> None:
-        assistant, request = self.context.assistant, self.request
         choices.addWidget(Button("Later", self.reject, "quiet"))
-        if request.review.editable:
+        if self.request.review.editable:
             choices.addWidget(Button("Edit…", lambda: EditDialog(self).open(), "quiet"))
         reason = line_edit("Reason for declining", placeholder="Reason to decline (optional)")
         choices.addWidget(reason, 1)
-
-        def decline() -> None:
-            typed = reason.text().strip() or None
-            self.decide(lambda: assistant.decline(request.id, typed))
-
-        def approve() -> None:
-            shown = self.request  # Its fingerprint, so that only what was on screen can run.
-            self.decide(lambda: assistant.approve(shown.id, shown.fingerprint))
-
-        choices.addWidget(self.decider(Button("Decline", decline)))
+        choices.addWidget(self.decider(Button("Decline", lambda: self.decline(reason.text()))))
         is_whole = fits(self, self._summary, self.fitting_width() * _BUTTON_SHARE)
         label = self._summary if is_whole else self._short_label()
-        self.approve_button: Button = Button(
-            label, approve, "danger" if self._dangers else "primary"
-        )
+        self.approve_button = Button(label, self.approve, "danger" if self._dangers else "primary")
         self.approve_button.setAccessibleName(self._summary)
         choices.addWidget(self.decider(self.approve_button))
 

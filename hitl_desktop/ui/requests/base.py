@@ -51,9 +51,8 @@ class RequestDialog(QDialog):
         """Its place among several requests in a row."""
 
         self.banner = column()  # Above everything, for the demo's narration.
-        self._header, self._details = column(spacing=6), column(spacing=14)
-        self._header.setContentsMargins(MARGIN_PX, 16, MARGIN_PX, 12)
-        self._details.setContentsMargins(MARGIN_PX, 0, MARGIN_PX, 16)
+        self._header = column(spacing=6, margin=(MARGIN_PX, 16, MARGIN_PX, 12))
+        self._details = column(spacing=14, margin=(MARGIN_PX, 0, MARGIN_PX, 16))
         self.scroller = scrolling(boxed(self._details), "Details of the request")
         self.scroller.setMinimumHeight(self.fontMetrics().height())
         self.problem = Notice(tone="danger")
@@ -98,6 +97,13 @@ class RequestDialog(QDialog):
     def decide(self, decision: Step) -> None:
         if self._armed:
             self.take_step(decision, self.problem.say)
+
+    def approve(self) -> None:
+        shown = self.request  # Its fingerprint, so that only what was on screen can run.
+        self.decide(lambda: self.context.assistant.approve(shown.id, shown.fingerprint))
+
+    def decline(self, reason: str) -> None:
+        self.decide(lambda: self.context.assistant.decline(self.request.id, reason.strip() or None))
 
     def take_step(self, step: Step, on_refusal: Callable[[str], object]) -> None:
         """Take a step that ends the request, unless one is under way."""

@@ -88,16 +88,8 @@ class ConfirmationDialog(_RespondDialog):
         details.addWidget(Notice(note, "muted"))
 
     def draw_choices(self, choices: QHBoxLayout) -> None:
-        assistant, request = self.context.assistant, self.request
         reason = line_edit("Reason for saying no", placeholder="If no, why? (optional)")
-
-        def no() -> None:
-            self.decide(partial(assistant.decline, request.id, reason.text().strip() or None))
-
-        def yes() -> None:
-            self.decide(partial(assistant.approve, request.id, request.fingerprint))
-
         choices.addWidget(Button("Later", self.reject, "quiet"))
         choices.addWidget(reason, 1)
-        choices.addWidget(self.decider(Button("No", no)))
-        choices.addWidget(self.decider(Button("Yes, go on", yes)))
+        choices.addWidget(self.decider(Button("No", lambda: self.decline(reason.text()))))
+        choices.addWidget(self.decider(Button("Yes, go on", self.approve)))

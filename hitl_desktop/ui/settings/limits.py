@@ -68,24 +68,20 @@ class LimitsCard(Card):
 
     def _discard_changes(self) -> None:
         if self._stored is not None:
-            limits, days = self._stored
-            self._threshold.setText(self._shown(limits.threshold))
-            self._daily_limit.setText(self._shown(limits.daily_limit))
+            threshold, daily_limit, days = self._as_typed(*self._stored)
+            self._threshold.setText(threshold)
+            self._daily_limit.setText(daily_limit)
             self._expiry.setValue(days)
             self._edited()
+
+    def _as_typed(self, limits: Limits, days: int) -> tuple[str, str, int]:
+        return self._shown(limits.threshold), self._shown(limits.daily_limit), days
 
     def _edited(self) -> None:
         self._outcome.say("")
         self._expiry.setSuffix(" day" if self._expiry.value() == 1 else " days")
         typed = self._threshold.text(), self._daily_limit.text(), self._expiry.value()
-        changed = False
-        if self._stored is not None:
-            limits, days = self._stored
-            changed = typed != (
-                self._shown(limits.threshold),
-                self._shown(limits.daily_limit),
-                days,
-            )
+        changed = self._stored is not None and typed != self._as_typed(*self._stored)
         self._save.setEnabled(changed)
         self._discard.setEnabled(changed)
 
@@ -135,13 +131,8 @@ class LimitsCard(Card):
 def setting(name: str, meaning: str, field: QWidget) -> QWidget:
     field.setFixedWidth(_FIELD_PX)
     field.setAccessibleDescription(meaning)
-    line = row(
-        column(Label(name, "strong"), Label(meaning, tone="muted", wrap=True), spacing=1),
-        field,
-        spacing=16,
-    )
-    line.setStretch(0, 1)
-    return boxed(line)
+    words = column(Label(name, "strong"), Label(meaning, tone="muted", wrap=True), spacing=1)
+    return boxed(row(words, field, spacing=16, grows=0))
 
 
 def read_limit(text: str) -> Decimal:

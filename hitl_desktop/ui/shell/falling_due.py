@@ -11,7 +11,6 @@ from hitl_desktop.core.clock import MINUTE_MS, local_date
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import plural, to_ms, worded
 from hitl_desktop.ui.kit.layout import Notice
-from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button
 
 # A timer stands still while the computer sleeps, and knows nothing of a changed clock.
@@ -34,30 +33,14 @@ class DueBanner(Notice):
         self._context, self._schedules = context, Schedules(context.workspace)
         self._receipts: list[str] = []
         self._reminders = self._dismissed = Reminders()
-        self._is_checking = self._is_stale = False
+        self.check = context.watch(self, self._catch_up, while_hidden=True)
         self.timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.check)
-        context.changed.connect(self.check)
         cast(QApplication, QApplication.instance()).applicationStateChanged.connect(self._woke)
-        self.check()
-
-    def check(self, *_: object) -> None:
-        self._is_stale = True
-        if not self._is_checking:
-            self._is_checking = True
-            start(self, self._check())
 
     def _woke(self, *_: object) -> None:
         if self.timer.isActive():
             self.check()
-
-    async def _check(self) -> None:
-        try:
-            while self._is_stale:
-                self._is_stale = False
-                await self._catch_up()
-        finally:
-            self._is_checking = False
 
     async def _catch_up(self) -> None:
         runs = await self._schedules.carry_out_due()

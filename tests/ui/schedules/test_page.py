@@ -76,7 +76,7 @@ def test_a_bill_for_its_due_date_and_a_monthly_payment_show_in_the_forecast(home
     click(bills, "Pay…")
     sees(dialog(ApprovalDialog), "When\nJan 15, 2027")
     approve()
-    sees(dialog(PaymentSheet), "only a SEPA file carries the day")
+    sees(dialog(PaymentSheet), "made on Jan 15, 2027, and only a SEPA file carries the day")
     click(dialog(), "Close")
     set_up(home, To="Nordnetz Telekom", Amount="15")
 
