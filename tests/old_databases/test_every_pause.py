@@ -7,6 +7,7 @@ that the release itself produced from them. Models' turns were scripted.
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -81,13 +82,11 @@ def assert_holds_all_of(kept, path):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 async def test_a_yes_ends_as_it_did_in_the_release(data_dir, migrated, server, case):
+    name, workspace, ran = case["name"], case["workspace"], []
+    answers = iter(case.get("answers", ()))
+    if sys.platform == "win32" and name.startswith("model: an MCP tool"):
+        pytest.skip("What was approved holds the server's command line, quoted as on Linux.")
     shutil.copytree(migrated, data_dir, dirs_exist_ok=True)
-    name, workspace, answers, ran = (
-        case["name"],
-        case["workspace"],
-        iter(case.get("answers", ())),
-        [],
-    )
     asked = "SELECT conversation_id FROM request WHERE id = ?"
     ((chat,),) = sql(data_dir, asked, case["request"], workspace=workspace)
     model = ScriptedModel() if name.startswith("model") else None
