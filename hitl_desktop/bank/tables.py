@@ -1,7 +1,8 @@
 from datetime import date
 from typing import Literal, get_args
 
-from sqlalchemy import JSON, CheckConstraint, Index, String, text
+from sqlalchemy import JSON, CheckConstraint, Index, Select, String, func, select, text
+from sqlalchemy.orm import Mapped
 from sqlmodel import Field
 
 from hitl_desktop.core.text import name_key
@@ -106,3 +107,11 @@ class EntryRow(Row, table=True):
     """In the bank's own words or codes."""
     return_reason: str = Field(default="", sa_column_kwargs={"server_default": ""})
     transfer_id: int | None = Field(default=None, foreign_key="transfer.id")
+
+
+def distinct_values(column: Mapped[str]) -> Select[str]:
+    """Hops through an index that begins with the column, where DISTINCT reads all of it."""
+    hop = select(func.min(column).label("value")).cte(recursive=True)
+    following = select(func.min(column)).where(column > hop.c.value).scalar_subquery()
+    hops = hop.union_all(select(following).where(hop.c.value.is_not(None)))
+    return select(hops.c.value).where(hops.c.value.is_not(None))

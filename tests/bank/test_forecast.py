@@ -3,6 +3,8 @@
 import pytest
 
 from hitl_desktop.bank.services.forecast import forecasts
+from hitl_desktop.bank.tools.forecast import ForecastArguments, get_forecast
+from hitl_desktop.engine.loop.tools import Context
 from tests.support.billing import Routine, debit
 from tests.support.harness import MovableClock, open_app
 
@@ -44,3 +46,18 @@ async def test_a_one_off_and_a_bill_that_the_app_paid_are_not_everyday(own):
         closing=("2000.00", own.day()),
     )
     assert await lowest(own) == (900, 1100)
+
+
+@pytest.mark.parametrize(
+    ("every", "times", "left"),
+    [(None, None, "1000.00"), ("month", 4, "-2000.00"), ("week", 13, "-11000.00")],
+)
+async def test_a_cost_that_repeats_is_charged_each_time(own, every, times, left):
+    await own.import_rows(debit(own.day(), "0.01", iban=""), closing=("4700.00", own.day()))
+    asked = ForecastArguments(cost=1000, every=every)
+    result = await own.workspace.read(
+        lambda t: get_forecast(asked, Context(t.session, t.now_ms, "", None))
+    )
+    (found,) = result.data["accounts"]
+    assert (found.get("every"), found.get("times"), found["lowest_after"]) == (every, times, left)
+    assert (found["affordable"], found["lowest_on"]) == (every is None, "2027-04-10")

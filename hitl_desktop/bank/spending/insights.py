@@ -55,7 +55,7 @@ def against_usual(
     Empty unless the period is whole months and the year up to `end` has other whole ones.
     """
     count = (period.last.year - period.first.year) * 12 + period.last.month - period.first.month + 1
-    if period != months_ending(period.last, count):
+    if period.first == date.min or period != months_ending(period.last, count):
         return []
     first = min(months_ending(end, _USUAL_MONTHS).first, period.first)
     month = func.substr(_DAY, 1, 7)

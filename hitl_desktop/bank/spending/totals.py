@@ -2,27 +2,32 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, func, literal, select, true
+from sqlalchemy import ColumnElement, case, func, literal, select, true
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import own_accounts
-from hitl_desktop.bank.entries import EntryFilter, conditions
+from hitl_desktop.bank.entries import EntryFilter, accounts_of, conditions, is_best_read_by_account
 from hitl_desktop.bank.spending.merchants import display_name
 from hitl_desktop.bank.spending.periods import Period, months_ending
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.money import Money
 
-GroupBy = Literal["category", "merchant", "month", "account"]
+GroupBy = Literal["category", "merchant", "month", "day", "account"]
 
 _DAY, _AMOUNT = col(EntryRow.day), col(EntryRow.amount_minor)
-_COLUMNS: dict[GroupBy, Any] = {
-    "category": EntryRow.category,
-    "merchant": EntryRow.merchant,
-    "month": EntryRow.day,
-    "account": EntryRow.account_id,
-}
+# Grouping in the order of an index first lets SQLite walk it instead of sorting every row.
+_BY_KIND = ("category", "merchant", "account_id")
+_BY_DAY = ("account_id", "day")
+
+
+class _Sum(NamedTuple):
+    key: Any
+    total: int
+    rows: int
+    before: int
+    refunded: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +52,11 @@ class Breakdown:
     groups_left_out: int
     monthly_average: Money | None
     rows: EntryFilter
+    refunded: Money | None = None
+    """What came back, and was taken off `total`."""
+    highest_month: tuple[str, Money] | None = None
+    lowest_month: tuple[str, Money] | None = None
+    """Of all months with a transaction, also those that `groups` leaves out."""
 
 
 def currencies(session: Session) -> list[str]:
@@ -67,17 +77,18 @@ def breakdowns(
     compared: Period | None = None,
 ) -> list[Breakdown]:
     """One for each currency that has such transactions. `matching` must name a direction."""
-    found = []
-    for currency in [matching.currency] if matching.currency else currencies(session):
-        rows = replace(matching, currency=currency)
-        if sums := _sums(session, rows, group_by, compared, max_groups):
-            found.append(_breakdown(session, rows, currency, group_by, sums))
-    return found
+    sums = _sums(session, matching, group_by, compared)
+    return [
+        _breakdown(session, replace(matching, currency=code), code, group_by, found, max_groups)
+        for code, found in sums.items()
+        if found
+    ]
 
 
 def _sums(
-    session: Session, rows: EntryFilter, group_by: GroupBy, compared: Period | None, limit: int
-) -> list[Row[Any]]:
+    session: Session, rows: EntryFilter, group_by: GroupBy, compared: Period | None
+) -> dict[str, list[_Sum]]:
+    now: ColumnElement[bool] = true()
     total: ColumnElement[int] = func.sum(_AMOUNT)
     count: ColumnElement[int] = func.count()
     before: ColumnElement[int] = literal(0)
@@ -91,56 +102,68 @@ def _sums(
         rows = replace(
             rows, first_day=min(first, compared.first), last_day=max(last, compared.last)
         )
-    # Grouping by a bare column first lets SQLite walk an index instead of sorting every row.
-    column = _COLUMNS[group_by]
+    back = func.sum(_AMOUNT).filter(now, _AMOUNT > 0) if rows.direction == "out" else literal(0)
+    by_kind, by_account = group_by in _BY_KIND, is_best_read_by_account(rows)
+    if not (by_kind or rows.search or rows.category or rows.merchants or rows.any_of):
+        by_account = True
+    columns = [getattr(EntryRow, name) for name in (_BY_KIND if by_kind else _BY_DAY)]
+    figures = {"total": total, "n": count, "before": before, "back": back}
     parts = (
-        select(column.label("part"), total.label("total"), count.label("n"), before.label("before"))
-        .where(*conditions(session, rows), wanted)
-        .group_by(column)
+        select(*columns, *(figure.label(name) for name, figure in figures.items()))
+        .where(*conditions(session, rows, by_account=by_account), wanted)
+        .group_by(*columns)
         .subquery()
     )
-    key = func.substr(parts.c.part, 1, 7) if group_by == "month" else parts.c.part
+    name = {"month": "day", "account": "account_id"}.get(group_by, group_by)
+    key = func.substr(parts.c.day, 1, 7) if group_by == "month" else parts.c[name]
+    currency_of = {each.id: each.currency for each in accounts_of(session, rows)}
+    found: dict[str, list[_Sum]] = {each: [] for each in currency_of.values()}
+    if not found:
+        return found
+    currency = case(currency_of, value=parts.c.account_id).label("currency")
+    sums = (func.coalesce(func.sum(parts.c[name]), 0) for name in figures)
+    groups = select(currency, key, *sums).group_by(key, currency)
     sign = -1 if rows.direction == "out" else 1
-    size = sign * func.coalesce(func.sum(parts.c.total), 0)
-    size_before = sign * func.coalesce(func.sum(parts.c.before), 0)
-    groups = select(
-        key.label("key"),
-        size.label("total"),
-        func.sum(parts.c.n).label("n"),
-        size_before.label("before"),
-        func.sum(size).over().label("all_total"),
-        func.sum(func.sum(parts.c.n)).over().label("all_n"),
-        func.sum(size_before).over().label("all_before"),
-        func.count().over().label("all_groups"),
-        func.min(key).over().label("first_key"),
-    ).group_by(key)
-    order = [key.desc()] if group_by == "month" else [size.desc(), size_before.desc(), key]
-    return list(session.connection().execute(groups.order_by(*order).limit(limit)))
+    for code, part, minor, number, earlier, refunded in session.connection().execute(groups).all():
+        found[code].append(_Sum(part, sign * minor, number, sign * earlier, refunded))
+    return found
 
 
 def _breakdown(
-    session: Session, rows: EntryFilter, currency: str, group_by: GroupBy, sums: list[Row[Any]]
+    session: Session,
+    rows: EntryFilter,
+    currency: str,
+    group_by: GroupBy,
+    sums: list[_Sum],
+    max_groups: int,
 ) -> Breakdown:
-    top = sums[0]
-    average = None
+    total, refunded = sum(each.total for each in sums), sum(each.refunded for each in sums)
+    average, months = None, []
     if group_by == "month":
-        first, last = (date.fromisoformat(f"{key}-01") for key in (top.first_key, top.key))
-        months = (last.year - first.year) * 12 + last.month - first.month + 1
-        average = Money((top.all_total + months // 2) // months, currency)
-        sums = sums[::-1]
+        sums.sort()
+        first, last = (date.fromisoformat(f"{each.key}-01") for each in (sums[0], sums[-1]))
+        count = (last.year - first.year) * 12 + last.month - first.month + 1
+        average = Money((total + count // 2) // count, currency)
+        months = [(each.key, Money(each.total, currency)) for each in sums if each.rows]
+        shown = sums[-max_groups:]
+    else:
+        shown = sorted(sums, key=lambda each: (-each.total, -each.before, each.key))[:max_groups]
     groups = []
-    for each in sums:
+    for each in shown:
         name, narrowed = _narrow(session, rows, group_by, each.key)
-        total, before = Money(each.total, currency), Money(each.before, currency)
-        groups.append(Group(name, total, each.n, before, narrowed))
+        size, before = Money(each.total, currency), Money(each.before, currency)
+        groups.append(Group(name, size, each.rows, before, narrowed))
     return Breakdown(
-        total=Money(top.all_total, currency),
-        count=top.all_n,
-        compared_total=Money(top.all_before, currency),
+        total=Money(total, currency),
+        count=sum(each.rows for each in sums),
+        compared_total=Money(sum(each.before for each in sums), currency),
         groups=groups,
-        groups_left_out=top.all_groups - len(groups),
+        groups_left_out=len(sums) - len(groups),
         monthly_average=average,
         rows=rows,
+        refunded=Money(refunded, currency) if refunded else None,
+        highest_month=max(months, key=lambda each: each[1].minor, default=None),
+        lowest_month=min(months, key=lambda each: each[1].minor, default=None),
     )
 
 
@@ -155,6 +178,8 @@ def _narrow(
     if group_by == "account":
         name = next(account.name for account in own_accounts(session) if account.id == key)
         return name, replace(rows, account=name)
+    if group_by == "day":
+        return key.isoformat(), replace(rows, first_day=key, last_day=key)
     month = months_ending(date.fromisoformat(f"{key}-01"), 1)
     first = max(month.first, rows.first_day or date.min)
     return key, replace(rows, first_day=first, last_day=min(month.last, rows.last_day or date.max))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import count, takewhile
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -20,9 +21,10 @@ from hitl_desktop.bank.spending.merchants import display_name
 from hitl_desktop.bank.spending.periods import Period, months_ending, read_period
 from hitl_desktop.bank.spending.totals import breakdowns, currencies, latest_day
 from hitl_desktop.bank.tables import EntryRow
-from hitl_desktop.bank.tools.fields import Amount, CurrencyCode, Filter, Name
-from hitl_desktop.bank.tools.spending.selection import described_amount, nothing_found
-from hitl_desktop.core.days import add_months, coming_day, month_number
+from hitl_desktop.bank.tools.fields import Amount, AnyCase, CurrencyCode, Filter, Name
+from hitl_desktop.bank.tools.spending.scope import with_latest_day
+from hitl_desktop.bank.tools.spending.selection import described_amount
+from hitl_desktop.core.days import MONTHS_IN, Every, add_months, coming_day, month_number
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.reference import mentions
@@ -39,6 +41,7 @@ _ESTIMATES = "The figures include everyday spending. It is estimated from the hi
 
 class ForecastArguments(Arguments):
     cost: Annotated[Amount | None, Filter] = Field(None, description="Of something to afford")
+    every: Annotated[Every | None, AnyCase, Filter] = Field(None, description="If cost repeats")
     until: Annotated[Name | None, Filter] = Field(None, description="payday, a month or a date")
     about: Annotated[Name | None, Filter] = Field(None, description="Such as rent: when it is due")
     account: Annotated[Name | None, Filter] = None
@@ -69,7 +72,7 @@ def explain_spending(arguments: PeriodArguments, context: Context) -> Result:
     session, period = context.session, _period(arguments, context)
     found = (_explained(session, period, each) for each in currencies(session))
     data = {"period": str(period), "totals": list(filter(None, found))}
-    return Result(data=data) if data["totals"] else nothing_found(session, data)
+    return Result(data=data if data["totals"] else with_latest_day(session, data))
 
 
 def find_unusual_charges(arguments: PeriodArguments, context: Context) -> Result:
@@ -112,12 +115,29 @@ def _forecast_of(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
         described |= {"lowest_balance": str(lowest.decimal), "lowest_on": lowest_on.isoformat()}
         described["balance_then"] = str(ahead.balances()[last_day].decimal)
         if asked.cost:
-            left = Money(
-                lowest.minor - Money.from_decimal(asked.cost, lowest.currency).minor,
-                lowest.currency,
-            )
-            described |= {"affordable": left.minor >= 0, "lowest_after": str(left.decimal)}
+            described |= _afforded(ahead, asked.cost, asked.every)
     return described | {"next_events": list(map(_described, events[:_MAX_EVENTS]))}
+
+
+def _afforded(ahead: Forecast, cost: Decimal, every: Every | None) -> dict[str, Any]:
+    today = ahead.first_day
+    days = [today]
+    if every:
+        dates = (
+            today + timedelta(weeks=n)
+            if every == "week"
+            else add_months(today, n * MONTHS_IN[every])
+            for n in count()
+        )
+        days = list(takewhile(ahead.last_day.__ge__, dates))
+    amount = Money(-Money.from_decimal(cost, ahead.currency).minor, ahead.currency)
+    paying = [Event(day, amount, "", "order") for day in days]
+    lowest_on, left = replace(ahead, events=[*ahead.events, *paying]).lowest()
+    return {
+        "affordable": left.minor >= 0,
+        "lowest_after": str(left.decimal),
+        "lowest_on": lowest_on.isoformat(),
+    } | ({"every": every, "times": len(days)} if every else {})
 
 
 def _last_day(until: str, ahead: Forecast) -> date:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.entries import EntryFilter, Named
 from hitl_desktop.bank.services.banking import Account
 from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.core.iban import compact
@@ -17,6 +17,7 @@ from hitl_desktop.ui.kit.text import Button
 
 _MAX_SEARCH_CHARS = 200
 _CHOICE_CHARS = 11
+_NAMES_TOLD = 3
 
 
 class FilterBar(QWidget):
@@ -102,9 +103,17 @@ def _without_a_field(matching: EntryFilter) -> list[str]:
         matching.merchant is not None and f"“{matching.merchant or 'no name'}”",
         merchants is not None
         and (f"“{merchants[0]}”" if len(merchants) == 1 else plural(len(merchants), "merchant")),
+        matching.any_of and _listed(matching.any_of),
+        matching.excluding and f"without {_listed(matching.excluding)}",
         matching.min_amount and f"at least {matching.min_amount}",
         matching.max_amount and f"at most {matching.max_amount}",
         matching.currency and f"in {matching.currency}",
         matching.without_transfers and "without transfers between your accounts",
     )
     return [part for part in parts if isinstance(part, str) and part]
+
+
+def _listed(named: Named) -> str:
+    names = [*named.categories, *(f"“{each}”" for each in (*named.merchants, *named.searches))]
+    more = len(names) - _NAMES_TOLD
+    return ", ".join(names[:_NAMES_TOLD]) + (f" and {more} more" if more > 0 else "")

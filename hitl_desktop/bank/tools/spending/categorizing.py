@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from hitl_desktop.bank.spending import corrections
 from hitl_desktop.bank.spending.categories import checked_category, merchant_key
-from hitl_desktop.bank.spending.merchants import display_name, merchants_named
+from hitl_desktop.bank.spending.merchants import Merchants, display_name
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.bank.tools.fields import Name
 from hitl_desktop.bank.tools.spending.selection import MAX_PAGE_ROWS
@@ -65,9 +65,10 @@ def undo_categorizing(session: Session, stored: Mapping[str, Any]) -> None:
 
 
 def _merchants_to_correct(session: Session, name: str) -> tuple[str, ...]:
-    merchants = merchants_named(session, name)
-    if merchant_key(name, "") in merchants:
-        return (merchant_key(name, ""),)
+    merchants = Merchants(session).named(name)
+    for exact in (name, merchant_key(name, "")):
+        if exact in merchants:
+            return (exact,)
     if not merchants:
         raise Refusal("unknown_merchant", f"No transaction has a merchant named {name!r}.")
     if len(merchants) > _MAX_MERCHANTS_CORRECTED:

@@ -1,79 +1,105 @@
 """`list_transactions`: one page of the transactions that match."""
 
-from dataclasses import replace
-from typing import Annotated, Literal
+from collections import Counter
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
-from sqlalchemy import func, select
-from sqlmodel import col
+from pydantic import Field
+from sqlalchemy import ColumnElement, func, select
+from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import own_accounts
-from hitl_desktop.bank.entries import conditions
+from hitl_desktop.bank.entries import EntryFilter, accounts_of, conditions, is_best_read_by_account
 from hitl_desktop.bank.spending import cards
 from hitl_desktop.bank.tables import EntryRow
-from hitl_desktop.bank.tools.fields import Amount, AnyCase, Filter
+from hitl_desktop.bank.tools.fields import AnyCase
+from hitl_desktop.bank.tools.spending.scope import Scope, shortened
 from hitl_desktop.bank.tools.spending.selection import (
     MAX_PAGE_ROWS,
     Selection,
     described_amount,
-    nothing_found,
     selected,
 )
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.loop.outcomes import Result
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 
-_MAX_TEXT_CHARS = 120
-
-_Bound = Annotated[Amount | None, Filter, BeforeValidator(lambda v: None if v in (0, "0") else v)]
+_ID, _DAY, _AMOUNT = col(EntryRow.id), col(EntryRow.day), col(EntryRow.amount_minor)
+_NEWEST = (_DAY.desc(), _ID.desc())
+_ORDERS: dict[str, tuple[Any, ...]] = {
+    "newest": _NEWEST,
+    "oldest": (_DAY, _ID),
+    "largest": (func.abs(_AMOUNT).desc(), *_NEWEST),
+    "smallest": (func.abs(_AMOUNT), *_NEWEST),
+}
 
 
 class ListArguments(Selection):
-    min_amount: _Bound = None
-    max_amount: _Bound = None
-    order: Annotated[Literal["newest", "largest"], AnyCase] = "newest"
+    order: Annotated[Literal["newest", "oldest", "largest", "smallest"], AnyCase] = "newest"
     limit: int = Field(default=10, ge=1, le=MAX_PAGE_ROWS)
     page: int = Field(default=1, ge=1, le=1_000_000)
 
 
 def list_transactions(arguments: ListArguments, context: Context) -> Result:
-    session = context.session
-    matching, period = selected(arguments, context)
-    matching = replace(matching, min_amount=arguments.min_amount, max_amount=arguments.max_amount)
-    where = conditions(session, matching)
-    matched = session.connection().scalar(select(func.count(col(EntryRow.id))).where(*where)) or 0
-    by_size = [func.abs(EntryRow.amount_minor).desc()] if arguments.order == "largest" else []
-    page = (
-        select(EntryRow)
-        .where(*where)
-        .order_by(*by_size, col(EntryRow.day).desc(), col(EntryRow.id).desc())
-        .offset((arguments.page - 1) * arguments.limit)
-        .limit(arguments.limit)
-    )
+    session, chosen = context.session, selected(arguments, context)
+    matched, sums = _sums(session, chosen.rows)
+    lines = _page(session, chosen.rows, arguments) if matched else []
+    data = {
+        "matched": matched,
+        "sums": sums,
+        "page": arguments.page,
+        "pages": -(-matched // arguments.limit),
+        "transactions": list(map(_described_line, lines)),
+    }
+    card = cards.TransactionsCard(lines=lines, matched=matched, rows=chosen.rows) if lines else None
+    return Scope(chosen, context).result(data, is_empty=not lines, card=card)
+
+
+def _where(session: Session, rows: EntryFilter) -> list[ColumnElement[bool]]:
+    is_narrowed = rows.search or rows.category or rows.any_of or rows.merchants is not None
+    return conditions(session, rows, by_account=not is_narrowed or is_best_read_by_account(rows))
+
+
+def _sums(session: Session, rows: EntryFilter) -> tuple[int, list[dict[str, str]]]:
+    """How many rows match, and what went out and came in with them."""
+    figures = func.count(), func.sum(_AMOUNT), func.sum(_AMOUNT).filter(_AMOUNT > 0)
+    account = col(EntryRow.account_id)
+    query = select(account, *figures).where(*_where(session, rows)).group_by(account)
+    found = {each[0]: each[1:] for each in session.connection().execute(query)}
+    went_out, came_in = Counter[str](), Counter[str]()
+    for each in accounts_of(session, rows):
+        if each.id in found:
+            _, net, received = found[each.id]
+            came_in[each.currency] += received or 0
+            went_out[each.currency] += (received or 0) - net
+    return sum(each[0] for each in found.values()), [
+        {
+            "currency": currency,
+            "out": str(Money(minor, currency).decimal),
+            "in": str(Money(came_in[currency], currency).decimal),
+        }
+        for currency, minor in went_out.items()
+    ]
+
+
+def _page(session: Session, rows: EntryFilter, arguments: ListArguments) -> list[cards.Line]:
+    order = _ORDERS[arguments.order]
+    # Sorting only ids spares reading every row's texts.
+    ids = select(_ID).where(*_where(session, rows)).order_by(*order).correlate(None)
+    ids = ids.offset((arguments.page - 1) * arguments.limit).limit(arguments.limit)
+    page = select(EntryRow).where(_ID.in_(ids)).order_by(*order)
     accounts = {each.id: each for each in own_accounts(session)}
-    lines = [
+    return [
         cards.Line(
             id=row.id,
             account=accounts[row.account_id].name,
             day=row.day,
             amount=Money(row.amount_minor, accounts[row.account_id].currency),
-            counterparty=_shortened(row.counterparty),
-            memo=_shortened(row.memo),
+            counterparty=shortened(row.counterparty),
+            memo=shortened(row.memo),
             category=row.category,
         )
         for row in session.connection().execute(page)
     ]
-    data = {
-        "period": period and str(period),
-        "matched": matched,
-        "page": arguments.page,
-        "pages": -(-matched // arguments.limit),
-        "transactions": list(map(_described_line, lines)),
-    }
-    if not lines:
-        return nothing_found(session, data)
-    card = cards.TransactionsCard(lines=lines, matched=matched, rows=matching)
-    return Result(data=data, card=card.model_dump(mode="json"))
 
 
 def _described_line(line: cards.Line) -> dict[str, str]:
@@ -86,10 +112,6 @@ def _described_line(line: cards.Line) -> dict[str, str]:
         "memo": line.memo,
         "category": line.category,
     }
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _MAX_TEXT_CHARS else text[: _MAX_TEXT_CHARS - 1] + "…"
 
 
 TOOL = Tool(

@@ -1,27 +1,32 @@
 """What the spending tools share: how their arguments pick transactions."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal
 
-from pydantic import Field, WithJsonSchema
-from sqlmodel import Session
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from hitl_desktop.bank.entries import EntryFilter
-from hitl_desktop.bank.spending.categories import CATEGORIES, all_categories
-from hitl_desktop.bank.spending.merchants import MAX_MATCHES, merchants_named
+from hitl_desktop.bank.entries import EntryFilter, Named
+from hitl_desktop.bank.spending.categories import CATEGORIES
+from hitl_desktop.bank.spending.names import Names
 from hitl_desktop.bank.spending.periods import Period, read_period
-from hitl_desktop.bank.spending.totals import latest_day
-from hitl_desktop.bank.tools.fields import AnyCase, Filter, Name
-from hitl_desktop.core.clock import local_date
+from hitl_desktop.bank.tools.fields import Amount, AnyCase, Filter, Name
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
-from hitl_desktop.engine.loop.outcomes import Result
 from hitl_desktop.engine.loop.tools import Arguments, Context
 
 MAX_PAGE_ROWS = 50
 
+_MAX_NAMES = 50
+
 # A model is shown the built-in categories. It reaches the person's own by their name, too.
 _Category = Annotated[Name, WithJsonSchema({"type": "string", "enum": list(CATEGORIES)})]
+_Names = Annotated[
+    Annotated[list[Name], Field(max_length=_MAX_NAMES)] | None,
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Filter,
+]
+Bound = Annotated[Amount | None, Filter, BeforeValidator(lambda v: None if v in (0, "0") else v)]
 
 
 class Selection(Arguments):
@@ -34,39 +39,59 @@ class Selection(Arguments):
     merchant: Annotated[Name | None, Filter] = Field(
         None, description="A shop, a person or a memo's word"
     )
+    any_of: _Names = Field(None, description="Several categories or merchants")
+    excluding: _Names = None
     account: Annotated[Name | None, Filter] = None
     direction: Annotated[Literal["in", "out"] | None, AnyCase, Filter] = None
+    min_amount: Bound = None
+    max_amount: Bound = None
+    amount: Bound = Field(None, description="Exact, of one transaction")
 
 
-def selected(arguments: Selection, context: Context) -> tuple[EntryFilter, Period | None]:
-    period = read_period(arguments.period or "", local_date(context.now_ms))
-    merchants = merchants_named(context.session, arguments.merchant or "")
-    category, word = arguments.category, arguments.merchant or ""
-    if category not in (None, *CATEGORIES) or (word and not (merchants or category)):
-        known = all_categories(context.session)
-        if category not in (None, *known):
-            raise Refusal(
-                "invalid_arguments", f"category must be one of {', '.join(map(repr, known))}."
-            )
-        if not category and word.lower() in known:
-            category, word = word.lower(), ""
-    is_complete = 0 < len(merchants) < MAX_MATCHES
-    matching = EntryFilter(
+@dataclass(frozen=True, slots=True)
+class Selected:
+    rows: EntryFilter
+    period: Period | None
+    named: Named
+    """What `category`, `merchant` and `any_of` stand for."""
+    names: Names
+
+    @property
+    def is_unknown(self) -> bool:
+        """No row can match, in any period."""
+        return self.rows.merchants == () or self.rows.any_of == Named()
+
+
+def selected(arguments: Selection, context: Context) -> Selected:
+    period, names = read_period(arguments.period or "", context.today), Names(context.session)
+    category = arguments.category
+    if category not in (None, *CATEGORIES) and category not in names.categories:
+        known = ", ".join(map(repr, names.categories))
+        raise Refusal("invalid_arguments", f"category must be one of {known}.")
+    merchant = Named()
+    if arguments.merchant:
+        merchant = names.merchant(arguments.merchant, or_category=not category)
+    category = category or next(iter(merchant.categories), None)
+    is_by_key = arguments.merchant and not (merchant.categories or merchant.searches)
+    any_of, excluding = (
+        names.each_of(filter(None, listed)) if listed and any(listed) else None
+        for listed in (arguments.any_of, arguments.excluding)
+    )
+    rows = EntryFilter(
         account=arguments.account,
-        first_day=period.first if period else None,
-        last_day=period.last if period else None,
+        first_day=period.first if period and period.first > date.min else None,
+        last_day=period.last if period and period.last < date.max else None,
         category=category,
         direction=arguments.direction,
-        merchants=merchants if is_complete else None,
-        search="" if is_complete else word,
+        merchants=merchant.merchants if is_by_key else None,
+        search="".join(merchant.searches),
+        any_of=any_of,
+        excluding=excluding,
+        min_amount=arguments.amount or arguments.min_amount,
+        max_amount=arguments.amount or arguments.max_amount,
     )
-    return matching, period
-
-
-def nothing_found(session: Session, data: Mapping[str, Any]) -> Result:
-    """Statements are often older than the period asked about, so say where they end."""
-    latest = latest_day(session, EntryFilter())
-    return Result(data={**data, "latest_transaction_date": latest and latest.isoformat()})
+    categories = Named(categories=(category,) if category else ())
+    return Selected(rows, period, Named.joined([categories, merchant, any_of or Named()]), names)
 
 
 def described_amount(money: Money) -> dict[str, str]:

@@ -29,3 +29,15 @@ async def test_what_the_model_reads_is_bounded(app):
     (row,) = (await app.use("list_transactions", limit=1))["transactions"]
     assert len(row["memo"]) == 120
     assert (await app.use("list_transactions", limit=51))["status"] == "rejected"
+
+
+async def test_the_oldest_or_the_smallest_can_come_first(app):
+    assert await amounts(app, order="oldest", limit=2) == ["-10.00", "-20.10"]
+    assert await amounts(app, order="smallest", limit=2, page=2) == ["-10.00", "-15.00"]
+
+
+async def test_the_sums_are_of_all_pages(app):
+    assert (await app.use("list_transactions", period="May", limit=1))["sums"] == [
+        {"currency": "USD", "out": "558.30", "in": "2000.00"},
+        {"currency": "EUR", "out": "40.00", "in": "0.00"},
+    ]

@@ -58,6 +58,70 @@ async def test_months_come_in_order_and_the_average_counts_empty_ones(app):
     assert result["totals"][0]["monthly_average"] == "25.00"
 
 
+async def dollars(app, **arguments):
+    return (await app.use("summarize_spending", **arguments))["totals"][0]
+
+
+async def test_the_highest_and_lowest_month_may_be_among_those_left_out(app):
+    months = [f"{year}-{month:02}-05" for year in (2024, 2025) for month in range(1, 13)]
+    await app.add(entry(day, "-50", "Aldi") for day in months)
+    await app.add([entry("2023-11-05", "-900", "Aldi")])
+    found = await dollars(app, merchant="aldi", group_by="month")
+    assert found["highest_month"] == {"name": "2023-11", "total": "900.00"}
+    assert found["lowest_month"] == {"name": "2026-04", "total": "10.00"}
+
+
+async def test_the_largest_days_come_first(app):
+    result = await app.use("summarize_spending", period="June", group_by="day")
+    assert groups(result)[:2] == [("2026-06-03", "70.00"), ("2026-06-02", "15.00")]
+
+
+async def test_a_total_is_held_against_a_threshold_in_its_own_decimals(app):
+    await app.add([entry("2026-05-04", "-35", "Lawson", account="Yen")])
+    result = await app.use("summarize_spending", period="May", threshold=40)
+    assert [each["above_threshold"] for each in result["totals"]] == ["18.30", "0.00", "-5"]
+    assert await totals(app, period="March", threshold=40) == {}
+
+
+@pytest.mark.parametrize(
+    ("period", "per", "average", "over"),
+    [
+        ("May", "transaction", "19.43", 3),
+        ("May", "week", "13.16", 4.43),
+        ("May", "month", "58.30", 1),
+        ("June", "day", "30.00", 3),  # The statements end on the 3rd.
+        ("June", "month", "90.00", 1),
+        ("all", "day", "4.52", 35),
+    ],
+)
+async def test_an_average_is_over_the_days_that_statements_cover(app, period, per, average, over):
+    found = await dollars(app, period=period, average_per=per)
+    assert (found["average"], found["average_over"]) == (average, over)
+
+
+async def test_refunds_are_netted_and_named_unless_the_total_is_gross(app):
+    await app.add([entry("2026-05-05", "4.00", "Aldi")])
+    net, gross = [await dollars(app, period="May", gross=each) for each in (False, True)]
+    assert (net["total"], net["refunded"]) == ("54.30", "4.00")
+    assert (gross["total"], "refunded" in gross) == ("558.30", False)
+    assert await totals(app, category="groceries", direction="in", gross=True) == {"USD": "4.00"}
+
+
+async def test_all_money_from_someone_counts_whatever_its_category(app):
+    await app.add([entry("2026-05-05", "12.00", "Marcus", category="dining")])
+    for who in ({"merchant": "Marcus"}, {"any_of": ["Marcus"]}):
+        assert await totals(app, direction="in", **who) == {"USD": "12.00"}
+
+
+async def test_a_part_of_a_category_comes_with_the_whole(app):
+    await app.add([entry("2026-05-05", "-2.00", "Lidl")])
+    lidl = {"category": "groceries", "any_of": ["lidl"]}
+    found = await dollars(app, period="May", **lidl)
+    assert (found["total"], found["category_total"]) == ("2.00", "52.30")
+    result = await app.use("summarize_spending", period="June", **lidl)
+    assert result["category_totals"] == [{"currency": "USD", "total": "70.00"}]
+
+
 async def test_groups_that_are_left_out_still_count_in_the_total(app):
     await app.add(
         [entry("2026-02-01", "-100", letter * 5, account="Yen") for letter in "abcdefghijkl"]
@@ -87,7 +151,7 @@ async def test_a_bad_argument_is_refused_with_its_cause(app, arguments, cause):
     assert cause in result["message"]
 
 
-@pytest.mark.parametrize("group_by", ["category", "merchant", "month", "account"])
+@pytest.mark.parametrize("group_by", ["category", "merchant", "month", "day", "account"])
 async def test_each_group_links_to_exactly_the_rows_that_it_adds_up(app, group_by):
     chance = random.Random(group_by)
     await app.add(
