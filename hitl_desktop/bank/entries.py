@@ -73,6 +73,11 @@ class EntryFilter:
     search: str = ""
     """Words that must each be in the counterparty, the memo, the merchant or the category."""
 
+    @property
+    def has_search(self) -> bool:
+        lists = filter(None, (self.any_of, self.excluding))
+        return bool(self.search) or any(each.searches for each in lists)
+
 
 def accounts_of(session: Session, matching: EntryFilter) -> list[AccountRow]:
     accounts = own_accounts(session)

@@ -83,6 +83,7 @@ class EntryRow(Row, table=True):
         CheckConstraint("typeof(amount_minor) = 'integer'", name="entry_is_whole"),
         Index("entry_totals", "account_id", "day", "amount_minor", "category", "merchant"),
         Index("entry_by_merchant", "merchant", "day"),
+        Index("entry_by_category", "category", "merchant", "account_id", "day", "amount_minor"),
         Index("entry_by_account", "account_id", "day"),
         Index(
             "entry_by_payee",

@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, get_args
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from hitl_desktop.bank.spending import keywords
 from hitl_desktop.bank.spending.tables import CategoryRule
-from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.bank.tables import EntryRow, distinct_values
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.reference import LEGAL_FORMS
 from hitl_desktop.core.text import single_line, without_umlaut_e
@@ -42,6 +42,7 @@ TRANSFER: Category = "transfer"
 
 MAX_CATEGORY_CHARS = 40
 
+_IN_USE = distinct_values(col(EntryRow.category))
 _MAX_NAME_WORDS = 4
 _MAX_READ_CHARACTERS = 200
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?")
@@ -154,7 +155,7 @@ def checked_category(name: str) -> str:
 
 def all_categories(session: Session) -> list[str]:
     """The built-in ones, then those that the person or a file has named."""
-    in_use = session.exec(select(EntryRow.category).distinct())
+    in_use = session.connection().scalars(_IN_USE)
     return [*CATEGORIES, *sorted(set(in_use) - set(CATEGORIES))]
 
 

@@ -17,9 +17,14 @@ from hitl_desktop.core.money import Money
 GroupBy = Literal["category", "merchant", "month", "day", "account"]
 
 _DAY, _AMOUNT = col(EntryRow.day), col(EntryRow.amount_minor)
-# Grouping in the order of an index first lets SQLite walk it instead of sorting every row.
-_BY_KIND = ("category", "merchant", "account_id")
-_BY_DAY = ("account_id", "day")
+_ACCOUNT, _CATEGORY = col(EntryRow.account_id), col(EntryRow.category)
+_COLUMNS: dict[GroupBy, Any] = {
+    "category": _CATEGORY,
+    "merchant": col(EntryRow.merchant),
+    "month": _DAY,
+    "day": _DAY,
+    "account": _ACCOUNT,
+}
 
 
 class _Sum(NamedTuple):
@@ -103,10 +108,7 @@ def _sums(
             rows, first_day=min(first, compared.first), last_day=max(last, compared.last)
         )
     back = func.sum(_AMOUNT).filter(now, _AMOUNT > 0) if rows.direction == "out" else literal(0)
-    by_kind, by_account = group_by in _BY_KIND, is_best_read_by_account(rows)
-    if not (by_kind or rows.search or rows.category or rows.merchants or rows.any_of):
-        by_account = True
-    columns = [getattr(EntryRow, name) for name in (_BY_KIND if by_kind else _BY_DAY)]
+    columns, by_account = _walk(rows, group_by)
     figures = {"total": total, "n": count, "before": before, "back": back}
     parts = (
         select(*columns, *(figure.label(name) for name, figure in figures.items()))
@@ -114,8 +116,8 @@ def _sums(
         .group_by(*columns)
         .subquery()
     )
-    name = {"month": "day", "account": "account_id"}.get(group_by, group_by)
-    key = func.substr(parts.c.day, 1, 7) if group_by == "month" else parts.c[name]
+    column = parts.c[_COLUMNS[group_by].key]
+    key = func.substr(column, 1, 7) if group_by == "month" else column
     currency_of = {each.id: each.currency for each in accounts_of(session, rows)}
     found: dict[str, list[_Sum]] = {each: [] for each in currency_of.values()}
     if not found:
@@ -127,6 +129,21 @@ def _sums(
     for code, part, minor, number, earlier, refunded in session.connection().execute(groups).all():
         found[code].append(_Sum(part, sign * minor, number, sign * earlier, refunded))
     return found
+
+
+def _walk(rows: EntryFilter, group_by: GroupBy) -> tuple[list[Any], bool]:
+    """The columns to add up by first, and whether to read the rows by account.
+
+    In the order of an index, SQLite walks that instead of sorting every row.
+    """
+    column, by_account = _COLUMNS[group_by], is_best_read_by_account(rows)
+    if rows.has_search:  # No index has the memos, so the table's own order is the fastest.
+        unindexed = [(_ACCOUNT + 0).label("account_id")]
+        return unindexed + [column] * (group_by != "account"), by_account
+    if group_by in ("category", "merchant") and not by_account:
+        return [_CATEGORY, _COLUMNS["merchant"], _ACCOUNT], False
+    is_narrowed = rows.category or rows.merchants is not None
+    return [_ACCOUNT] + [column] * (group_by != "account"), by_account or not is_narrowed
 
 
 def _breakdown(

@@ -55,14 +55,14 @@ def list_transactions(arguments: ListArguments, context: Context) -> Result:
 
 
 def _where(session: Session, rows: EntryFilter) -> list[ColumnElement[bool]]:
-    is_narrowed = rows.search or rows.category or rows.any_of or rows.merchants is not None
+    is_narrowed = rows.has_search or rows.category or rows.merchants is not None
     return conditions(session, rows, by_account=not is_narrowed or is_best_read_by_account(rows))
 
 
 def _sums(session: Session, rows: EntryFilter) -> tuple[int, list[dict[str, str]]]:
     """How many rows match, and what went out and came in with them."""
     figures = func.count(), func.sum(_AMOUNT), func.sum(_AMOUNT).filter(_AMOUNT > 0)
-    account = col(EntryRow.account_id)
+    account = col(EntryRow.account_id) + 0 if rows.has_search else col(EntryRow.account_id)
     query = select(account, *figures).where(*_where(session, rows)).group_by(account)
     found = {each[0]: each[1:] for each in session.connection().execute(query)}
     went_out, came_in = Counter[str](), Counter[str]()
@@ -83,8 +83,11 @@ def _sums(session: Session, rows: EntryFilter) -> tuple[int, list[dict[str, str]
 
 def _page(session: Session, rows: EntryFilter, arguments: ListArguments) -> list[cards.Line]:
     order = _ORDERS[arguments.order]
+    # A search in the order of days can stop when the page is full.
+    ends_early = rows.has_search and arguments.order in ("newest", "oldest")
+    where = conditions(session, rows) if ends_early else _where(session, rows)
     # Sorting only ids spares reading every row's texts.
-    ids = select(_ID).where(*_where(session, rows)).order_by(*order).correlate(None)
+    ids = select(_ID).where(*where).order_by(*order).correlate(None)
     ids = ids.offset((arguments.page - 1) * arguments.limit).limit(arguments.limit)
     page = select(EntryRow).where(_ID.in_(ids)).order_by(*order)
     accounts = {each.id: each for each in own_accounts(session)}

@@ -41,6 +41,8 @@ def upgrade() -> None:
         "AND day = json_extract(arguments, '$.day') AND step IN ('paid', 'skipped'))"
     )
     _date_the_gap()
+    columns = ["category", "merchant", "account_id", "day", "amount_minor"]
+    op.create_index("entry_by_category", "entry", columns)
 
 
 def _keep_sentences() -> None:
