@@ -44,6 +44,8 @@ class Request(View):
     details: dict[str, Any]
     """The resolved call, which the fingerprint covers."""
     summary: Phrase
+    choices: list[str] = []
+    """The answers that a question offers, in order."""
     reasons: list[str]
     explanations: list[Phrase]
     """Each of `reasons` in plain words."""
@@ -122,6 +124,7 @@ def request_view(transaction: Transaction, row: RequestRow) -> Request:
         arguments=row.arguments,
         details=row.details,
         summary=review.action_label,
+        choices=list(review.choices),
         reasons=[reason.code for reason in row.reasons],
         explanations=[reason.text for reason in row.reasons],
         findings=findings,

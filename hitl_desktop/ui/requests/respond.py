@@ -9,6 +9,7 @@ from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, column, line_edit, row
 from hitl_desktop.ui.kit.text import Button, ChoiceButton, ElidedLabel, Label, Role, TextBlock
+from hitl_desktop.ui.kit.theme import set_style
 from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.requests.wording import expiry, is_asked_by_app
 
@@ -49,8 +50,10 @@ class QuestionDialog(_RespondDialog):
         super().draw_details(details)
         if self.is_waiting and self.request.review.choices and not self.request.outcome_unknown:
             offered = column(spacing=6)
-            for choice in self.request.review.choices:
-                offered.addWidget(self.decider(ChoiceButton(choice, partial(self._answer, choice))))
+            for position, choice in enumerate(self.request.choices):
+                button = ChoiceButton(choice, partial(self._answer, choice))
+                set_style(button, likeliest=position == 0)
+                offered.addWidget(self.decider(button))
             details.addLayout(offered)
 
     def draw_choices(self, choices: QHBoxLayout) -> None:

@@ -28,6 +28,15 @@ def test_a_clicked_choice_is_the_answer(open_window, model, choice):
     assert choice in texts(window)
 
 
+def test_the_first_choice_stands_out_but_takes_neither_the_focus_nor_enter(open_window, model):
+    say(open_window(model=model), "Pay the rent")
+    question = dialog(QuestionDialog)
+    until(question.isActiveWindow)
+    first, second = (control(question, each, QAbstractButton) for each in ("A & B", LONG_CHOICE))
+    assert (first.property("likeliest"), second.property("likeliest")) == (True, False)
+    assert not any((first.isDefault(), first.autoDefault(), first.hasFocus()))
+
+
 def test_enter_sends_a_typed_answer_but_never_an_empty_one(open_window, model):
     window = open_window(model=model)
     say(window, "Pay the rent")
