@@ -1,12 +1,13 @@
 """One payment: what a request shows, its fingerprint covers and an export carries."""
 
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from hitl_desktop.core.days import Every
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.phrases import Phrase
 
 
 class Payment(BaseModel):
@@ -29,6 +30,8 @@ class Payment(BaseModel):
     execution_date: date | None = None
     """None means as soon as possible. For a standing order, its first day."""
     every: Every | None = None
+    month_end: Literal[True] | None = None
+    """Each date is its month's last day. Never False, which would change older details."""
     end: date | None = None
     schedule_id: str | None = None
     """The schedule that this is an instalment of."""
@@ -40,6 +43,12 @@ class Payment(BaseModel):
     @property
     def is_real(self) -> bool:
         return self.payer is not None
+
+    @property
+    def how_often(self) -> str:
+        """What follows "every"."""
+        every = self.every or ""
+        return Phrase("schedule.month_end", every=every) if self.month_end else every
 
     def is_later(self, today: date) -> bool:
         return self.execution_date is not None and self.execution_date > today

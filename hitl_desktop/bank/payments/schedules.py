@@ -3,6 +3,7 @@
 Its terms never change. Its state follows from the steps that are recorded beside it.
 """
 
+from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -41,7 +42,13 @@ def dates_of(terms: Payment) -> Iterator[date]:
         first + timedelta(weeks=n) if every == "week" else add_months(first, n * MONTHS_IN[every])
         for n in count()
     )
+    if terms.month_end:
+        days = (last_of_month(each) for each in days)
     return takewhile(lambda day: day <= (terms.end or date.max), days)
+
+
+def last_of_month(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])
 
 
 def subject_of(schedule_id: str, day: date) -> str:
@@ -89,10 +96,10 @@ class Schedule:
         terms = self.terms
         deed = Phrase("action.to", deed=terms.amount, name=terms.to_name)
         if terms.every:
-            return Phrase("action.every", deed=deed, every=terms.every)
+            return Phrase("action.every", deed=deed, every=terms.how_often)
         return Phrase("action.on", deed=deed, day=next(dates_of(terms)))
 
-    def summary(self) -> dict[str, str | None]:
+    def summary(self) -> dict[str, str | bool | None]:
         return {
             "id": self.row.id,
             "payee": self.terms.to_name,
@@ -101,7 +108,7 @@ class Schedule:
             "every": self.terms.every or "once",
             "next": self.next.isoformat() if self.next else None,
             "status": self.status,
-        }
+        } | ({"month_end": True} if self.terms.month_end else {})
 
     def is_owed(self, day: date) -> bool:
         """Only a payment or the person's no ends a debt, and never a void or refused request."""

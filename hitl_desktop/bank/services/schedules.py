@@ -28,6 +28,7 @@ class ScheduleView(View):
     currency: str
     every: str
     """`week`, `month`, `quarter`, `year`, or `once` for a later payment in the practice bank."""
+    month_end: bool = False
     next: date | None
     status: ScheduleStatus
     iban: str

@@ -73,8 +73,8 @@ def _labels(payment: Payment) -> tuple[Phrase, Phrase]:
     short = Phrase(f"action.{verb}", amount=payment.amount)
     whole = Phrase("action.to", deed=short, name=payment.to_name)
     if payment.every and _is_series(payment):
-        every = partial(Phrase, "action.every", every=payment.every)
-        return every(deed=whole), every(deed=short)
+        every = partial(Phrase, "action.every")
+        return every(deed=whole, every=payment.how_often), every(deed=short, every=payment.every)
     if day := payment.execution_date:
         whole = Phrase(
             "action.to_be_paid_on" if payment.is_real else "action.on", deed=whole, day=day
@@ -87,11 +87,13 @@ def _when(payment: Payment, dates: Iterator[date]) -> Iterator[Fact]:
         soon = "As soon as you give it to your bank" if payment.is_real else "Now"
         yield Fact("When", payment.execution_date or soon)
         if payment.every:
-            yield Fact("Part of", f"Your standing order for every {payment.every}")
+            yield Fact("Part of", f"Your standing order for every {payment.how_often}")
         return
     coming = list(islice(dates, _MOST_DATES_IN_A_YEAR))
     in_a_year = [day for day in coming if day < add_months(coming[0], 12)]
     yield Fact("Every", str(payment.every))
+    if payment.month_end:
+        yield Fact("Month end", "Always on the month's last day")
     yield from map(Fact, ("First", "Second", "Third"), coming)
     yield Fact("Ends", payment.end or "When you cancel it")
     yield Fact("Total for a year", Money(payment.amount_minor * len(in_a_year), payment.currency))

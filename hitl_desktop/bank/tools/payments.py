@@ -103,7 +103,7 @@ def schedule(terms: Payment, payee: str, context: Context) -> Result:
         "receipt.scheduled_every" if terms.every else "receipt.scheduled",
         amount=terms.amount,
         name=terms.to_name,
-        every=terms.every or "",
+        every=terms.how_often,
         day=next(dates_of(terms)),
         how=how_it_runs(terms),
     )

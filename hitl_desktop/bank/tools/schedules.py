@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from sqlmodel import Session
 
 from hitl_desktop.bank.gate import beyond_mandate
@@ -17,6 +17,7 @@ from hitl_desktop.bank.payments.schedules import (
     Schedule,
     all_schedules,
     find_schedule,
+    last_of_month,
     record_step,
     require_room,
     subject_of,
@@ -44,6 +45,9 @@ class ScheduleArguments(PaymentArguments):
     every: Annotated[Every, AnyCase]
     start: Name = Field(description="The first day, as YYYY-MM-DD")
     end: Day = Field(default=None, description="The last day, if one was named")
+    month_end: Annotated[bool | None, BeforeValidator(lambda value: value or None)] = Field(
+        default=None, description="Always on a month's last day"
+    )
 
 
 class ScheduleId(Explained):
@@ -67,12 +71,15 @@ def schedule_payment(arguments: ScheduleArguments, context: Context) -> Ask | Pr
     end = read_day(arguments.end, start) if arguments.end else None
     if end and end < start:
         raise Refusal("bad_end", Phrase("money.bad_end", end=end, start=start))
+    if arguments.month_end and arguments.every == "week":
+        raise Refusal("bad_month_end", Phrase("money.weekly_month_end"))
+    if arguments.month_end and start != last_of_month(start):
+        raise Refusal("bad_month_end", Phrase("money.not_month_end", day=last_of_month(start)))
     named = resolve(arguments, start, context)
     if isinstance(named, Ask):
         return named
-    terms = normalized_for_bank(
-        named.model_copy(update={"every": arguments.every, "end": end}), context
-    )
+    repeat = {"every": arguments.every, "month_end": arguments.month_end or None, "end": end}
+    terms = normalized_for_bank(named.model_copy(update=repeat), context)
     if isinstance(terms, Ask):
         return terms
     action = Action(terms.details(), f"account:{terms.to_number}")

@@ -54,9 +54,10 @@ def _left_out(request: RequestRow, review: Review) -> Iterator[Fact]:
         is_in_amount = review.amount is not None and (
             fact.label == "amount" or value.upper() == review.amount.currency
         )
-        is_shown = fact.label in labels or compact(value) in shown or is_in_amount
+        words = fact.label.replace("_", " ").capitalize()
+        is_flag = request.arguments[fact.label] is True and words in labels
+        is_shown = fact.label in labels or compact(value) in shown or is_in_amount or is_flag
         if not (is_shown or (fact.label == "reason" and value.strip() in request.reasoning)):
-            words = fact.label.replace("_", " ").capitalize()
             yield Fact(f"{words}, as given" if words in labels else words, value)
 
 

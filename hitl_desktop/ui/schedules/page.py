@@ -27,6 +27,8 @@ def _state(schedule: ScheduleView) -> str:
 
 
 def _how_often(schedule: ScheduleView) -> str:
+    if schedule.month_end and schedule.every == "month":
+        return "Month’s end"
     return "Once" if schedule.every == "once" else f"Every {schedule.every}"
 
 
@@ -107,7 +109,9 @@ def _title(schedule: ScheduleView) -> str:
 def _terms(schedule: ScheduleView) -> str:
     parts = (
         f"From {schedule.account} to {grouped(schedule.iban)}",
-        _how_often(schedule),
+        f"Every {schedule.every}, on the month’s last day"
+        if schedule.month_end
+        else _how_often(schedule),
         f"Ends on {format_date(schedule.end)}" if schedule.end else "",
         schedule.memo,
     )

@@ -68,6 +68,34 @@ async def test_the_request_shows_the_terms_three_dates_and_a_years_total(app):
     assert await app.schedules.listed() == []
 
 
+async def test_the_last_day_of_every_month_is_a_term_that_is_shown_and_kept(app, data_dir):
+    terms = MONTHLY | {"start": "2027-02-28", "month_end": True}
+    run = await app.call("schedule_payment", **terms)
+    (request,) = run.pending
+    facts = {each.label: str(each.value) for each in request.review.facts}
+    assert (facts["Second"], facts["Third"]) == ("2027-03-31", "2027-04-30")
+    assert [each for each in facts if "Month" in each] == ["Month end"]
+    assert request.summary.endswith("every month, on the month's last day")
+    assert request.details["month_end"] is True
+    await app.approve_first(run)
+    days = ("2027-02-28", "2027-03-30", "2027-03-31")
+    assert [await on(app, day) for day in days] == [[[]], [], [[]]]
+    assert paid(data_dir) == ["2027-02-28", "2027-03-31"]
+
+
+async def test_without_month_end_the_details_are_as_they_always_were(app):
+    runs = [await app.call("schedule_payment", **MONTHLY | e) for e in ({}, {"month_end": False})]
+    plain, told = (each.pending[0] for each in runs)
+    assert (told.fingerprint, told.review.facts) == (plain.fingerprint, plain.review.facts)
+    assert "month_end" not in plain.details
+
+
+@pytest.mark.parametrize("changes", [{"start": "2027-01-30"}, {"every": "week"}])
+async def test_month_end_is_refused_where_it_cannot_hold(app, changes):
+    run = await app.call("schedule_payment", **MONTHLY | changes, month_end=True)
+    assert (run.pending, "month's last day" in run.receipts[0].message) == ([], True)
+
+
 @pytest.mark.parametrize(
     ("changes", "total"),
     [

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from hitl_desktop.bank.services.payments import Payments
+from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.ui.accounts.account_dialog import AccountDialog
 from hitl_desktop.ui.accounts.sorter import SorterDialog
 from hitl_desktop.ui.bills.handover import HandoverDialog
@@ -173,3 +174,15 @@ def test_an_account_is_deleted_after_a_confirmation(home):
     click(dialog(AccountDialog), "Delete account…")
     click(dialog(MessageDialog), "Delete account")
     until(lambda: "card" not in texts(page).split("\n"))
+
+
+def test_an_order_for_the_last_day_of_every_month_says_so(open_window, clock):
+    window = open_window(clock=clock)
+    terms = {"amount": "5", "to_account": "Bob", "every": "month", "start": "end of month"}
+    run = wait(Schedules(window.context.workspace).ask_to_add(terms | {"month_end": True}))
+    window.context.open_request(run.pending[0].id)
+    sees(dialog(ApprovalDialog), "Always on the month's last day")
+    approve()
+    page = window.show_screen("schedules")
+    sees(page, "Every month, on the month’s last day")
+    assert rows(page.table, 2) == [("Month’s end",)]
