@@ -155,8 +155,11 @@ def checked_category(name: str) -> str:
 
 def all_categories(session: Session) -> list[str]:
     """The built-in ones, then those that the person or a file has named."""
-    in_use = session.connection().scalars(_IN_USE)
-    return [*CATEGORIES, *sorted(set(in_use) - set(CATEGORIES))]
+    return list(dict.fromkeys((*CATEGORIES, *categories_in_use(session))))
+
+
+def categories_in_use(session: Session) -> list[str]:
+    return sorted(session.connection().scalars(_IN_USE))
 
 
 @lru_cache(maxsize=1024)

@@ -22,8 +22,8 @@ from hitl_desktop.bank.spending.periods import Period, months_ending, read_perio
 from hitl_desktop.bank.spending.totals import breakdowns, currencies, latest_day
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.bank.tools.fields import Amount, AnyCase, CurrencyCode, Filter, Name
-from hitl_desktop.bank.tools.spending.scope import with_latest_day
 from hitl_desktop.bank.tools.spending.selection import described_amount
+from hitl_desktop.bank.tools.spending.survey import with_latest_day
 from hitl_desktop.core.days import MONTHS_IN, Every, add_months, coming_day, month_number
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money

@@ -75,6 +75,28 @@ def start_call(t: Transaction, text: str, tool: str, *arguments: Mapping[str, An
     return add_reply(journal, _calls_of(tool, *arguments), None, journal.now_ms)
 
 
+def why_no_call(transaction: Transaction, conversation_id: str) -> str | None:
+    run = latest_run(transaction.session, conversation_id)
+    if run and run.state == "running":
+        return "This chat is still working on the last message."
+    waiting = requests.pending(transaction.session, transaction.now_ms)
+    if any(each.conversation_id == conversation_id for each in waiting):
+        return "Decide the request that waits in this chat first."
+    return None
+
+
+def start_call_in(
+    t: Transaction, conversation_id: str, text: str, tool: str, arguments: Mapping[str, Any]
+) -> Next:
+    """The person's own call, as the next exchange of a chat."""
+    if cause := why_no_call(t, conversation_id):
+        raise Refusal("busy", cause)
+    journal = _begin(t, conversation_id, checked_text(text, "message"), None)
+    if journal.run.state == "paused":
+        return Rest(journal.run)
+    return _call_at_once(journal, tool, arguments)
+
+
 def ask_again(transaction: Transaction, request_id: str) -> Next:
     """Put an expired approval to the person again, and none of the calls around it."""
     request = requests.find(transaction.session, request_id)

@@ -64,8 +64,8 @@ def draw(context: Context, piece: Piece) -> QWidget:
             return _step(call)
         case Receipt(call):
             return _receipt(context, call)
-        case Result(card):
-            return _result(context, card)
+        case Result(call_id, card):
+            return _result(context, call_id, card)
         case Waiting(request):
             return _waiting(context, request)
         case Ending():
@@ -173,7 +173,7 @@ def _waiting(context: Context, request: Request) -> QWidget:
     return card
 
 
-def _result(context: Context, card: dict[str, object]) -> QWidget:
+def _result(context: Context, call_id: str, card: dict[str, object]) -> QWidget:
     """Imported only for a chat that has one, since they would slow every launch."""
     if card.get("kind") == "payment":
         from hitl_desktop.ui.bills.cards import payment_card
@@ -181,7 +181,7 @@ def _result(context: Context, card: dict[str, object]) -> QWidget:
         return payment_card(context, card)
     from hitl_desktop.ui.charts.cards import result_view
 
-    view = result_view(card, context.show_transactions)
+    view = result_view(context, call_id, card)
     return QWidget() if view is None else Card(view)
 
 

@@ -40,6 +40,7 @@ class Receipt:
 class Result:
     """A table or chart."""
 
+    call_id: str
     card: dict[str, object]
 
 
@@ -93,4 +94,4 @@ def _of_call(call: Call) -> Iterator[tuple[Key, Piece]]:
     elif last is None or last.status not in ("pending", "answered"):
         yield (call.id,), Step(call)
     if call.card is not None:
-        yield (call.id, "result"), Result(call.card)
+        yield (call.id, "result"), Result(call.id, call.card)

@@ -181,6 +181,9 @@ class ChatView(QWidget):
             if conversation != self.conversation:
                 return
             self.transcript.earlier.setVisible(len(exchanges) > self._wanted_runs)
+            shown = self._exchanges[-1].run_id if self._exchanges else 0
+            if any(each.run_id > shown and each.origin == "person" for each in exchanges):
+                self.transcript.follow()  # It came from a button, maybe on a card far above.
             self._exchanges = exchanges[-self._wanted_runs :]
         if self._must_read and self.is_working:
             return  # What streams now belongs after turns that the next read will bring.

@@ -39,8 +39,17 @@ def shortened(text: str, max_chars: int) -> str:
 
 def format_number(money: Money) -> str:
     """The size of an amount with no sign or symbol, as for a field to edit: `1,500.00`."""
-    places = decimal_places(money.currency)
-    whole, fraction = divmod(abs(money.minor), 10**places)
+    return _in_digits(abs(money.minor), decimal_places(money.currency))
+
+
+def format_decimal(amount: Decimal) -> str:
+    """An amount of no particular currency. A whole one has no decimals."""
+    places = 0 if amount == int(amount) else -int(amount.as_tuple().exponent)
+    return _in_digits(int(amount.scaleb(places)), places)
+
+
+def _in_digits(units: int, places: int) -> str:
+    whole, fraction = divmod(units, 10**places)
     if not places:
         return format_count(whole)
     digits = "".join(format_count(int(digit)) for digit in f"{fraction:0{places}}")

@@ -34,7 +34,7 @@ def test_a_bar_in_the_chat_opens_the_transactions_that_it_adds_up(own):
 
 def test_a_comparison_says_that_the_month_is_not_over(own):
     say(own, "compare this month with last month")
-    sees(own, "Spent · June 2026 so far")
+    sees(own, "June 2026 so far")
     sees(own, "$31.70 more than in May 2026")
 
 

@@ -12,13 +12,13 @@ from hitl_desktop.bank.entries import EntryFilter, accounts_of, conditions, is_b
 from hitl_desktop.bank.spending import cards
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.bank.tools.fields import AnyCase
-from hitl_desktop.bank.tools.spending.scope import Scope, shortened
 from hitl_desktop.bank.tools.spending.selection import (
     MAX_PAGE_ROWS,
     Selection,
     described_amount,
     selected,
 )
+from hitl_desktop.bank.tools.spending.survey import Survey, shortened, with_latest_day
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.loop.outcomes import Result
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
@@ -50,8 +50,14 @@ def list_transactions(arguments: ListArguments, context: Context) -> Result:
         "pages": -(-matched // arguments.limit),
         "transactions": list(map(_described_line, lines)),
     }
-    card = cards.TransactionsCard(lines=lines, matched=matched, rows=chosen.rows) if lines else None
-    return Scope(chosen, context).result(data, is_empty=not lines, card=card)
+    survey = Survey(chosen, context)
+    if not lines:
+        nothing = None if matched else cards.NothingCard(scope=survey.scope)
+        return survey.result(with_latest_day(session, data), nothing)
+    card = cards.TransactionsCard(
+        lines=lines, matched=matched, rows=chosen.rows, looked=survey.scope
+    )
+    return survey.result(data, card)
 
 
 def _where(session: Session, rows: EntryFilter) -> list[ColumnElement[bool]]:

@@ -17,7 +17,6 @@ from hitl_desktop.bank.spending.periods import read_period
 from hitl_desktop.bank.spending.recurring import recurring_charges
 from hitl_desktop.bank.spending.totals import Breakdown, Group, GroupBy, breakdowns
 from hitl_desktop.bank.tools.fields import AnyCase, Filter, Name
-from hitl_desktop.bank.tools.spending.scope import Scope
 from hitl_desktop.bank.tools.spending.selection import (
     Bound,
     Selected,
@@ -25,6 +24,7 @@ from hitl_desktop.bank.tools.spending.selection import (
     described_amount,
     selected,
 )
+from hitl_desktop.bank.tools.spending.survey import Survey, with_latest_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money, totals
 from hitl_desktop.engine.loop.outcomes import Result
@@ -59,17 +59,19 @@ def summarize_spending(arguments: SummaryArguments, context: Context) -> Result:
     period, compared = chosen.period, read_period(arguments.compare_with or "", context.today)
     if compared and period is None:
         raise Refusal("bad_period", "A comparison needs both period and compare_with.")
-    rows, scope = _counted(chosen, arguments), Scope(chosen, context)
+    rows, survey = _counted(chosen, arguments), Survey(chosen, context)
     group_by = arguments.group_by or _usual_grouping(chosen, rows)
     found = breakdowns(session, rows, group_by, max_groups=_MAX_GROUPS[group_by], compared=compared)
     whole = _category_totals(session, rows)
-    described = []
+    described, averages = [], []
     for each in found:
         currency, more = each.total.currency, dict[str, Any]()
         if arguments.threshold:
             more["above_threshold"] = str(_less(each.total, arguments.threshold))
         if arguments.average_per:
-            more |= _average(each, arguments.average_per, scope, chosen)
+            average, over = _average(each, arguments.average_per, survey, chosen)
+            averages.append(average)
+            more |= {"average": str(average.decimal), "average_over": over}
         if currency in whole:
             more["category_total"] = whole[currency]
         described.append(_described_breakdown(each, compared is not None, more))
@@ -81,8 +83,11 @@ def summarize_spending(arguments: SummaryArguments, context: Context) -> Result:
         "group_by": group_by,
         "totals": described,
     }
-    if whole and not found:
-        data["category_totals"] = [{"currency": k, "total": v} for k, v in whole.items()]
+    if not found:
+        if whole:
+            data["category_totals"] = [{"currency": k, "total": v} for k, v in whole.items()]
+        nothing = cards.NothingCard(scope=survey.scope, compared=compared)
+        return survey.result(with_latest_day(session, data), nothing)
     card = cards.SpendingCard(
         subject=arguments.merchant or arguments.category,
         period=period,
@@ -90,8 +95,12 @@ def summarize_spending(arguments: SummaryArguments, context: Context) -> Result:
         compared=compared,
         group_by=group_by,
         breakdowns=found,
+        looked=survey.scope,
+        threshold=arguments.threshold,
+        average_per=arguments.average_per,
+        averages=averages,
     )
-    return scope.result(data, is_empty=not found, card=card if found else None)
+    return survey.result(data, card)
 
 
 def _counted(chosen: Selected, arguments: SummaryArguments) -> EntryFilter:
@@ -126,15 +135,14 @@ def _less(total: Money, amount: Decimal) -> Decimal:
     return rounded if rounded == difference else difference
 
 
-def _average(found: Breakdown, per: _Per, scope: Scope, chosen: Selected) -> dict[str, Any]:
+def _average(found: Breakdown, per: _Per, survey: Survey, chosen: Selected) -> tuple[Money, float]:
     currency = found.total.currency
     count = Fraction(found.count)
     if per != "transaction":
-        count = scope.coverage(currency).count(per, chosen.period)
+        count = survey.coverage(currency).count(per, chosen.period)
     count = max(count, Fraction(1))  # Three days with the rent in them are no rate for a month.
     average = Money(math.floor(found.total.minor / count + Fraction(1, 2)), currency)
-    over = int(count) if count.denominator == 1 else round(float(count), 2)
-    return {"average": str(average.decimal), "average_over": over}
+    return average, int(count) if count.denominator == 1 else round(float(count), 2)
 
 
 def _recurring(chosen: Selected, context: Context) -> Result:
@@ -152,7 +160,7 @@ def _recurring(chosen: Selected, context: Context) -> Result:
         "per_month": list(map(described_amount, per_month)),
     }
     card = cards.RecurringCard(charges=charges, per_month=per_month)
-    return Scope(chosen, context).result(data, is_empty=False, card=card if found else None)
+    return Survey(chosen, context).result(data, card if found else None)
 
 
 def _described_breakdown(

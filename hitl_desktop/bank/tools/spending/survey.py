@@ -1,12 +1,15 @@
 """What a look-up says beside its figures: where it looked, and what it could not see."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from pydantic import BaseModel
 from sqlmodel import Session
 
 from hitl_desktop.bank.entries import EntryFilter, Named, accounts_of
+from hitl_desktop.bank.spending import cards
 from hitl_desktop.bank.spending.coverage import Coverage, stretches_shown
 from hitl_desktop.bank.spending.merchants import display_name
 from hitl_desktop.bank.spending.totals import latest_day
@@ -23,34 +26,43 @@ _COVERAGE_NOTES = {
 }
 
 
-class Scope:
+class Survey:
     def __init__(self, chosen: Selected, context: Context) -> None:
         self._chosen, self._session, self._today = chosen, context.session, context.today
         self._shown = [
             (account, list(stretches_shown(context.session, account, context.today)))
             for account in accounts_of(context.session, chosen.rows)
         ]
+        rows, named, coverage = chosen.rows, chosen.named, self.coverage()
+        excluded = rows.excluding or Named()
+        self._merchants = self._display_names(named.merchants)
+        self.scope = cards.Scope(
+            rows=replace(rows, account=rows.account and self._shown[0][0].name),
+            names=[*(rows.any_of or Named()).categories, *self._merchants, *named.searches],
+            names_left_out=max(len(named.merchants) - _MAX_MERCHANTS, 0),
+            excluded=[
+                *excluded.categories,
+                *self._display_names(excluded.merchants),
+                *excluded.searches,
+            ],
+            statements=coverage.reach,
+            coverage=coverage.extent(chosen.period),
+        )
 
     def coverage(self, currency: str | None = None) -> Coverage:
         shown = (found for account, found in self._shown if currency in (None, account.currency))
         return Coverage.of((each for found in shown for each in found), self._today)
 
-    def result(self, data: Mapping[str, Any], *, is_empty: bool, card: Any = None) -> Result:
-        chosen, coverage = self._chosen, self.coverage()
-        reach, extent = coverage.reach, coverage.extent(chosen.period)
-        named, excluded = chosen.named, chosen.rows.excluding or Named()
+    def result(self, data: Mapping[str, Any], card: BaseModel | None) -> Result:
+        chosen, scope, reach = self._chosen, self.scope, self.scope.statements
         unknown = chosen.names.unknown
         close = [e for n in unknown[:_MAX_UNKNOWN_EXPLAINED] for e in chosen.names.close_to(n)]
         where_given = {
-            "merchants": self._display_names(named.merchants),
-            "merchants_left_out": max(len(named.merchants) - _MAX_MERCHANTS, 0),
-            "categories": list(named.categories),
-            "excluded": [
-                *excluded.categories,
-                *self._display_names(excluded.merchants),
-                *excluded.searches,
-            ],
-            "searched": ", ".join(named.searches),
+            "merchants": self._merchants,
+            "merchants_left_out": scope.names_left_out,
+            "categories": list(chosen.named.categories),
+            "excluded": scope.excluded,
+            "searched": ", ".join(chosen.named.searches),
             "unknown": unknown,
             "close_names": list(dict.fromkeys(map(shortened, close))),
         }
@@ -61,10 +73,10 @@ class Scope:
             "accounts": [account.name for account, _ in self._shown],
             **{key: value for key, value in where_given.items() if value},
             "statements": reach and {"first": _iso(reach.first), "last": _iso(reach.last)},
-            "coverage": extent,
+            "coverage": scope.coverage,
             **data,
         }
-        notes = [_COVERAGE_NOTES.get(extent)]
+        notes = [_COVERAGE_NOTES.get(scope.coverage)]
         if unknown:
             offer = "Offer close_names." if close else "Ask for the name on the statement."
             notes.append(
@@ -72,9 +84,9 @@ class Scope:
                 f"Do not say that nothing was spent on them. {offer}"
             )
         return Result(
-            data=with_latest_day(self._session, described) if is_empty else described,
+            data=described,
             note=" ".join(filter(None, notes)) or None,
-            card=card and card.model_dump(mode="json"),
+            card=card.model_dump(mode="json") if card and not chosen.is_unknown else None,
         )
 
     def _display_names(self, keys: tuple[str, ...]) -> list[str]:
