@@ -114,8 +114,17 @@ def _parameters(model: Path, socket_path: str | None, key: str, is_new: bool) ->
 
 
 def _threads() -> int:
-    """One for each core, leaving one free where there are enough."""
+    """One for each fast core, leaving a core free where there are enough."""
     cores = psutil.cpu_count(logical=False) or 1
     if cores <= 2:
         return min(os.cpu_count() or 1, 2)
-    return min(cores - 1, _MAX_THREADS)
+    return max(2, min(_fast_cores(), cores - 1, _MAX_THREADS))
+
+
+def _fast_cores() -> int:
+    """llama.cpp's default, which omits efficiency cores on a Mac, and Intel's on Linux."""
+    parameters = xllamacpp.CommonParams()
+    with suppress(ValueError):  # Only a server fills it in, before it finds that it has no model.
+        xllamacpp.Server(parameters)
+    threads: int = parameters.cpuparams.n_threads
+    return threads if threads > 0 else _MAX_THREADS
