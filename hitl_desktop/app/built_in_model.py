@@ -70,13 +70,9 @@ async def install(origin: Origin, on_progress: Callable[[Progress], None]) -> No
 
     with store.changing():
         store.incoming.mkdir(exist_ok=True)
-        runner, process = Runner.acquire(), WorkerProcess(WORKER_FLAG)
+        runner = Runner.acquire()
         try:
-            try:
-                done = await run_job(process, job | asdict(trial), report)
-            finally:
-                process.kill()
-                await process.ended.wait()
+            done = await _in_new_worker(job | asdict(trial), report)
             _require_answer(done["text"], expected)
             await runner.unload()  # Windows cannot replace a file that is in use.
             name = file.stem if file else catalog.NAME
@@ -84,6 +80,20 @@ async def install(origin: Origin, on_progress: Callable[[Progress], None]) -> No
         finally:
             await asyncio.to_thread(_discard_unfinished, store, origin)
             await runner.release()
+
+
+async def check_processor() -> None:
+    """Raises `ModelError` if the runtime cannot run here. It needs no model."""
+    await _in_new_worker({"job": "check"}, lambda _: None)
+
+
+async def _in_new_worker(job: Event, on_progress: Callable[[Event], None]) -> Event:
+    process = WorkerProcess(WORKER_FLAG)
+    try:
+        return await run_job(process, job, on_progress)
+    finally:
+        process.kill()
+        await process.ended.wait()
 
 
 async def try_out(pool: ModelPool) -> None:

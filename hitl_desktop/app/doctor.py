@@ -50,6 +50,7 @@ async def examine(options: Options) -> list[Diagnosis]:
         *[await _database(replace(options, workspace=name)) for name in WORKSPACE_NAMES],
         *await asyncio.to_thread(_backups, options.data_dir),
         await asyncio.to_thread(_keyring),
+        *await _processor(),
         await _model(options),
     ]
 
@@ -153,6 +154,16 @@ def _keyring() -> Diagnosis:
         "Only hosted models need one. Install GNOME Keyring or KWallet, or set the provider's "
         "environment variable, such as OPENAI_API_KEY.",
     )
+
+
+async def _processor() -> list[Diagnosis]:
+    """Nothing, where the built-in model can run."""
+    try:
+        await built_in_model.check_processor()
+    except HitlError as error:
+        fix = "Only the built-in model is affected. Choose another in Settings."
+        return [Diagnosis("built-in model", "warning", str(error), fix)]
+    return []
 
 
 async def _model(options: Options) -> Diagnosis:

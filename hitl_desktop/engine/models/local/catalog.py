@@ -5,6 +5,10 @@ from dataclasses import dataclass
 NAME = "Granite 3.3 2B"
 PUBLISHER = "IBM"
 LICENCE = "Apache-2.0"
+UNFIT_PROCESSOR = (
+    "This processor cannot run the built-in model: it lacks instructions that the runtime needs, "
+    "such as AVX2. Use the offline assistant, Ollama or a hosted model instead."
+)
 
 
 @dataclass(frozen=True, slots=True)

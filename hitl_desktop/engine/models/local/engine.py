@@ -14,6 +14,7 @@ import httpx
 import psutil
 import xllamacpp
 
+from hitl_desktop.engine.models.local.catalog import UNFIT_PROCESSOR
 from hitl_desktop.engine.models.local.store import CACHE_FILES, sha256_of
 from hitl_desktop.engine.models.protocol import ModelError
 
@@ -22,6 +23,15 @@ Chat = list[dict[str, str]]
 CONTEXT_TOKENS = 5_120
 _MAX_THREADS = 8  # More only wait for memory.
 _OPEN_TURN = {"role": "user", "content": ""}
+
+
+def check_processor() -> None:
+    """On most processors that are too old, the runtime's first call already kills the process."""
+    if "AVX2 = 1" in xllamacpp.get_system_info():  # What it was built for, not what is there.
+        from numpy._core import _multiarray_umath  # Slow to import.
+
+        if not getattr(_multiarray_umath, "__cpu_features__", {}).get("AVX2", True):
+            raise ModelError(UNFIT_PROCESSOR)
 
 
 class Engine:

@@ -1,12 +1,14 @@
 """The parent's handle on the built-in model: one worker, loaded on demand and freed when idle."""
 
 import asyncio
+import signal
 from collections.abc import Callable
 from dataclasses import asdict
 from weakref import WeakKeyDictionary
 
 from hitl_desktop.core.pipes import Event
 from hitl_desktop.core.process import WorkerProcess
+from hitl_desktop.engine.models.local.catalog import UNFIT_PROCESSOR
 from hitl_desktop.engine.models.local.query import Completion, Query
 from hitl_desktop.engine.models.local.store import Store
 from hitl_desktop.engine.models.protocol import ModelError, NotServed
@@ -14,6 +16,7 @@ from hitl_desktop.engine.models.protocol import ModelError, NotServed
 WORKER_FLAG = "--local-model-worker"
 IDLE_S = 300
 _REPLY_S = 900
+_ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)  # The second is Windows' exit status.
 
 
 class Runner:
@@ -87,6 +90,8 @@ async def run_job(
         while (event := await events.get())["type"] == "progress":
             on_progress(event)
     if event["type"] == "died":
+        if event["status"] in _ILLEGAL_INSTRUCTION:
+            raise ModelError(UNFIT_PROCESSOR)
         raise ModelError(f"The model process stopped (exit status {event['status']}). Try again.")
     if event["type"] == "failed":
         raise (ModelError if event["served"] else NotServed)(event["cause"])

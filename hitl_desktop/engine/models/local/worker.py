@@ -1,6 +1,6 @@
 """The child process that installs or runs the built-in model. It is stopped by being killed.
 
-In:  `{id, arguments}`, where `arguments.job` is `install` or `complete`.
+In:  `{id, arguments}`, where `arguments.job` is `check`, `install` or `complete`.
 Out: `{id, type}` with any number of `progress`, then `finished` or `failed`.
 """
 
@@ -41,6 +41,12 @@ def main() -> NoReturn:
             jobs.run(request["arguments"], partial(answer, request["id"]))
 
 
+def _check_processor() -> None:
+    from hitl_desktop.engine.models.local import engine  # Only once OpenMP is set up.
+
+    engine.check_processor()
+
+
 class _Jobs:
     def __init__(self) -> None:
         self._engine: Engine | None = None
@@ -48,7 +54,10 @@ class _Jobs:
 
     def run(self, job: Event, answer: Callable[[Event], None]) -> None:
         try:
-            if job["job"] == "install":
+            if job["job"] == "check":
+                _check_processor()
+                answer({"type": "finished"})
+            elif job["job"] == "install":
                 answer({"type": "finished", **self._install(job, answer)})
             else:
                 answer({"type": "finished", **self._complete(job)})
@@ -73,6 +82,7 @@ class _Jobs:
                 self._reported = (stage, time.monotonic() + _REPORT_EVERY_S)
                 answer({"type": "progress", "stage": stage, "done": done, "total": total})
 
+        _check_processor()
         incoming = Path(job["incoming"])
         if job["file"]:
             fetch.copy_file(Path(job["file"]), incoming, report)
