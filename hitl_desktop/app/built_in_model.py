@@ -20,7 +20,7 @@ Origin = Literal["gguf", "weights"] | Path
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    stage: Literal["downloading", "checking", "converting", "copying", "preparing"]
+    stage: Literal["downloading", "reconnecting", "checking", "converting", "copying", "preparing"]
     done: int = 0
     total: int = 0
     """Bytes while downloading. Zero where there is nothing to count."""

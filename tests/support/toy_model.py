@@ -76,11 +76,13 @@ def toy_gguf(folder, answer=BALANCE):
 class Hub:
     """Stands in for the model hub on loopback, and for the catalog's two downloads."""
 
-    def __init__(self, folder, monkeypatch):
+    def __init__(self, folder, monkeypatch, tls=None):
         gguf = {"toy.gguf": toy_gguf(folder).read_bytes()}
         self.files = gguf | toy_weights()
         self.requests = []
         self.honours_ranges = True
+        self.script = []
+        """For the next requests: a status with its headers, or the bytes sent before a drop."""
         self.stops_after = None
         """Sends so many bytes, waits for `released`, and hangs up."""
         self.released = threading.Event()
@@ -92,7 +94,10 @@ class Hub:
             monkeypatch.setattr(catalog, name, catalog.Download("toy/toy", "abc", tuple(pinned)))
         handler = type("Handler", (_Handler,), {"hub": self})
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{self._server.server_port}")
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
+        monkeypatch.setenv("HF_ENDPOINT", self.url)
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -108,14 +113,22 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, wanted = self.hub, self.headers["Range"]
         hub.requests.append((self.path, wanted))
+        step = hub.script.pop(0) if hub.script else None
+        if isinstance(step, tuple):
+            self.send_response(step[0])
+            for header in step[1].items():
+                self.send_header(*header)
+            return self.end_headers()
         content = hub.files.get(self.path.removeprefix("/toy/toy/resolve/abc/"))
         if content is None:
             return self.send_error(403)
         start = int(wanted[6:-1]) if wanted and hub.honours_ranges else 0
+        if start >= len(content):
+            return self.send_error(416)
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(content) - start))
         self.end_headers()
-        self.wfile.write(content[start : hub.stops_after])
+        self.wfile.write(content[start : hub.stops_after][:step])
         return hub.stops_after and hub.released.wait(60)
 
     def log_message(self, *_):

@@ -18,6 +18,7 @@ from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button
 
 _STAGES = {
+    "reconnecting": "The download was interrupted. Waiting to try again…",
     "checking": "Checking the download against the publisher's hash…",
     "converting": "Converting the weights for this computer…",
     "copying": "Copying the file…",

@@ -7,10 +7,11 @@ import secrets
 import socket
 import tempfile
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 import psutil
 import xllamacpp
 
@@ -28,9 +29,9 @@ _OPEN_TURN = {"role": "user", "content": ""}
 def check_processor() -> None:
     """On most processors that are too old, the runtime's first call already kills the process."""
     if "AVX2 = 1" in xllamacpp.get_system_info():  # What it was built for, not what is there.
-        from numpy._core import _multiarray_umath  # Slow to import.
-
-        if not getattr(_multiarray_umath, "__cpu_features__", {}).get("AVX2", True):
+        # numpy's public list has only "X86_V3", which a virtual machine that works may not claim.
+        internals = import_module("numpy._core._multiarray_umath")
+        if not getattr(internals, "__cpu_features__", {}).get("AVX2", True):
             raise ModelError(UNFIT_PROCESSOR)
 
 
@@ -52,8 +53,8 @@ class Engine:
                     "The model's file cannot be loaded. It is cut short, damaged, or not a "
                     "language model that llama.cpp runs."
                 ) from None
-            with httpx.Client(
-                transport=httpx.HTTPTransport(uds=path),
+            with httpx2.Client(
+                transport=httpx2.HTTPTransport(uds=path, trust_env=False),
                 base_url="http://localhost" if path else self._server.listening_address,
                 headers={"Authorization": f"Bearer {key}"},
                 timeout=None,
@@ -82,14 +83,14 @@ class Engine:
             "timings": answer["timings"],
         }
 
-    def _restore(self, http: httpx.Client) -> bool:
+    def _restore(self, http: httpx2.Client) -> bool:
         for cache in self._folder.glob(f"prompt-{self._cache_key}-*.cache"):
             # The runtime would take a damaged cache, and then talk nonsense.
             if cache.name == self._cache_name(cache):
                 return _slot(http, "restore", cache)
         return False
 
-    def _save(self, http: httpx.Client) -> None:
+    def _save(self, http: httpx2.Client) -> None:
         """Only ever before the first request, so that the file holds nothing personal."""
         draft = self._folder / f"prompt-draft-{os.getpid()}.cache"
         with suppress(OSError):  # In a read-only folder, each start reads the prompt again.
@@ -102,7 +103,7 @@ class Engine:
         return f"prompt-{self._cache_key}-{sha256_of(cache)[:16]}.cache"
 
 
-def _slot(http: httpx.Client, action: str, file: Path) -> bool:
+def _slot(http: httpx2.Client, action: str, file: Path) -> bool:
     return http.post(f"/slots/0?action={action}", json={"filename": file.name}).is_success
 
 

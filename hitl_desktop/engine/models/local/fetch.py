@@ -1,25 +1,21 @@
 """In the worker: downloads, converts or copies a model's file into the incoming folder."""
 
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import httpx
 import psutil
 
-from hitl_desktop.engine.models.local import catalog
-from hitl_desktop.engine.models.local.catalog import Download, File
+from hitl_desktop.engine.models.local import catalog, hub
+from hitl_desktop.engine.models.local.catalog import Download
 from hitl_desktop.engine.models.local.store import MODEL_FILE, sha256_of
-from hitl_desktop.engine.models.protocol import ModelError, NotServed
+from hitl_desktop.engine.models.protocol import ModelError
 
 Report = Callable[[str, int, int], None]
 """Takes a stage, and how much of how much is done."""
 
 _CACHE_BYTES = 200_000_000
 _WORKING_MEMORY_BYTES = 500_000_000
-_TIMEOUT_S = 60
-_CARRY_ON = "Start it again to carry on from there."
 
 
 def download_gguf(download: Download, incoming: Path, report: Report) -> None:
@@ -68,19 +64,16 @@ def _download(
 ) -> None:
     folder = incoming / "download"
     folder.mkdir(exist_ok=True)
-    held_bytes = sum(_size(folder / file.name) for file in download.files)
+    held_bytes = sum(hub.held_bytes(folder / file.name) for file in download.files)
     _require_room(incoming, download.size_bytes - held_bytes + more_bytes, model_bytes)
-    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     done_bytes = 0
 
-    def count(file_bytes: int) -> None:
-        report("downloading", done_bytes + file_bytes, download.size_bytes)
+    def count(stage: str, file_bytes: int) -> None:
+        report(stage, done_bytes + file_bytes, download.size_bytes)
 
     for file in download.files:
-        target = folder / file.name
-        if _size(target) < file.size_bytes:
-            url = f"{hub}/{download.repository}/resolve/{download.revision}/{file.name}"
-            _fetch(url, file, target, count)
+        path = f"{download.repository}/resolve/{download.revision}/{file.name}"
+        hub.fetch(path, folder / file.name, file.size_bytes, count)
         done_bytes += file.size_bytes
     report("checking", 0, 0)
     for file in download.files:
@@ -90,32 +83,3 @@ def _download(
                 f"The downloaded {file.name} is not the publisher's: its SHA-256 differs. "
                 "It was deleted. Try again."
             )
-
-
-def _fetch(url: str, file: File, target: Path, count: Callable[[int], None]) -> None:
-    host, held_bytes = httpx.URL(url).host, _size(target)
-    headers = {"Range": f"bytes={held_bytes}-"} if held_bytes else {}
-    try:
-        with httpx.stream(
-            "GET", url, headers=headers, follow_redirects=True, timeout=_TIMEOUT_S
-        ) as response:
-            status = response.status_code
-            if status in (401, 403, 404):
-                raise NotServed(f"{host} does not serve {file.name} (HTTP {status}).")
-            if status not in (200, 206):
-                raise ModelError(f"{host} answered with an error (HTTP {status}). Try again later.")
-            # A server that ignores the range sends the whole file.
-            with target.open("ab" if status == 206 else "wb", buffering=0) as output:
-                for chunk in response.iter_bytes():
-                    output.write(chunk)
-                    if output.tell() > file.size_bytes:
-                        return  # Its hash will not match.
-                    count(output.tell())
-    except httpx.HTTPError as error:
-        raise ModelError(f"The download from {host} stopped ({error}). {_CARRY_ON}") from None
-    if _size(target) < file.size_bytes:
-        raise ModelError(f"The download from {host} ended early. {_CARRY_ON}")
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0

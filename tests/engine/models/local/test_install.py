@@ -61,14 +61,24 @@ async def test_a_cancelled_download_carries_on(hub, store, honours_ranges):
     assert store.model.read_bytes() == hub.files["toy.gguf"]
 
 
-async def test_a_download_that_breaks_off_says_so(hub):
-    hub.stops_after = 1_000
-    hub.released.set()
-    with pytest.raises(ModelError, match="carry on from there"):
-        await install("gguf")
+async def test_a_download_that_breaks_off_carries_on_by_itself(hub, store):
+    hub.script = [50_000]
+    assert await install("gguf") == ["downloading", "reconnecting", "checking", "preparing"]
+    assert store.model.read_bytes() == hub.files["toy.gguf"]
 
 
-@pytest.mark.parametrize("change", [lambda data: data[:-1] + b"!", lambda data: data * 2])
+async def test_cancelling_does_not_sit_out_a_wait(hub):
+    hub.script, waiting = [(429, {"Retry-After": "200"})], asyncio.Event()
+    task = asyncio.create_task(built_in_model.install("gguf", lambda _: waiting.set()))
+    await waiting.wait()
+    task.cancel()
+    await asyncio.wait([task], timeout=5)
+    assert (task.cancelled(), len(hub.requests)) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    "change", [lambda data: data[:-1] + b"!", lambda data: data * 2, lambda data: data[:-1]]
+)
 async def test_a_download_with_another_hash_is_deleted(hub, store, change):
     hub.files["toy.gguf"] = change(hub.files["toy.gguf"])
     with pytest.raises(ModelError, match="SHA-256 differs"):
