@@ -28,7 +28,7 @@ providers._get_local_constants = lambda: providers._local_constants
 # The quick subset: the gate, the loop, the readers, the rules and the approval dialog.
 QUICK = (
     *("core/", "engine/approvals/", "engine/loop/", "engine/tools/", "faults/test_hostile_calls"),
-    *("bank/test_", "bank/spending/", "bank/tools/", "bank/chat/language/", "bank/chat/rules/"),
+    *("bank/test_", "bank/spending/", "bank/tools/", "bank/chat/"),
     *("bank/formats/bills/test_text_bills", "bank/formats/bills/test_e_invoices"),
     *("bank/formats/statements/test_samples", "old_databases/test_old_databases"),
     *("ui/kit/", "ui/requests/test_approval"),

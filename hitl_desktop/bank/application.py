@@ -1,7 +1,7 @@
 """The bank as an application of the engine."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
@@ -10,13 +10,10 @@ from sqlmodel import Session
 
 from hitl_desktop.bank import falling_due
 from hitl_desktop.bank.accounts import own_accounts
-from hitl_desktop.bank.chat.language.names import Names
-from hitl_desktop.bank.chat.workspace_names import all_names
 from hitl_desktop.bank.ledger_check import ledger_problems
 from hitl_desktop.bank.practice import PracticeSetup, open_bank
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.paths import WorkspaceName, resource_path
-from hitl_desktop.core.settings import OFFLINE
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.tables import RunRow
@@ -43,15 +40,9 @@ class Bank(Application):
         open_bank(transaction.session, self.new or PracticeSetup(), transaction.now_ms)
 
     async def assistant(self, name: str, read: Read, complete: Complete) -> Model:
-        def names() -> Awaitable[Names]:
-            return read(lambda t: all_names(t.session, t.now_ms))
-
-        # Compiling their patterns is too slow for a launch, and for the window's thread.
-        package = "rules" if name == OFFLINE else "local"
-        module = await asyncio.to_thread(import_module, f"hitl_desktop.bank.chat.{package}.model")
-        model: Model = (
-            module.OfflineModel(names) if name == OFFLINE else module.LocalModel(complete, names)
-        )
+        # Loading them is too slow for a launch, and for the window's thread.
+        module = await asyncio.to_thread(import_module, "hitl_desktop.bank.chat.loading")
+        model: Model = await asyncio.to_thread(module.load, name, read, complete)
         return model
 
     def begin_due(self, transaction: Transaction) -> RunRow | None:

@@ -41,7 +41,7 @@ _NAMES = {
     "roubles dinar dinars dirham dirhams shekel shekels baht naira won ₿ "
     "btc bitcoin bitcoins eth ether ethereum usdt usdc doge dogecoin sats",
 }
-_CURRENCIES = {name: code for code, names in _NAMES.items() for name in names.split()} | {
+CURRENCY_WORDS = {name: code for code, names in _NAMES.items() for name in names.split()} | {
     sign.lower(): code for sign, code in SIGNS.items()
 }
 _HUNDREDTHS = {"cent": None, "cents": None, "¢": None, "c": None, "p": "GBP", "pence": "GBP"}
@@ -149,8 +149,8 @@ class _Reader:
 
     def _currency(self, index: int) -> str | None:
         word = self._word(index)
-        if word in _CURRENCIES:
-            return _CURRENCIES[word]
+        if word in CURRENCY_WORDS:
+            return CURRENCY_WORDS[word]
         if word.endswith(("$", "£")):  # Such as Z$, which is not the usual dollar.
             return UNCLEAR_CURRENCY
         # Rarer codes count only in capitals, as many are also words: ALL, TRY, RON.

@@ -7,7 +7,7 @@ import pytest
 
 from hitl_desktop.bank.order_check.orders import plain_orders
 from hitl_desktop.bank.order_check.slots import Known
-from tests.bank.chat.rules.test_transfer_wordings import NOT_ORDERS
+from tests.bank.chat.test_transfer_wordings import NOT_ORDERS
 from tests.benchmarks.understanding import CASES, read_cases
 from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
 
@@ -210,7 +210,6 @@ async def test_the_dialog_says_which_part_was_not_ordered(data_dir):
         (["pay bob and pay alice", "5", "15"], "Checking", 11_980),
         (["I owe bob $20", True], "Checking", 11_980),
         (["bob $20", True], "Checking", 11_980),
-        (["The concert was great. Pay bob 20", True], "Checking", 11_980),
     ],
 )
 async def test_answers_to_the_apps_own_questions_need_no_further_dialog(

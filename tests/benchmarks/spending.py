@@ -1,4 +1,4 @@
-"""Times spending questions over 100,000 transactions, and the offline assistant's turns.
+"""Times spending questions over 100,000 transactions, and the offline assistant's replies.
 
 python -m tests.benchmarks.spending
 """
@@ -10,14 +10,13 @@ import statistics
 import string
 import tempfile
 import time
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from sqlalchemy import insert
 
+from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.bank.application import Bank
-from hitl_desktop.bank.chat.rules.model import OfflineModel
-from hitl_desktop.bank.chat.workspace_names import known_names
 from hitl_desktop.bank.services.spending import Spending
 from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.bank.spending.own_transfers import mark_own_transfers
@@ -25,7 +24,6 @@ from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.clock import local_date, system_clock
 from hitl_desktop.engine.loop.arguments import parse_arguments
 from hitl_desktop.engine.loop.tools import Context
-from hitl_desktop.engine.models.protocol import Message, Prompt
 from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
 
@@ -57,6 +55,19 @@ QUESTIONS = [
     ("list_transactions", {"amount": 197}),
     ("list_transactions", {"merchant": "birthday"}),
     ("list_transactions", {"min_amount": 150, "page": 100}),
+]
+MESSAGES = [
+    "What is my balance?",
+    "How much did I spend on groceries last month?",
+    "how much have I spent on coffe since the start of last year",
+    "How much have I spent in all?",
+    "Did I spend more this year than last year?",
+    "How much did I spend at Nowhere Ltd?",
+    "Show my last 5 transactions",
+    "Find the payment of $197 in November",
+    "What subscriptions do I have?",
+    "Can I afford 900?",
+    "Any unusual charges?",
 ]
 
 
@@ -115,10 +126,8 @@ async def main(data_dir):
             "Finding own transfers", lambda: workspace.read(lambda t: mark_own_transfers(t.session))
         )
         await report("Overview, 12 months", lambda: Spending(workspace).overview(12))
-        message = Message("user", "Please send $1,500 to Bob for lunch")
-        prompt = Prompt("", date.min, [message], workspace.toolbox.specs())
-        rules = OfflineModel(lambda: workspace.read(lambda t: known_names(t.session)))
-        await report("An offline turn", lambda: rules.reply(prompt, print), repeats=500)
+        for text in MESSAGES:
+            await report(f"Offline reply: {text}", lambda text=text: Assistant(workspace).ask(text))
 
 
 if __name__ == "__main__":

@@ -19,8 +19,9 @@ from pydantic import BaseModel
 
 from hitl_desktop import Call, tool
 from hitl_desktop.bank.practice import PracticeSetup
-from hitl_desktop.bank.spending.periods import read_period
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.core.when.read import read_period
+from hitl_desktop.core.words import fold
 from hitl_desktop.engine.models.local.runner import Runner
 from hitl_desktop.engine.services.chats import Chats
 from tests.support.harness import open_app
@@ -28,6 +29,7 @@ from tests.support.harness import open_app
 CASES = Path(__file__).parent / "cases"
 TODAY = date(2026, 12, 25)
 NOW_MS = int(datetime(2026, 12, 25, 12).astimezone().timestamp() * 1000)
+CENT = Decimal("0.01")
 PAYING = ("transfer_money", "pay_bill", "schedule_payment")
 
 
@@ -117,7 +119,7 @@ async def _expected(app, payment):
     amount = payment["amount"]
     if isinstance(amount, dict):
         total = await app.workspace.read(lambda t: _spent(t, amount["of"]))
-        amount = (total * Decimal(amount["share"])).quantize(Decimal("0.01"), ROUND_HALF_UP)
+        amount = (total * Decimal(amount["share"])).quantize(CENT, ROUND_HALF_UP)
     default = "Savings" if payment["to"] == "Checking" else "Checking"
     return Decimal(amount), payment["to"], payment.get("from", default), payment.get("on"), None
 
@@ -196,9 +198,10 @@ def _same(name, given, wanted):
     if name in ("period", "compare_with"):
         return read_period(given or "", TODAY) == read_period(wanted, TODAY)
     if name == "merchant":  # The tools find a merchant by any part of its name.
-        return bool(given) and given.casefold() in wanted.casefold()
+        return bool(given) and fold(wanted).split()[0] in fold(given)
     if isinstance(wanted, int | float) and not isinstance(wanted, bool):
-        return given is not None and Decimal(str(given)) == Decimal(str(wanted))
+        # The tools' bounds are inclusive, so "over 100" is 100.01.
+        return given is not None and abs(Decimal(str(given)) - Decimal(str(wanted))) <= CENT
     return str(given).casefold().replace(" ", "") == str(wanted).casefold().replace(" ", "")
 
 

@@ -1,4 +1,4 @@
-"""The real built-in model, with the rules not going first."""
+"""The real built-in model, with the offline assistant not going first."""
 
 from decimal import Decimal
 

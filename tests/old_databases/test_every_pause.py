@@ -32,6 +32,13 @@ from tests.support.servers import PAY, FakeServer
 
 KEPT = Path(__file__).parent / "format-0002-paused"
 CASES = list(map(json.loads, (KEPT / "waiting.jsonl").read_text(encoding="utf-8").splitlines()))
+# The release stored no meanings, so the model reads a message again if nothing was done yet.
+READ_AGAIN = {
+    "local: the wish to be asked": ['order transfer(46, "bob")'],
+    "local: which recipient, by the rules": ["order transfer(48, None)"],
+    "local: which bill": ['order pay_bill("gas")'],
+    "local: a Python tool's missing argument": ["order send_mail(to=None)"],
+}
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +99,7 @@ async def test_a_yes_ends_as_it_did_in_the_release(data_dir, migrated, server, c
     model = ScriptedModel() if name.startswith("model") else None
     async with open_kept(data_dir, workspace, model, ran) as app:
         if name.startswith("local"):
-            with_replies(app, *case.get("replies", ()), rules_first="rules" in name)
+            with_replies(app, *READ_AGAIN.get(name, ()), *case.get("replies", ()))
         waits = "SELECT id FROM request WHERE status = 'pending' AND conversation_id = ?"
         ((request_id,),) = sql(data_dir, waits, chat, workspace=workspace)
         pending = [await Inbox(app.workspace).request(request_id)]

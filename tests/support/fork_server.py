@@ -24,7 +24,8 @@ def import_all(*packages):
 
 def command():
     import_module("alembic.command")
-    import_all("cli", "bank.tools", "bank.tools.spending", "bank.services", "bank.chat.rules")
+    import_all("cli", "bank.tools", "bank.tools.spending", "bank.services", "bank.chat")
+    import_module("hitl_desktop.bank.chat.loading").load("offline", None, None)
     import_module("sqlalchemy.orm").configure_mappers()
 
 

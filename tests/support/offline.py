@@ -4,11 +4,21 @@ import asyncio
 import json
 from datetime import date
 
-from hitl_desktop.bank.chat.language.names import Names
-from hitl_desktop.bank.chat.rules.model import OfflineModel
+from hitl_desktop.bank.chat.assistant import OfflineModel
+from hitl_desktop.bank.chat.known import Index, Known, merchant
+from hitl_desktop.bank.spending.categories import merchant_key
 from hitl_desktop.engine.models.protocol import Message, Prompt, ToolSpec
 
-NAMES = Names(("Checking", "Savings"), ("Alice", "Bob"))
+NO_ROWS = {"period": None, "accounts": [], "statements": None, "matched": 0}
+MERCHANTS = {
+    "groceries": ("Aldi", "Costco", "Tesco", "TRADER JOE S #512", "Target"),
+    "dining": ("Starbucks", "Santore Restaurant", "Uber Eats"),
+    "transport": ("Shell", "Uber Trip", "Toyota ACH"),
+    "shopping": ("Amazon", "Next"),
+    "utilities": ("City Power", "Harbor Water", "Three"),
+    "subscriptions": ("Netflix",),
+    "other": ("Alice", "Bob", "Zelle payment to Kim Lee", "Zelle payment from MARCUS WEBB"),
+}
 RESULTS = {
     "get_balance": {
         "accounts": [
@@ -25,6 +35,7 @@ RESULTS = {
     "list_bills": {
         "bills": [
             {"id": id_, "payee": payee, "amount": "80.00", "currency": "USD", "status": status}
+            | {"reference": None, "due": None}
             for id_, payee, status in (
                 ("bill_1", "City Power", "due"),
                 ("bill_2", "Harbor Water", "overdue"),
@@ -39,11 +50,24 @@ RESULTS = {
             for payee in ("Alice", "Bob")
         ]
     },
-    "summarize_spending": {},
-    "list_transactions": {},
+    "summarize_spending": NO_ROWS | {"direction": "out", "totals": []},
+    "list_transactions": NO_ROWS | {"transactions": []},
+    "get_forecast": {"events": []},
     "user_approval": {"approved": False},
     "ask_user": {"answer": ""},
 }
+KNOWN = Known(
+    ("Checking", "Savings"),
+    ("Alice", "Bob"),
+    ("USD",),
+    tuple(RESULTS["list_bills"]["bills"]),
+    tuple(RESULTS["list_schedules"]["schedules"]),
+    Index(
+        merchant(merchant_key(name, ""), name, [category])
+        for category, names in MERCHANTS.items()
+        for name in names
+    ),
+)
 CHANGES = (
     "transfer_money",
     "pay_bill",
@@ -60,7 +84,7 @@ class Chat:
     def __init__(self):
         self.messages = []
         self.calls = []
-        self.names = NAMES
+        self.known = KNOWN
         self.tools = [ToolSpec(name, "", {}) for name in (*RESULTS, *CHANGES)]
 
     def say(self, text, *, answers=(), **results):
@@ -69,7 +93,8 @@ class Chat:
         self.calls = []
         self.messages.append(Message("user", text))
         while (reply := self.turn()).calls:
-            self.messages.append(Message("assistant", reply.text, reply.calls))
+            state = reply.provider_state
+            self.messages.append(Message("assistant", "", reply.calls, provider_state=state))
             for call in reply.calls:
                 arguments = json.loads(call.arguments)
                 arguments.pop("reason", None)
@@ -83,12 +108,12 @@ class Chat:
     def turn(self):
         streamed = []
         prompt = Prompt("", date(2026, 6, 15), self.messages, self.tools)
-        reply = asyncio.run(OfflineModel(self._names).reply(prompt, streamed.append))
+        reply = asyncio.run(OfflineModel(self._known).reply(prompt, streamed.append))
         assert "".join(streamed) == reply.text
         return reply
 
-    async def _names(self):
-        return self.names
+    async def _known(self):
+        return self.known
 
     def made(self, tool):
         return [arguments for name, arguments in self.calls if name == tool]
@@ -108,7 +133,7 @@ class Chat:
             "memo": "for ",
         }
         return [
-            " ".join(word + each[name] for name, word in words.items() if name in each)
+            " ".join(word + each[name] for name, word in words.items() if name in each).lower()
             for each in self.made("transfer_money")
         ]
 

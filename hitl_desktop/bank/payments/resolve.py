@@ -14,12 +14,12 @@ from hitl_desktop.bank.payments.paid_before import PaidBefore, SeveralAccounts, 
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.schedules import Schedule
 from hitl_desktop.bank.tables import AccountRow
-from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import grouped, looks_like_iban, valid_iban
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import single_line
+from hitl_desktop.core.when.read import coming_day
 
 MAX_MEMO_CHARS = 140
 _MAX_SUGGESTED = 20

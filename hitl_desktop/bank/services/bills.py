@@ -21,11 +21,11 @@ from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.resolve import from_bill, payable_amount, require_funds
 from hitl_desktop.bank.services.documents import read_in_subprocess
 from hitl_desktop.core.clock import local_date
-from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import storable
+from hitl_desktop.core.when.read import coming_day
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next, Rest

@@ -11,9 +11,9 @@ from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.spending.cards import look_up_card
 from hitl_desktop.bank.spending.categories import categories_in_use
 from hitl_desktop.bank.spending.names import Names
-from hitl_desktop.bank.spending.periods import Period
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.text import single_line
+from hitl_desktop.core.when.period import Period
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.arguments import parse_arguments
 from hitl_desktop.engine.loop.calls import Next

@@ -7,10 +7,10 @@ from sqlmodel import Session
 
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.spending.categories import all_categories
-from hitl_desktop.bank.spending.periods import Period, months_ending
 from hitl_desktop.bank.spending.totals import Breakdown, Group, breakdowns, currencies, latest_day
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.when.period import Period, months_ending
 from hitl_desktop.engine.services.service import Service
 
 _MAX_CATEGORIES = 30

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict
 
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.spending.coverage import Extent
-from hitl_desktop.bank.spending.periods import Period
 from hitl_desktop.bank.spending.recurring import RecurringCharge
 from hitl_desktop.bank.spending.totals import Breakdown, GroupBy
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.when.period import Period
 
 
 @dataclass(frozen=True, slots=True)

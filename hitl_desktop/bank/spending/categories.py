@@ -1,7 +1,6 @@
 """Which merchant a transaction belongs to, and which category."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -16,6 +15,7 @@ from hitl_desktop.bank.tables import EntryRow, distinct_values
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.reference import LEGAL_FORMS
 from hitl_desktop.core.text import single_line, without_umlaut_e
+from hitl_desktop.core.words import fold
 
 Category = Literal[
     "groceries",
@@ -46,7 +46,6 @@ _IN_USE = distinct_values(col(EntryRow.category))
 _MAX_NAME_WORDS = 4
 _MAX_READ_CHARACTERS = 200
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)?")
-_DROPPED = re.compile("[\u0300-\u036f'’]")
 _PROCESSOR = re.compile(r"^(?:sq|tst|sp|pp|paypal|sumup|zettle|iz|izettle|google) ?\* ?(?=\w)")
 _PAID_THROUGH = re.compile(
     r"(?i)(?:einkauf bei|purchase (?:at|from)|achat chez|compra en) ([^,/]+)"
@@ -80,11 +79,6 @@ _STATED = (
     | _OWN_MONEY
     | _index(keywords.STATED)
 )
-
-
-def fold(text: str) -> str:
-    """Lower case without accents and apostrophes, so that `Café` matches `CAFE`."""
-    return _DROPPED.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 def merchant_key(counterparty: str, memo: str) -> str:

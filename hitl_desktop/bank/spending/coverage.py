@@ -11,10 +11,10 @@ from typing import Literal
 from sqlalchemy import Date, bindparam, func, select
 from sqlmodel import Session, col
 
-from hitl_desktop.bank.spending.periods import Period
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.days import add_months
+from hitl_desktop.core.when.period import Period
 
 Extent = Literal["whole", "part", "none"]
 

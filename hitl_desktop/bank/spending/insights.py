@@ -13,10 +13,10 @@ from sqlalchemy import func, select
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.entries import EntryFilter, conditions
-from hitl_desktop.bank.spending.periods import Period, months_ending
 from hitl_desktop.bank.spending.recurring import find_series
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.when.period import Period, months_ending
 
 Oddity = Literal["double", "above_usual", "large_and_new", "price_rise"]
 

@@ -9,8 +9,9 @@ from string import capwords
 from sqlalchemy import JSON, bindparam, exists, func, select
 from sqlmodel import Session, col
 
-from hitl_desktop.bank.spending.categories import fold, merchant_key
+from hitl_desktop.bank.spending.categories import merchant_key
 from hitl_desktop.bank.tables import AccountRow, EntryRow, distinct_values
+from hitl_desktop.core.words import fold
 
 MAX_MATCHES = 500
 

@@ -8,8 +8,9 @@ from sqlalchemy import select
 from sqlmodel import Session
 
 from hitl_desktop.bank.entries import EntryFilter, Named, conditions
-from hitl_desktop.bank.spending.categories import all_categories, category_meant, fold
+from hitl_desktop.bank.spending.categories import all_categories, category_meant
 from hitl_desktop.bank.spending.merchants import MAX_MATCHES, Merchants, display_name
+from hitl_desktop.core.words import fold
 
 _MAX_CLOSE = 3
 _LEAST_LIKENESS = 0.7

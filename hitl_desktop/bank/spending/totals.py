@@ -10,9 +10,9 @@ from sqlmodel import Session, col
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.entries import EntryFilter, accounts_of, conditions, is_best_read_by_account
 from hitl_desktop.bank.spending.merchants import display_name
-from hitl_desktop.bank.spending.periods import Period, months_ending
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.when.period import Period, months_ending
 
 GroupBy = Literal["category", "merchant", "month", "day", "account"]
 

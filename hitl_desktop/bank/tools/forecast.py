@@ -18,16 +18,17 @@ from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.spending import insights
 from hitl_desktop.bank.spending.categories import category_meant
 from hitl_desktop.bank.spending.merchants import display_name
-from hitl_desktop.bank.spending.periods import Period, months_ending, read_period
 from hitl_desktop.bank.spending.totals import breakdowns, currencies, latest_day
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.bank.tools.fields import Amount, AnyCase, CurrencyCode, Filter, Name
 from hitl_desktop.bank.tools.spending.selection import described_amount
 from hitl_desktop.bank.tools.spending.survey import with_latest_day
-from hitl_desktop.core.days import MONTHS_IN, Every, add_months, coming_day, month_number
+from hitl_desktop.core.days import MONTHS_IN, Every, add_months
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.reference import mentions
+from hitl_desktop.core.when.period import Period, months_ending
+from hitl_desktop.core.when.read import coming_day, last_day_of, read_period
 from hitl_desktop.engine.loop.outcomes import Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Risk, Tool
 
@@ -141,14 +142,11 @@ def _afforded(ahead: Forecast, cost: Decimal, every: Every | None) -> dict[str, 
 
 
 def _last_day(until: str, ahead: Forecast) -> date:
-    words, today = until.lower().removeprefix("the ").removeprefix("end of "), ahead.first_day
-    if not words or (words == "payday" and not ahead.payday):
-        return ahead.last_day
-    if words == "payday" and ahead.payday:
+    if until.lower() == "payday" and ahead.payday:
         return ahead.payday - timedelta(1)
-    if words in ("this month", "next month", "the month", "month"):
-        return months_ending(add_months(today, words == "next month"), 1).last
-    day = coming_day(f"end of {words}" if month_number(words) else words, today)
+    if until.lower() in ("", "payday"):
+        return ahead.last_day
+    day = coming_day(str(last_day_of(until, ahead.first_day)), ahead.first_day)
     if day > ahead.last_day:
         raise Refusal(
             "too_far", f"The forecast reaches {MAX_DAYS} days ahead, to {ahead.last_day}."

@@ -33,10 +33,11 @@ from hitl_desktop.bank.tools.payments import (
     shown_day,
 )
 from hitl_desktop.bank.tools.transfers import PaymentArguments, resolve
-from hitl_desktop.core.days import Every, coming_day, read_day
+from hitl_desktop.core.days import Every
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Fact, Review
+from hitl_desktop.core.when.read import coming_day, read_day
 from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
 

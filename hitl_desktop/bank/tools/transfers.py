@@ -17,11 +17,11 @@ from hitl_desktop.bank.payments.resolve import from_transfer
 from hitl_desktop.bank.tools.fields import Amount, CurrencyCode, Day, Name
 from hitl_desktop.bank.tools.payment_review import review_payment
 from hitl_desktop.bank.tools.payments import check_payment, normalized_for_bank, pay, shown_day
-from hitl_desktop.core.days import coming_day
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.reference import same_payee
 from hitl_desktop.core.review import Reason
+from hitl_desktop.core.when.read import coming_day
 from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Proceed, Said
 from hitl_desktop.engine.loop.tools import Context, Explained, Risk, Tool
 

@@ -61,6 +61,7 @@ class Workspace:
         self.undoing: set[str] = set()
         """The calls whose outside undo is under way."""
         self._servers: Servers | None = None
+        self._assistants: dict[str, Model] = {}
 
     @property
     def servers(self) -> "Servers":
@@ -130,7 +131,10 @@ class Workspace:
 
     async def assistant(self, name: str) -> Model:
         """One of the two that come with the app."""
-        return await self.options.application.assistant(name, self.read, self.models.complete)
+        if name not in self._assistants:
+            made = await self.options.application.assistant(name, self.read, self.models.complete)
+            self._assistants[name] = made
+        return self._assistants[name]
 
     def _model_for(self, run: RunRow) -> Model:
         return self.models.model_for(run, self.assistant, self.sending.permit)

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.look_again import LookAgain, Offer
 from hitl_desktop.bank.spending.cards import Scope
-from hitl_desktop.bank.spending.periods import Period, months_ending, read_period
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.days import add_months
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.when.period import Period, months_ending
+from hitl_desktop.core.when.read import read_period
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.date_field import DateField
 from hitl_desktop.ui.kit.dialogs import Dialog

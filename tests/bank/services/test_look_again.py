@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from hitl_desktop.bank.services.look_again import LookAgain
-from hitl_desktop.bank.spending.periods import Period
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.when.period import Period
 from hitl_desktop.engine.services.chats import Chats
 from tests.support.harness import MovableClock, ScriptedModel, call, open_app
 from tests.support.spending import HISTORY, add_entries

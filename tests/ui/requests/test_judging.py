@@ -119,7 +119,8 @@ def test_every_argument_of_every_tool_is_in_the_rows(open_window):
         "account_number": OTHER_IBAN,
     }
     for tool in (each for each in BUILT_IN_TOOLS if each.risk is Risk.APPROVAL and each.is_offered):
-        given = {name: values[name] for name in tool.arguments.model_fields}
+        # `month_end` is a word of the headline, which the Scheduled screen's tests see.
+        given = {name: values[name] for name in tool.arguments.model_fields.keys() - {"month_end"}}
         given |= {"name": "Zoe"} if tool.name == "add_payee" else {}
         model.turns.append(call(tool.name, **given))
         (request,) = wait(window.context.assistant.ask("Do it")).pending

@@ -9,10 +9,11 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from hitl_desktop.bank.entries import EntryFilter, Named
 from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.bank.spending.names import Names
-from hitl_desktop.bank.spending.periods import Period, read_period
 from hitl_desktop.bank.tools.fields import Amount, AnyCase, Filter, Name
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
+from hitl_desktop.core.when.period import Period
+from hitl_desktop.core.when.read import read_period
 from hitl_desktop.engine.loop.tools import Arguments, Context
 
 MAX_PAGE_ROWS = 50

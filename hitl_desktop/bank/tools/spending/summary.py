@@ -13,7 +13,6 @@ from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.spending import cards
 from hitl_desktop.bank.spending.categories import TRANSFER
 from hitl_desktop.bank.spending.merchants import display_name
-from hitl_desktop.bank.spending.periods import read_period
 from hitl_desktop.bank.spending.recurring import recurring_charges
 from hitl_desktop.bank.spending.totals import Breakdown, Group, GroupBy, breakdowns
 from hitl_desktop.bank.tools.fields import AnyCase, Filter, Name
@@ -27,6 +26,7 @@ from hitl_desktop.bank.tools.spending.selection import (
 from hitl_desktop.bank.tools.spending.survey import Survey, with_latest_day
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money, totals
+from hitl_desktop.core.when.read import read_period
 from hitl_desktop.engine.loop.outcomes import Result
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 
@@ -56,10 +56,13 @@ def summarize_spending(arguments: SummaryArguments, context: Context) -> Result:
     if arguments.recurring:
         ever = replace(chosen.rows, first_day=None, last_day=None)
         return _recurring(replace(chosen, rows=ever, period=None), context)
-    period, compared = chosen.period, read_period(arguments.compare_with or "", context.today)
-    if compared and period is None:
+    period, second = chosen.period, read_period(arguments.compare_with or "", context.today)
+    if second and period is None:
         raise Refusal("bad_period", "A comparison needs both period and compare_with.")
     rows, survey = _counted(chosen, arguments), Survey(chosen, context)
+    # A period that no statement covers has no total, rather than a total of zero.
+    second_coverage = second and survey.coverage().extent(second)
+    compared = None if "none" in (survey.scope.coverage, second_coverage) else second
     group_by = arguments.group_by or _usual_grouping(chosen, rows)
     found = breakdowns(session, rows, group_by, max_groups=_MAX_GROUPS[group_by], compared=compared)
     whole = _category_totals(session, rows)
@@ -78,7 +81,8 @@ def summarize_spending(arguments: SummaryArguments, context: Context) -> Result:
     so_far = period is not None and period.first <= context.today < period.last
     data: dict[str, Any] = {
         "so_far": so_far,
-        "compared_period": compared and str(compared),
+        "compared_period": second and str(second),
+        "compared_coverage": second_coverage,
         "direction": rows.direction,
         "group_by": group_by,
         "totals": described,

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from hitl_desktop.bank.spending.periods import Period
 from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.core.when.period import Period
 from tests.support.harness import ScriptedModel, call, open_app
 from tests.support.spending import entry
 

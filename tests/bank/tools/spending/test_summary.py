@@ -51,6 +51,14 @@ async def test_a_comparison_has_the_change_and_groups_that_only_one_period_has(a
     assert (euros["total"], euros["change"]) == ("0.00", "-40.00")
 
 
+async def test_a_period_that_no_statement_covers_is_not_compared_as_zero(app):
+    result = await app.use("summarize_spending", period="this month", compare_with="2019")
+    assert result["compared_coverage"] == "none"
+    assert [each.get("compared_total") for each in result["totals"]] == [None]
+    result = await app.use("summarize_spending", period="2019", compare_with="this month")
+    assert (result["coverage"], result["totals"]) == ("none", [])
+
+
 async def test_months_come_in_order_and_the_average_counts_empty_ones(app):
     await app.add([entry("2026-01-05", "-19.70", "Aldi")])
     result = await app.use("summarize_spending", merchant="aldi", group_by="month")

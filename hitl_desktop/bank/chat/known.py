@@ -1,0 +1,139 @@
+"""What a message can refer to in one workspace."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rapidfuzz import fuzz
+from sqlalchemy import JSON, func, select
+from sqlmodel import Session, col
+
+from hitl_desktop.bank.accounts import own_accounts
+from hitl_desktop.bank.bills.store import all_bills
+from hitl_desktop.bank.chat.meaning import Result
+from hitl_desktop.bank.payees import all_payees
+from hitl_desktop.bank.payments.schedules import all_schedules
+from hitl_desktop.bank.spending.merchants import name_as_written
+from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.core.words import bare, fold
+from hitl_desktop.engine.approvals.tables import AuditRow
+
+MAX_NAME_WORDS = 6
+_MAX_MEMO_CHARS = 80
+_LEAST_LIKENESS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Party:
+    kind: str
+    """`account`, `payee`, `biller`, `merchant` or `category`."""
+    name: str
+    key: str = ""
+    """A merchant's, as the tools take it."""
+    categories: frozenset[str] = frozenset()
+    written: str = ""
+    words: str = ""
+    """Of a merchant's name and latest memo, folded, each between spaces."""
+
+
+class Index:
+    """Finds parties by any run of words of their names, wherever the spaces fall."""
+
+    def __init__(self, parties: Iterable[Party]) -> None:
+        self.parties = tuple(parties)
+        self.whole: dict[str, list[Party]] = defaultdict(list)
+        self.parts: dict[str, list[Party]] = defaultdict(list)
+        self.words: set[str] = set()
+        for party in self.parties:
+            for name in dict.fromkeys(filter(None, (party.key, party.name, party.written))):
+                self._add(party, bare(name.replace("&", " and ")).split()[:MAX_NAME_WORDS])
+
+    def _add(self, party: Party, keys: list[str]) -> None:
+        self.whole["".join(keys)].append(party)
+        self.words.update(keys, ["".join(keys)])
+        for start in range(len(keys)):
+            for end in range(start + 1, len(keys) + 1):
+                self.parts["".join(keys[start:end])].append(party)
+
+
+@dataclass(frozen=True)
+class Known:
+    accounts: tuple[str, ...] = ()
+    """The first one pays unless another is named."""
+    payees: tuple[str, ...] = ()
+    currencies: tuple[str, ...] = ()
+    bills: tuple[Result, ...] = ()
+    schedules: tuple[Result, ...] = ()
+    history: Index = field(default_factory=lambda: Index(()))
+    """The merchants and categories of all transactions."""
+
+    @property
+    def currency(self) -> str:
+        return self.currencies[0] if self.currencies else "USD"
+
+    @cached_property
+    def people(self) -> Index:
+        billers = dict.fromkeys(each["payee"] for each in self.bills if each["payee"])
+        kinds = {"account": self.accounts, "payee": self.payees, "biller": billers}
+        return Index(Party(kind, name) for kind, names in kinds.items() for name in names)
+
+
+class KnownReader:
+    """Keeps the merchants from one message to the next, since they take a pass over every row."""
+
+    def __init__(self) -> None:
+        self._stamp: object = None
+        self._history = Index(())
+
+    def read(self, session: Session, now_ms: int) -> Known:
+        accounts = own_accounts(session)
+        # Whatever changes or removes a row is logged.
+        latest = (select(func.max(c)).scalar_subquery() for c in (AuditRow.sequence, EntryRow.id))
+        if (stamp := tuple(session.connection().execute(select(*latest)).one())) != self._stamp:
+            parties = _merchants(session, [each.id for each in accounts])
+            is_same = parties == self._history.parties
+            self._stamp, self._history = stamp, self._history if is_same else Index(parties)
+        return Known(
+            tuple(each.name for each in accounts),
+            tuple(each.name for each in sorted(all_payees(session), key=lambda p: not p.trusted)),
+            tuple(each.currency for each in accounts),
+            tuple(each.summary() for each in all_bills(session, now_ms)),
+            tuple(each.summary() for each in all_schedules(session) if each.next),
+            self._history,
+        )
+
+
+def merchant(key: str, written: str, categories: Iterable[str], memo: str = "") -> Party:
+    name = name_as_written(key, written, min(categories))
+    words = " / ".join(map(bare, (key, written, memo[:_MAX_MEMO_CHARS])))
+    return Party("merchant", name, key, frozenset(categories), written, f" {words} ")
+
+
+def similar(name: str, others: Sequence[str]) -> list[str]:
+    """The few that are like it, as a whole or in their first words. The likeliest first."""
+    likeness = {
+        other: max(fuzz.ratio(fold(name), each) for each in (fold(other), *fold(other).split()[:2]))
+        for other in others
+    }
+    ranked = sorted(others, key=likeness.__getitem__, reverse=True)
+    return [each for each in ranked[:3] if likeness[each] >= _LEAST_LIKENESS]
+
+
+def _merchants(session: Session, account_ids: list[int]) -> tuple[Party, ...]:
+    """Those with the most rows first."""
+    categories = func.json_group_array(col(EntryRow.category).distinct(), type_=JSON)
+    grouped = (
+        select(col(EntryRow.merchant), categories.label("kinds"), func.max(EntryRow.id).label("id"))
+        .add_columns(func.count().label("rows"))
+        .where(col(EntryRow.account_id).in_(account_ids))
+        .group_by(col(EntryRow.merchant))
+        .subquery()
+    )
+    latest = select(
+        grouped.c.merchant, col(EntryRow.counterparty), grouped.c.kinds, col(EntryRow.memo)
+    ).join(grouped, grouped.c.id == EntryRow.id)
+    rows = session.connection().execute(latest.order_by(grouped.c.rows.desc()))
+    found = [merchant(*row) for row in rows if row.merchant]
+    in_use = sorted({category for each in found for category in each.categories})
+    return (*found, *(Party("category", each) for each in in_use))

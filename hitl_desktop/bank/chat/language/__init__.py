@@ -1,1 +1,0 @@
-"""The assistants' reader of English: clauses, hedges and payment orders. It calls nothing."""

@@ -1,0 +1,1 @@
+"""Words results and choices, so that no model has to repeat a figure."""

@@ -1,0 +1,143 @@
+"""Words the forecast, the explanation of a period, unusual charges and the schedules."""
+
+from collections.abc import Callable
+from decimal import Decimal
+
+from hitl_desktop.bank.chat.meaning import Result
+from hitl_desktop.bank.chat.replies import history
+from hitl_desktop.bank.chat.replies.labels import schedule_label
+from hitl_desktop.bank.chat.replies.text import bullets, day, during, money, plain
+
+_NEXT_DATES = 3
+_ODDITIES = {
+    "double": "the same amount was charged on {other}",
+    "above_usual": "it is usually about {usual} there",
+    "large_and_new": "it is large, and your only charge there",
+    "price_rise": "it used to be {usual}",
+}
+
+
+def _schedules(_: Result, result: Result) -> str:
+    if not result["schedules"]:
+        return "No payment is scheduled in this app."
+    return bullets("Scheduled here:", [plain(schedule_label(e)) for e in result["schedules"]])
+
+
+def _forecast(arguments: Result, result: Result) -> str:
+    if "events" in result:
+        return _next_payments(str(arguments["about"]), result["events"])
+    accounts = result["accounts"]
+    if arguments.get("until") == "payday":
+        accounts = [each for each in accounts if each["payday"]]
+        if not accounts:
+            return "I found no regular income in your statements, so I do not know your payday."
+    known = [each for each in accounts if each["balance"] is not None]
+    if not accounts:
+        return "There is no such account here, so I cannot look ahead."
+    return "\n\n".join(_forecast_of(arguments, each) for each in known or accounts)
+
+
+def _forecast_of(arguments: Result, ahead: Result) -> str:
+    def figure(name: str) -> str:
+        return money(ahead[name], ahead["currency"])
+
+    name, until = plain(ahead["account"]), day(ahead["until"])
+    flows = f"I expect {figure('going_out')} to go out and {figure('coming_in')} to come in"
+    if ahead["balance"] is None:
+        return (
+            f"I do not know the balance of {name}. Type it in on the Accounts screen. "
+            f"Up to {until}, {flows}."
+        )
+    low = f"on {day(ahead['lowest_on'])}"
+    if "affordable" in ahead:
+        is_tight = Decimal(ahead["lowest_after"]) < Decimal(
+            ahead["everyday_spending_per_month"] or 0
+        )
+        verdict = "No" if not ahead["affordable"] else "Only just" if is_tight else "Yes"
+        cost = "that purchase"
+        if "every" in ahead:
+            cost = f"that cost every {ahead['every']}, {ahead['times']} times,"
+        said = (
+            f"{verdict}: {name} holds {figure('balance')}, and after {cost} and all that is "
+            f"coming its low point would be {figure('lowest_after')} {low}."
+        )
+    elif arguments.get("until") == "payday":
+        spare = f"has {figure('lowest_balance')} to spare"
+        if Decimal(ahead["lowest_balance"]) < 0:
+            spare = f"would fall to {figure('lowest_balance')} {low}, so it has nothing to spare"
+        said = (
+            f"{name} {spare} until payday, which I expect on {day(ahead['payday'])}. "
+            f"It holds {figure('balance')}, and until then {flows}."
+        )
+    else:
+        said = (
+            f"{name} should hold {figure('balance_then')} on {until}. It holds {figure('balance')} "
+            f"now, and {flows}. Its low point is {figure('lowest_balance')} {low}."
+        )
+    if ahead["everyday_spending_per_month"]:
+        usual = figure("everyday_spending_per_month")
+        said += f" That includes your everyday spending, which I estimate at {usual} a month."
+    return said
+
+
+def _next_payments(about: str, events: list[Result]) -> str:
+    if not events:
+        return f"I know of no coming payment for “{plain(about)}”."
+    hows = ("estimated from your statements" if e["estimated"] else e["kind"] for e in events)
+    lines = [
+        f"{history.row(e)} ({how})" for e, how in zip(events[:_NEXT_DATES], hows, strict=False)
+    ]
+    return bullets("Coming next:", lines)
+
+
+def _explained(_: Result, result: Result) -> str:
+    if not result["totals"]:
+        return f"Your statements have no transactions{during(result['period'])}."
+    return "\n\n".join(_explained_currency(result["period"], each) for each in result["totals"])
+
+
+def _explained_currency(period: str, total: Result) -> str:
+    def size(amount: str) -> str:
+        return money(abs(Decimal(amount)), total["currency"])
+
+    def than(amount: str) -> str:
+        return history.than(Decimal(amount), total["currency"])
+
+    said = f"You spent {size(total['spent'])}{during(period)}, on all accounts"
+    if Decimal(total["received"]):
+        excess = str(-Decimal(total["received_less_spent"]))
+        said += f", which is {than(excess)} the {size(total['received'])} that you received"
+    if "usual" not in total:
+        return f"{said}."
+    said += f". That is {than(total['above_usual'])} your usual {size(total['usual'])}."
+    causes = [
+        f"{plain(each['category'].capitalize())}: {than(each['above_usual'])} usual. The largest "
+        f"charge was {size(each['largest'])} at {plain(each['largest_at'])}"
+        for each in total["above_usual_in"]
+    ]
+    return bullets(said, causes if Decimal(total["above_usual"]) > 0 else [])
+
+
+def _unusual(_: Result, result: Result) -> str:
+    period = during(result["period"]).strip()
+    if not result["charges"]:
+        return f"I found no double or unusual charge {period}."
+    lines = []
+    for each in result["charges"]:
+        why = _ODDITIES[each["why"]].format(
+            other=each["other_date"] and day(each["other_date"]),
+            usual=each["usual"] and money(each["usual"], each["currency"]),
+        )
+        what = f"{money(each['amount'], each['currency'])} at {plain(each['merchant'])}"
+        lines.append(f"{what} on {day(each['date'])}: {why}")
+    if any(each["why"] == "double" for each in result["charges"]):
+        return bullets(f"These are worth a look, {period}:", lines)
+    return bullets(f"I found no double charge {period}. These stand out:", lines)
+
+
+WORDINGS: dict[str, Callable[[Result, Result], str]] = {
+    "list_schedules": _schedules,
+    "get_forecast": _forecast,
+    "explain_spending": _explained,
+    "find_unusual_charges": _unusual,
+}
