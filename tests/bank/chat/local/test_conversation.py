@@ -187,7 +187,11 @@ async def test_an_order_in_another_language_pauses(app):
 
 @pytest.mark.parametrize(
     "text",
-    ["Schick Bob keine 100 Dollar", "N'envoie pas 100 à Bob", "No le envíes 100 euros a Bob"],
+    [
+        "Schick Bob keine 100 Dollar",
+        "N'envoie pas 100 à Bob",
+        "Por favor, no le mandes 100 dólares a Bob",
+    ],
 )
 async def test_a_negation_in_another_language_stops_the_model_s_order(app, text):
     with_replies(app, 'order transfer(100, "Bob")')
