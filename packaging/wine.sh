@@ -13,8 +13,17 @@ export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d;mscms
 export ORT_DISABLE_TELEMETRY=1
 unset PYTHONPATH
 
-# Wine gives a program its standard streams only if they are pipes.
-windows() { : | timeout --kill-after=10 "$1" wine "${@:2}" 2>&1 | cat; }
+# Wine gives a program its standard streams only if they are pipes. A process that the program
+# leaves behind keeps its pipe open, so the relay gets five seconds more and no longer.
+windows() {
+    local output relay status=0
+    exec {output}> >(exec cat {lock}>&-)
+    relay=$!
+    : | timeout --kill-after=10 "$1" wine "${@:2}" >&"$output" 2>&1 {lock}>&- || status=$?
+    exec {output}>&-
+    timeout 5 tail --pid "$relay" --sleep-interval 0.1 -f /dev/null || kill "$relay"
+    return "$status"
+}
 
 install_debian_packages() {
     local packages=(wine wine64 binutils-mingw-w64-x86-64 nsis xvfb xdotool fonts-dejavu-core)

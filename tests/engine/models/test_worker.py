@@ -56,10 +56,18 @@ def test_a_worker_that_dies_is_reported_and_restarted_in_safe_surroundings(
     assert [each.key for each in server.requests[1:]] == ["none", "none"]
 
 
-@pytest.mark.fresh_processes  # A fork could be ready in time.
-async def test_a_worker_that_does_not_respond_is_ended():
+async def test_a_worker_that_does_not_respond_is_ended(tmp_path, monkeypatch):
+    stuck = tmp_path / "stuck"
+    (tmp_path / "tiktoken.py").write_text(
+        f"import time; open({str(stuck)!r}, 'w').close(); time.sleep(600)"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     worker = ModelWorker()
     process = worker.process()
+    # Under Wine, a process that is killed while it starts may never end.
+    async with asyncio.timeout(60):
+        while not stuck.exists():
+            await asyncio.sleep(0.02)
     with ModelServer() as server:
         limits = StreamLimits(worker_start_s=0.01)
         with pytest.raises(ModelError, match="did not respond"):
