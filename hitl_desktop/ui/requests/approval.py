@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
 
 from hitl_desktop.core.review import Finding
-from hitl_desktop.core.text import visible
 from hitl_desktop.ui.findings import finding_views
 from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
@@ -38,8 +37,9 @@ class ApprovalDialog(RequestDialog):
         return [f for f in self.request.findings if f.level == "danger" and self.is_waiting]
 
     @property
-    def _summary(self) -> str:
-        return visible(worded(self.request.summary))
+    def rows(self) -> dict[str, str]:
+        """Each row's text as it is drawn, by its label."""
+        return {name: "\n".join(e.text() for e in parts) for name, parts in self._rows.items()}
 
     def draw_header(self, header: QVBoxLayout) -> None:
         lead = Label(self.title if self.is_waiting else "Approval request", "strong", "accent")
@@ -50,7 +50,7 @@ class ApprovalDialog(RequestDialog):
             )
         header.addLayout(top)
         role = self._headline_role()
-        header.addWidget(TextBlock(self._summary if role else self._short_label(), role or "title"))
+        header.addWidget(TextBlock(self.headline if role else self._short_label(), role or "title"))
         if (agent := self.request.agent) is not None:
             claim = f"Asked by an outside agent that calls itself “{agent}”"
             header.addWidget(TextBlock(claim, "strong", "warning"))
@@ -60,7 +60,7 @@ class ApprovalDialog(RequestDialog):
     def _headline_role(self) -> Role | None:
         room = self.fitting_width() - 2 * MARGIN_PX
         return next(
-            (r for r, scale in _HEADLINE_ROLES if fits(self, self._summary, room / scale)), None
+            (r for r, scale in _HEADLINE_ROLES if fits(self, self.headline, room / scale)), None
         )
 
     def _short_label(self) -> str:
@@ -82,8 +82,9 @@ class ApprovalDialog(RequestDialog):
         if grave := [each for each in request.findings if each.level != "note"]:
             details.addLayout(column(*finding_views(grave), spacing=6))
         if self._headline_role() is None:
-            details.addWidget(TextBlock(self._summary, "heading"))
-        what, why = sections.facts(self, request), sections.reasons(request)
+            details.addWidget(TextBlock(self.headline, "heading"))
+        self._rows: dict[str, list[TextBlock]] = {}
+        what, why = sections.facts(self, request, self._rows), sections.reasons(request)
         notes = finding_views(each for each in request.findings if each.level == "note")
         is_worded = self.context.workspace.is_built_in(request.tool)
         # An outside tool's arguments can run to pages, and would push the reasons out of sight.
@@ -134,10 +135,10 @@ class ApprovalDialog(RequestDialog):
         reason = line_edit("Reason for declining", placeholder="Reason to decline (optional)")
         choices.addWidget(reason, 1)
         choices.addWidget(self.decider(Button("Decline", lambda: self.decline(reason.text()))))
-        is_whole = fits(self, self._summary, self.fitting_width() * _BUTTON_SHARE)
-        label = self._summary if is_whole else self._short_label()
+        is_whole = fits(self, self.headline, self.fitting_width() * _BUTTON_SHARE)
+        label = self.headline if is_whole else self._short_label()
         self.approve_button = Button(label, self.approve, "danger" if self._dangers else "primary")
-        self.approve_button.setAccessibleName(self._summary)
+        self.approve_button.setAccessibleName(self.headline)
         choices.addWidget(self.decider(self.approve_button))
 
 

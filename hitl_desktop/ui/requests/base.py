@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QLayout, QVBoxLayout
 from shiboken6 import isValid
 
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.core.text import visible
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, boxed, clear, column, panel, row, scrolling
 from hitl_desktop.ui.kit.tasks import give_way, start
 from hitl_desktop.ui.kit.text import Button, add_quit_shortcut, chars_px
@@ -75,6 +77,21 @@ class RequestDialog(QDialog):
     @property
     def is_waiting(self) -> bool:
         return self.request.status == "pending"
+
+    @property
+    def headline(self) -> str:
+        return visible(worded(self.request.summary))
+
+    @property
+    def is_all_seen(self) -> bool:
+        """Until it is, call `show_more` and let events run."""
+        bar = self.scroller.verticalScrollBar()
+        return bar.value() == bar.maximum()
+
+    def show_more(self) -> None:
+        """Scroll on by a page."""
+        bar = self.scroller.verticalScrollBar()
+        bar.setValue(bar.value() + bar.pageStep())
 
     def show_request(self, request: Request) -> None:
         before, self.request = self.request, request

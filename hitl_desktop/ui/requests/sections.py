@@ -25,36 +25,37 @@ _LABEL_CHARS = 18
 _QUOTED_MESSAGE_CHARS = 300
 
 
-def facts(dialog: QWidget, request: Request) -> QLayout:
+def facts(dialog: QWidget, request: Request, drawn: dict[str, list[TextBlock]]) -> QLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(20)
     grid.setVerticalSpacing(5)
     grid.setColumnStretch(1, 1)
     for position, fact in enumerate(request.review.facts):
-        line = 2 * position
+        line, drawn[fact.label] = 2 * position, _value(fact)
+        value = column(*drawn[fact.label], spacing=1)
         grid.addWidget(divider(), line, 0, 1, 2)
         if fits(dialog, visible(fact.label), chars_px(dialog, _LABEL_CHARS)):
             grid.addWidget(Label(fact.label, tone="muted"), line + 1, 0, Qt.AlignmentFlag.AlignTop)
-            grid.addLayout(_value(fact), line + 1, 1)
+            grid.addLayout(value, line + 1, 1)
         else:  # An outside tool names its own arguments.
-            stacked = column(TextBlock(fact.label, tone="muted"), _value(fact), spacing=1)
+            stacked = column(TextBlock(fact.label, tone="muted"), value, spacing=1)
             grid.addLayout(stacked, line + 1, 0, 1, 2)
     return grid
 
 
-def _value(fact: Fact) -> QLayout:
-    value, lines = fact.value, column(spacing=1)
+def _value(fact: Fact) -> list[TextBlock]:
+    value, lines = fact.value, []
     if isinstance(value, Money):
         tone: Tone = "danger" if value.minor < 0 else "text"
-        lines.addWidget(TextBlock(format_money(value), "strong", tone))
+        lines.append(TextBlock(format_money(value), "strong", tone))
     elif isinstance(value, date):
-        lines.addWidget(TextBlock(format_date(value)))
+        lines.append(TextBlock(format_date(value)))
     else:
-        lines.addWidget(TextBlock(value, "strong" if fact.number else "body"))
+        lines.append(TextBlock(value, "strong" if fact.number else "body"))
     if fact.number:
-        lines.addWidget(TextBlock(grouped(fact.number), "mono"))
+        lines.append(TextBlock(grouped(fact.number), "mono"))
     if fact.source:
-        lines.addWidget(TextBlock(fact.source, "small", "warning"))
+        lines.append(TextBlock(fact.source, "small", "warning"))
     return lines
 
 
