@@ -15,7 +15,7 @@ from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.files import put_in_place
 from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.core.text import storable
-from hitl_desktop.engine.approvals import audit
+from hitl_desktop.engine.approvals import allowances, audit
 from hitl_desktop.engine.loop import recovery
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.mcp_callers import Access
@@ -140,6 +140,8 @@ async def _record_restore(
     details |= {"schedules_suspended": suspended} if suspended else {}
 
     def record(t: Transaction) -> None:
+        # The backup cannot know which of them were revoked since.
+        allowances.end_where(t.session, lambda _: True, "restored", person, t.now_ms)
         keep_the_stricter(t, person, access)
         audit.record(t.session, t.now_ms, person.name, "backup_restored", details)
 

@@ -51,11 +51,31 @@ class RequestRow(Row, table=True):
     status: RequestStatus = Field(default="pending", sa_type=String, index=True)
     created_ms: int
     expires_ms: int
-    decided_ms: int | None = None
+    decided_ms: int | None = Field(default=None, index=True)
     decided_by: str | None = None
     decided_via: str | None = None
     answer: str | None = None
     """The answer to a question, or the reason typed with a decline."""
+
+
+class AllowanceRow(Row, table=True):
+    """A copy of the call that was approved, since its request goes when its chat is deleted."""
+
+    __tablename__ = "allowance"
+
+    id: str = Field(primary_key=True)
+    tool: str
+    arguments: dict[str, Any] = Field(sa_type=JSON)
+    details: dict[str, Any] = Field(sa_type=JSON)
+    fingerprint: str = Field(index=True)
+    for_agents: bool
+    """For all outside agents, whose names prove nothing. Otherwise for the assistant."""
+    granted_by: str
+    granted_via: str
+    until_ms: int
+    last_ms: int
+    """When it was granted or last used."""
+    uses: int = 0
 
 
 class AuditRow(Row, table=True):

@@ -1,11 +1,13 @@
 """Who may use a workspace besides the window. Once it is in use, only the window changes that."""
 
+from collections.abc import Callable
+
 from sqlmodel import select
 
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.engine.approvals import audit, requests
+from hitl_desktop.engine.approvals import allowances, audit, requests
 from hitl_desktop.engine.approvals.requests import Decider
-from hitl_desktop.engine.approvals.tables import AuditRow, RequestRow
+from hitl_desktop.engine.approvals.tables import AllowanceRow, AuditRow, RequestRow
 from hitl_desktop.engine.loop import recovery
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.mcp_callers import WINDOW, Access, agent_of
@@ -16,6 +18,12 @@ _EVENTS = {
     "agents_allowed": ("agents_revoked", "agents_allowed"),
     "window_only": ("window_only_off", "window_only_on"),
     "scripts_allowed": ("scripts_revoked", "scripts_allowed"),
+}
+# Whoever loses a right also loses the allowances that rest on it.
+_ENDS_ALLOWANCES: dict[str, Callable[[AllowanceRow], bool]] = {
+    "agents_revoked": lambda each: each.for_agents,
+    "window_only_on": lambda each: each.granted_via != WINDOW,
+    "scripts_revoked": lambda each: each.granted_by.startswith("script:"),
 }
 
 
@@ -66,6 +74,8 @@ def change_access(transaction: Transaction, by: Decider, **changes: bool) -> Non
         if (value := getattr(after, name)) != getattr(before, name):
             event = events[value]
             audit.record(session, transaction.now_ms, by.name, event, {"via": by.via})
+            if applies := _ENDS_ALLOWANCES.get(event):
+                allowances.end_where(session, applies, "access_changed", by, transaction.now_ms)
             if event == "agents_revoked":
                 for request in waiting_for_agents(transaction):
                     recovery.end(transaction.journal(request.run_id), "cancelled", by)

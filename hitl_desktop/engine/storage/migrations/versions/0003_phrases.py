@@ -43,6 +43,25 @@ def upgrade() -> None:
     _date_the_gap()
     columns = ["category", "merchant", "account_id", "day", "amount_minor"]
     op.create_index("entry_by_category", "entry", columns)
+    op.create_index("ix_request_decided_ms", "request", ["decided_ms"])
+    _add_allowances()
+
+
+def _add_allowances() -> None:
+    op.create_table(
+        "allowance",
+        sa.Column("id", sa.String(), primary_key=True),
+        sa.Column("tool", sa.String(), nullable=False),
+        sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False, index=True),
+        sa.Column("for_agents", sa.Boolean(), nullable=False),
+        sa.Column("granted_by", sa.String(), nullable=False),
+        sa.Column("granted_via", sa.String(), nullable=False),
+        sa.Column("until_ms", sa.Integer(), nullable=False),
+        sa.Column("last_ms", sa.Integer(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+    )
 
 
 def _keep_sentences() -> None:
