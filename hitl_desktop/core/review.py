@@ -6,8 +6,11 @@ from typing import Literal, Self
 
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase, Value, verbatim
+from hitl_desktop.core.shapes import Shape
 
 Level = Literal["note", "warning", "danger"]
+Style = Literal["plain", "blank", "code", "old", "new"]
+"""`blank` words stand for an empty value. An `old` text is followed by the `new` one."""
 
 NOTHING = verbatim("")
 
@@ -62,6 +65,9 @@ class Fact:
     """True for a figure of this moment, such as the balance after. It goes once decided."""
     source: str = ""
     """Where the value was read, if nobody has confirmed it."""
+    style: Style = "plain"
+    group: str = ""
+    """The start of the label, where the value is part of a larger one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,3 +92,5 @@ class Review:
     choices: tuple[str, ...] = ()
     short_label: Phrase = Phrase("action.approve")  # noqa: RUF009
     """Without anyone's name, for where the whole label has no room."""
+    shape: Shape | None = None
+    """Set where the rows are a call's own arguments, all of which may be edited."""

@@ -27,9 +27,8 @@ def visible(text: str, *, keep_lines: bool = False) -> str:
     if text.isascii() and text.isprintable():
         return text
     kept = "\n\t" if keep_lines else ""
-    return "".join(
-        f"<U+{ord(each):04X}>" if each not in kept and is_hidden(each) else each for each in text
-    )
+    hidden = {ord(e): f"<U+{ord(e):04X}>" for e in set(text) if e not in kept and is_hidden(e)}
+    return text.translate(hidden) if hidden else text
 
 
 def single_line(text: str, *, what: str, max_length: int) -> str:

@@ -1,6 +1,7 @@
 """Reads a model's JSON into a tool's typed arguments, strictly and within limits."""
 
 import json
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NoReturn, TypeVar
 
@@ -37,6 +38,11 @@ def parse_object(text: str) -> dict[str, Any]:
         _refuse("they are not a JSON object")
     _check_nested(value, depth=1)
     return value
+
+
+def as_json(arguments: Mapping[str, Any]) -> str:
+    """At their shortest, so that arguments which were within the limit once still are."""
+    return json.dumps(arguments, ensure_ascii=False, separators=(",", ":"))
 
 
 def parse_arguments(kind: type[A], text: str) -> A:

@@ -1,18 +1,22 @@
 """The person's decisions. A click, a command and an HTTP request all come through `decide`."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from hitl_desktop.core.amounts import only_amount
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase
-from hitl_desktop.core.review import Reason
+from hitl_desktop.core.review import Reason, Review
+from hitl_desktop.core.shapes import Shape
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.approvals.tables import RequestRow, RequestStatus
 from hitl_desktop.engine.loop import calls, external_effects
+from hitl_desktop.engine.loop.arguments import as_json, parse_object
 from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.clearance import ApprovalVoid, plan
 from hitl_desktop.engine.loop.journal import Journal, Transaction
@@ -43,7 +47,7 @@ class Answer:
 @dataclass(frozen=True, slots=True)
 class Edit:
     fingerprint: str
-    changes: Mapping[str, str]
+    changes: Mapping[str, Any]
 
 
 Decision = Approve | Decline | Answer | Edit
@@ -125,7 +129,7 @@ class _Waiting:
             calls.fail(journal, self.call, ApprovalVoid(), request.id)
             return None
         approval: Approval = Approval(request.details, self.by.name, request.id)
-        return calls.attempt(journal, self.call, json.dumps(request.arguments), approval)
+        return calls.attempt(journal, self.call, as_json(request.arguments), approval)
 
     def _confirm(self) -> None:
         self._close("approved")
@@ -172,27 +176,27 @@ class _Waiting:
 
     def _supply_fact(self, text: str) -> Next | None:
         """The call starts over with no approval, so an answer gets it past no gate."""
-        arguments_json = json.dumps(self.request.arguments)
+        arguments_json = as_json(self.request.arguments)
         asked = plan(self.journal, self.call, arguments_json).outcome
         if isinstance(asked, Ask) and asked.take:
             asked.take(text)
         if isinstance(asked, Ask) and asked.fills:
-            arguments_json = json.dumps(self.request.arguments | {asked.fills: text})
+            arguments_json = as_json(self.request.arguments | {asked.fills: text})
         self._close("answered", text)
         return calls.attempt(self.journal, self.call, arguments_json)
 
-    def _edit(self, changes: Mapping[str, str]) -> Next:
+    def _edit(self, changes: Mapping[str, Any]) -> Next:
         """A refusal undoes the transaction, so the original request still waits."""
-        journal = self.journal
+        if self.request.kind != "approval":
+            raise Refusal("not_editable", "Only a request for approval can be edited.")
+        journal, tool, changes = self.journal, self._require_tool(), _as_json_values(changes)
         review = review_request(journal.session, journal.toolbox, self.request)
-        if fixed := changes.keys() - {each.argument for each in review.editable}:
-            raise Refusal("not_editable", f"This cannot be edited: {', '.join(sorted(fixed))}.")
-        if review.amount and (typed := only_amount(changes.get("amount", ""))):
-            if typed.currency not in (None, review.amount.currency):
-                raise Refusal("wrong_currency", f"The amount must be in {review.amount.currency}.")
-            changes = {**changes, "amount": f"{typed.value:f}"}
+        if review.shape is None:
+            changes = _as_offered(changes, review)
+        elif not tool.checks_values:
+            _require_shape(changes, review.shape)
         self._close("edited")
-        arguments_json = json.dumps({**self.request.arguments, **changes})
+        arguments_json = as_json({**self.request.arguments, **changes})
         planned = plan(
             journal, self.call, arguments_json, must_ask=[Reason.of("after_decline.edited")]
         )
@@ -213,3 +217,32 @@ class _Waiting:
     def _close(self, status: RequestStatus, answer: str | None = None) -> None:
         journal = self.journal
         requests.close(journal.session, self.request, status, self.by, journal.now_ms, answer)
+
+
+def _as_json_values(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """From Python they may also be dates, decimals or models."""
+    try:
+        plain: dict[str, Any] = to_jsonable_python(dict(changes))
+    except ValueError as error:
+        raise Refusal("invalid_arguments", f"The changes are not JSON values: {error}.") from None
+    parse_object(as_json(plain))  # For its limits.
+    return plain
+
+
+def _as_offered(changes: dict[str, Any], review: Review) -> dict[str, Any]:
+    """A tool that words its own dialog names what may be changed."""
+    if fixed := changes.keys() - {each.argument for each in review.editable}:
+        raise Refusal("not_editable", f"This cannot be edited: {', '.join(sorted(fixed))}.")
+    if review.amount and (typed := only_amount(str(changes.get("amount", "")))):
+        if typed.currency not in (None, review.amount.currency):
+            raise Refusal("wrong_currency", f"The amount must be in {review.amount.currency}.")
+        return {**changes, "amount": f"{typed.value:f}"}
+    return changes
+
+
+def _require_shape(changes: Mapping[str, Any], shape: Shape) -> None:
+    for name, value in changes.items():
+        is_left_out = value is None and name not in shape.required
+        problem = next(shape.child(name).problems(value, shape.label(name)), None)
+        if problem and not is_left_out:
+            raise Refusal("invalid_arguments", f"{problem}.")

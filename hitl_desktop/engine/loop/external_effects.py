@@ -1,7 +1,5 @@
 """What follows an effect outside our database, above all when nobody knows how it ended."""
 
-import json
-
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.phrases import Phrase, lines
 from hitl_desktop.core.review import Reason, Review
@@ -9,6 +7,7 @@ from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.approvals.requests import NEVER_MS, Decider
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop import calls
+from hitl_desktop.engine.loop.arguments import as_json
 from hitl_desktop.engine.loop.calls import Next, Rest, RunEffect
 from hitl_desktop.engine.loop.clearance import Plan, plan
 from hitl_desktop.engine.loop.journal import Journal
@@ -81,7 +80,7 @@ def record_unknown_outcome(
     journal: Journal, call: CallRow, request: RequestRow, choice: str, decider: Decider
 ) -> Next | None:
     if choice == RUN_AGAIN:
-        details, arguments_json = request.details["action"], json.dumps(request.arguments)
+        details, arguments_json = request.details["action"], as_json(request.arguments)
         tool = journal.toolbox.get(call.tool)
         # A refusal in `plan` undoes the answer. Ending the call would claim that nothing was done.
         if tool and tool.has_changed_since(details):

@@ -28,7 +28,8 @@ from hitl_desktop.engine.storage.prepared import Rows, insert, update
 
 _MAX_TOOL_NAME_CHARS = 64
 _MAX_VERDICT_CHARS = 500
-_EDIT_NOTE = "The person edited this call first. Do not make up the difference."
+_MAX_EDITED_CHARS = 2_000
+_EDIT_NOTE = "The person edited this call first, and changed {}. Do not make up the difference."
 _RUN = Rows(select(RunRow).where(RunRow.id == bindparam("id")))
 _TURN = Rows(select(TurnRow).where(TurnRow.id == bindparam("id")))
 _UNFINISHED_CALLS = Rows(
@@ -157,7 +158,7 @@ class Journal(Transaction):
             call,
             state="finished",
             status=result.status,
-            result=text_for_model(result, edited=call.edited),
+            result=text_for_model(result, self._edits(call)),
             receipt=result.receipt,
             card=result.card,
             undo=result.undo,
@@ -179,6 +180,15 @@ class Journal(Transaction):
         actor = f"model:{model}" if model else unnamed
         audit.record(self.session, self.now_ms, actor, event, {**details, **about}, request_id)
 
+    def _edits(self, call: CallRow) -> dict[str, Any] | None:
+        """The arguments that the person changed, as they are now."""
+        if not call.edited:
+            return None
+        asked = [e for e in self.requests() if e.call_id == call.id and e.kind == "approval"]
+        first, last = asked[0].arguments, asked[-1].arguments
+        changed = (name for name in first | last if first.get(name) != last.get(name))
+        return {name: _shortened(last.get(name)) for name in changed}
+
     def _expiry_ms(self) -> int:
         """Nobody may be there to see an instalment pause, and it must not lapse unnoticed."""
         if self.run.origin == "schedule":
@@ -190,13 +200,22 @@ class Journal(Transaction):
         return turn
 
 
-def text_for_model(result: Result, *, edited: bool = False) -> str:
+def _shortened(value: object) -> object:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if len(text) <= _MAX_EDITED_CHARS:
+        return value
+    return f"{text[:_MAX_EDITED_CHARS]}… (the rest is left out here)"
+
+
+def text_for_model(result: Result, edits: Mapping[str, Any] | None = None) -> str:
     verdict: dict[str, Any] = {"status": result.status}
-    sentences = (result.receipt, result.note, _EDIT_NOTE if edited else None)
-    if message := " ".join(filter(None, sentences)):
+    edit_note = _EDIT_NOTE.format(", ".join(edits)) if edits else None
+    if message := " ".join(filter(None, (result.receipt, result.note, edit_note))):
         verdict["message"] = message
     if result.receipt:
         verdict["receipt"] = result.receipt
+    if edits:
+        verdict["edited"] = edits
     # The verdict comes first for the reader, and last so that no tool's data can overwrite it.
     text = json.dumps({**verdict, **result.data, **verdict}, ensure_ascii=False)
     if len(text) > MAX_RESULT_CHARS:

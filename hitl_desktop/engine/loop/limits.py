@@ -1,7 +1,7 @@
 """Bounds on everything that a person, a model or a tool can make the loop do."""
 
 MAX_MESSAGE_CHARS = 20_000
-MAX_ARGUMENT_CHARS = 200_000
+MAX_ARGUMENT_CHARS = 500_000
 MAX_ARGUMENT_DEPTH = 32
 MAX_RESULT_CHARS = 24_000
 MAX_CALLS_PER_TURN = 50

@@ -1,6 +1,5 @@
 """Ends or mends runs that did not finish by themselves. It needs no model and moves nothing."""
 
-import json
 from collections.abc import Container, Sequence
 from typing import Literal
 
@@ -14,6 +13,7 @@ from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.requests import THE_APP, Decider
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop import calls, external_effects
+from hitl_desktop.engine.loop.arguments import as_json
 from hitl_desktop.engine.loop.calls import Rest
 from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Journal, Transaction
@@ -69,7 +69,7 @@ def _renew(journal: Journal, request: RequestRow, reason: Reason) -> None:
     """An old request must not run a new meaning, so one for the same call takes its place."""
     call, reasons = journal.unfinished_calls()[0], reasons_to_keep(request, reason)
     try:
-        planned = plan(journal, call, json.dumps(request.arguments), must_ask=reasons)
+        planned = plan(journal, call, as_json(request.arguments), must_ask=reasons)
     except DATABASE_FAILURES:
         raise
     except Exception:  # Such as arguments that no longer fit, or a validator that fails.

@@ -8,18 +8,32 @@ from typing import Any, get_args
 
 from sqlmodel import Session
 
+from hitl_desktop.core.call_facts import call_facts, in_order
 from hitl_desktop.core.iban import compact
-from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.review import NOTHING, Fact, Finding, Level, Review
+from hitl_desktop.core.shapes import Shape
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.tools import Toolbox
 
 _log = logging.getLogger(__name__)
 
+_MAX_SAID_CHARS = 300
+_PARTS_OF_A_CALL = (
+    "arguments",
+    "defaults_in_arguments",
+    "pause",
+    "defaults_in_pause",
+    "summary",
+    "definition",
+)
+
 
 def review_request(session: Session, toolbox: Toolbox, request: RequestRow) -> Review:
     if request.kind == "approval":
         review = review_action(session, toolbox, request.tool, request.details)
+        if review.shape is not None:
+            return review
         return replace(review, facts=(*review.facts, *_left_out(request, review)))
     return Review(
         action_label=request.question or NOTHING,
@@ -38,7 +52,41 @@ def review_action(
         except (ValueError, LookupError):
             # Details that were tampered with must still be shown, so that they can be declined.
             _log.warning("The stored details of a %s call are not in its form", tool_name)
-    return Review(Phrase("action.run", tool=tool_name), facts=list_facts(details))
+    label = Phrase("action.run", tool=tool_name)
+    if not isinstance(details.get("arguments"), dict):
+        return Review(label, facts=_list_facts(details))
+    about = {k: v for k, v in details.items() if k not in _PARTS_OF_A_CALL}
+    return review_call(label, details, Shape(), about=_list_facts(about))
+
+
+def review_call(
+    label: Phrase,
+    details: Mapping[str, Any],
+    shape: Shape,
+    pause_shape: Shape | None = None,
+    about: Sequence[Fact] = (),
+) -> Review:
+    """For a Python or MCP tool: its headline, and a row for each value that it would get."""
+    facts = call_facts(details["arguments"], shape)
+    pause = details.get("pause", {})
+    of_pause = call_facts(
+        pause if isinstance(pause, dict) else {"pause": pause}, pause_shape or Shape()
+    )
+    news = (each for each in of_pause if each not in facts or each.style in ("old", "new"))
+    summary = details.get("summary")
+    return Review(
+        verbatim(summary) if isinstance(summary, str) else label,
+        facts=in_order((*about, *facts, *news)),
+        shape=shape,
+    )
+
+
+def with_what_it_said(ran: Phrase, said: str) -> Phrase:
+    """A receipt that quotes the start of the tool's own result."""
+    words = " ".join(said[: 10 * _MAX_SAID_CHARS].split())
+    if len(words) > _MAX_SAID_CHARS or len(said) > 10 * _MAX_SAID_CHARS:
+        words = f"{words[:_MAX_SAID_CHARS].rstrip()}…"
+    return Phrase("receipt.said", ran=ran, said=words) if words else ran
 
 
 def _left_out(request: RequestRow, review: Review) -> Iterator[Fact]:
@@ -49,7 +97,7 @@ def _left_out(request: RequestRow, review: Review) -> Iterator[Fact]:
         for each in review.facts
         for part in (each.label, each.value, each.number)
     }
-    for fact in list_facts({k: v for k, v in request.arguments.items() if v not in (None, "")}):
+    for fact in _list_facts({k: v for k, v in request.arguments.items() if v not in (None, "")}):
         value = str(fact.value)
         is_in_amount = review.amount is not None and (
             fact.label == "amount" or value.upper() == review.amount.currency
@@ -76,7 +124,7 @@ def news_among(findings: Sequence[Finding], request: RequestRow) -> list[Finding
     return [f for f in findings if f.level != "note" and (f.code, f.record, f.level) not in shown]
 
 
-def list_facts(values: Mapping[str, Any]) -> tuple[Fact, ...]:
+def _list_facts(values: Mapping[str, Any]) -> tuple[Fact, ...]:
     """One row for each value, in full."""
     return tuple(
         Fact(

@@ -179,4 +179,6 @@ def _begin(
 
 
 def _calls_of(tool: str, *arguments: Mapping[str, Any]) -> Reply:
-    return Reply(calls=tuple(ToolCall(tool, json.dumps(each)) for each in arguments))
+    return Reply(
+        calls=tuple(ToolCall(tool, json.dumps(each, ensure_ascii=False)) for each in arguments)
+    )

@@ -110,6 +110,8 @@ class Tool(Generic[A]):
     """Turns the answer to this tool's question into JSON data, or refuses it."""
     schema: Mapping[str, Any] | None = None
     """The JSON schema that the model sees, where it is not that of `arguments`."""
+    checks_values: bool = True
+    """False if only a server checks them, after the yes. An edit is then held to the schema."""
     definition: str | None = None
     """A digest of a tool that may change between two starts. Its actions' details hold it too."""
 

@@ -9,6 +9,7 @@ from sqlmodel import Session
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Fact, Finding, Reason, Review
+from hitl_desktop.core.shapes import Shape
 from hitl_desktop.engine.loop.clearance import ALWAYS_ASKS
 from hitl_desktop.engine.loop.outcomes import (
     Action,
@@ -18,7 +19,7 @@ from hitl_desktop.engine.loop.outcomes import (
     Proceed,
     Result,
 )
-from hitl_desktop.engine.loop.reviews import list_facts
+from hitl_desktop.engine.loop.reviews import review_call
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 from hitl_desktop.engine.mcp import registry
 from hitl_desktop.engine.mcp.launch import Launch
@@ -79,6 +80,7 @@ def server_tool(
         schema=known.input_schema,
         body=body,
         has_gate=True,
+        checks_values=False,
         review=_review,
         check=_check,
     )
@@ -138,10 +140,8 @@ def _review(session: Session, details: Mapping[str, Any]) -> Review:
     tool = session.get(ServerToolRow, (server, name))
     if tool and tool.hints:
         facts.append(Fact("Server's hints", f"{', '.join(tool.hints)} (unverified)", live=True))
-    return Review(
-        action_label=Phrase("action.run_on_server", tool=name, server=server),
-        facts=(*facts, *list_facts(details["arguments"])),
-    )
+    label = Phrase("action.run_on_server", tool=name, server=server)
+    return review_call(label, details, Shape(tool.input_schema if tool else {}), about=facts)
 
 
 def _check(session: Session, details: Mapping[str, Any], _: int) -> list[Finding]:

@@ -14,6 +14,7 @@ from hitl_desktop.engine.loop.clearance import ApprovalVoid
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.loop import Loop
 from hitl_desktop.engine.loop.outcomes import Result
+from hitl_desktop.engine.loop.reviews import with_what_it_said
 from hitl_desktop.engine.mcp import registry
 from hitl_desktop.engine.mcp.launch import Launch
 from hitl_desktop.engine.mcp.links import Links
@@ -141,7 +142,7 @@ class Servers:
             )
             return Result("error", data, failed)
         ran = Phrase("receipt.ran_on_server", tool=tool.name, server=server.name)
-        return Result("completed", data, ran)
+        return Result("completed", data, with_what_it_said(ran, answer.text))
 
     async def _require_still_allowed(self, call: Cleared) -> None:
         key = (call.server.name, call.tool.name)

@@ -1,6 +1,7 @@
 """Starts runs and passes on decisions, for every front end."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.approvals import requests
@@ -41,8 +42,8 @@ class Driver:
     async def answer(self, request_id: str, text: str) -> Run:
         return await self._decide(request_id, Answer(text))
 
-    async def edit(self, request_id: str, fingerprint: str, changes: Mapping[str, str]) -> Run:
-        """Replace an approval with one for changed arguments, which waits in its turn."""
+    async def edit(self, request_id: str, fingerprint: str, changes: Mapping[str, Any]) -> Run:
+        """Replace an approval with one for changed top-level arguments, which waits in its turn."""
         return await self._decide(request_id, Edit(fingerprint, changes))
 
     async def cancel(self, conversation: str) -> Run:

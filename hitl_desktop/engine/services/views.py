@@ -68,6 +68,8 @@ class Request(View):
     answer: str | None = Field(exclude=True, repr=False)
     can_expire: bool = Field(default=True, exclude=True, repr=False)
     window_only: bool = Field(default=False, exclude=True, repr=False)
+    has_tool: bool = Field(default=True, exclude=True, repr=False)
+    """False in a program that has not loaded the tool, and so cannot run it."""
 
     @property
     def agent(self) -> str | None:
@@ -142,6 +144,7 @@ def request_view(transaction: Transaction, row: RequestRow) -> Request:
         answer=row.answer,
         can_expire=row.expires_ms < requests.NEVER_MS,
         window_only=may_only_decline(transaction, row),
+        has_tool=transaction.toolbox.get(row.tool) is not None,
     )
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
@@ -13,7 +14,8 @@ from sqlmodel import Session
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.review import Reason, Review
-from hitl_desktop.core.text import name_key
+from hitl_desktop.core.shapes import Shape
+from hitl_desktop.core.text import name_key, storable
 from hitl_desktop.engine.approvals.fingerprint import digest
 from hitl_desktop.engine.loop.arguments import schema_for_model
 from hitl_desktop.engine.loop.outcomes import (
@@ -24,7 +26,7 @@ from hitl_desktop.engine.loop.outcomes import (
     Proceed,
     Result,
 )
-from hitl_desktop.engine.loop.reviews import list_facts
+from hitl_desktop.engine.loop.reviews import review_call, with_what_it_said
 from hitl_desktop.engine.loop.tools import Approval, Context, Risk, Tool
 from hitl_desktop.engine.tools.json_arguments import JsonArguments
 from hitl_desktop.engine.tools.stored_values import Stored, load, require_storable, store
@@ -35,6 +37,9 @@ P = TypeVar("P", bound=BaseModel)
 
 _TIMEOUT_S = 60
 _PROBLEMS_SHOWN = 5
+_MAX_SUMMARY_CHARS = 200
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,21 +56,27 @@ class Pause(Generic[P]):
 
     reason: str
     details: P
+    summary: str | None = None
+    """The dialog's headline."""
 
 
 def tool(
     *,
     risk: Literal["read", "reversible", "approval"],
     undo: Callable[[Any, Call], None] | None = None,
+    summary: Callable[[Any], str] | None = None,
     timeout_s: float = _TIMEOUT_S,
 ) -> Callable[[Callable[[A, Call], object]], Tool]:
-    """Make a tool that runs freely, runs and offers `undo`, or always asks first."""
+    """Make a tool that runs freely, runs and offers `undo`, or always asks first.
+
+    `summary` words the dialog's headline from the arguments.
+    """
     risk_class = Risk(risk)
     if undo is not None and (risk != "reversible" or inspect.iscoroutinefunction(undo)):
         raise TypeError("Only a reversible tool has an undo, and it is a plain function.")
 
     def define(function: Callable[[A, Call], object]) -> Tool:
-        source = _Source(function, ("arguments", "call"), risk)
+        source = _Source(function, ("arguments", "call"), risk, summary=summary)
 
         def look(given: JsonArguments, context: Context) -> ExternalEffect:
             arguments, call = source.read(given.root), Call(context.call_id)
@@ -103,12 +114,12 @@ def tool(
 
 
 def restartable(
-    *, pause: type[P], timeout_s: float = _TIMEOUT_S
+    *, pause: type[P], summary: Callable[[Any], str] | None = None, timeout_s: float = _TIMEOUT_S
 ) -> Callable[[Callable[[A, Call, Approval[P] | None], object]], Tool]:
     """Make a tool that holds its own gate. After a yes to its `Pause`, it runs again."""
 
     def define(function: Callable[[A, Call, Approval[P] | None], object]) -> Tool:
-        source = _Source(function, ("arguments", "call", "approval"), "restartable", pause)
+        source = _Source(function, ("arguments", "call", "approval"), "restartable", pause, summary)
 
         def body(given: JsonArguments, context: Context) -> Proceed:
             details, yes = source.resolve(given, context), context.approval
@@ -124,7 +135,9 @@ def restartable(
                     return source.done(value)
                 if type(value.details) is not pause:
                     raise Refusal("bad_pause", f"The tool's pause is not a {pause.__name__}.")
-                action = Action({**details, **_store(value.details, "pause")})
+                action = Action(
+                    {**details, **_store(value.details, "pause"), **_headline(value.summary)}
+                )
                 return NeedsApproval(action, (Reason("tool_gate", verbatim(value.reason)),))
 
             return Proceed(Action(details), ExternalEffect(run))
@@ -175,8 +188,11 @@ class _Source:
         takes: tuple[str, ...],
         role: str,
         pause: type[BaseModel] | None = None,
+        summary: Callable[[Any], str] | None = None,
     ) -> None:
-        self.name = function.__name__
+        self.name, self._summary = function.__name__, summary
+        if summary is not None and (not callable(summary) or inspect.iscoroutinefunction(summary)):
+            raise TypeError(f"The summary of {self.name} is a plain function of its arguments.")
         self._description = inspect.getdoc(function)
         parameters = list(inspect.signature(function).parameters)
         if len(parameters) != len(takes):
@@ -200,6 +216,7 @@ class _Source:
             raise TypeError(f"{self.name} could not run exactly what was shown: {error}.") from None
         self._schema = schema_for_model(kind)
         pauses_with = pause and schema_for_model(pause)
+        self._shapes = Shape(self._schema), Shape(pauses_with or {})
         self.definition = digest(json.dumps([role, self._description, self._schema, pauses_with]))
 
     def tool(self, **behaviour: Any) -> Tool:
@@ -230,17 +247,22 @@ class _Source:
         """The call's details. Its arguments are validated once, and a yes is to what that gave."""
         if context.approval is not None:
             return {**context.approval.details, "definition": self.definition}
-        return {**_store(self.read(given.root), "arguments"), "definition": self.definition}
+        details = {**_store(self.read(given.root), "arguments"), "definition": self.definition}
+        try:
+            return details | _headline(self._summary and self._summary(self.arguments_in(details)))
+        except Exception:  # It decides nothing, and every value is shown without it.
+            _log.exception("The summary of %s failed", self.name)
+            return details
 
     def arguments_in(self, details: Mapping[str, Any]) -> Any:
         return _load(self._kind, details, "arguments")
 
     def done(self, value: object, undo: dict[str, Any] | None = None) -> Result:
-        return Result("completed", _data(value), Phrase("receipt.ran", tool=self.name), undo=undo)
+        data, ran = _data(value), Phrase("receipt.ran", tool=self.name)
+        return Result("completed", data, with_what_it_said(ran, _said(data["result"])), undo=undo)
 
     def _review(self, _: Session, details: Mapping[str, Any]) -> Review:
-        facts = list_facts(details["arguments"]) + list_facts(details.get("pause", {}))
-        return Review(Phrase("action.run", tool=self.name), facts=tuple(dict.fromkeys(facts)))
+        return review_call(Phrase("action.run", tool=self.name), details, *self._shapes)
 
 
 async def _call(limit_s: float, function: Callable[..., object], *arguments: object) -> object:
@@ -248,6 +270,23 @@ async def _call(limit_s: float, function: Callable[..., object], *arguments: obj
     if isinstance(value, Pause):
         raise TypeError("Only a restartable tool can return a Pause.")
     return value
+
+
+def _headline(summary: object) -> dict[str, str]:
+    """It is kept with the details, so a program that lacks the tool shows it too."""
+    words = storable(" ".join(str(summary or "").split()))
+    if len(words) > _MAX_SUMMARY_CHARS:
+        words = f"{words[:_MAX_SUMMARY_CHARS]}…"
+    return {"summary": words} if words else {}
+
+
+def _said(result: object) -> str:
+    match result:
+        case None:
+            return ""
+        case str(text) | {"message": str(text)}:
+            return text
+    return json.dumps(result, ensure_ascii=False)
 
 
 def _store(model: BaseModel, part: str) -> dict[str, Any]:

@@ -28,7 +28,7 @@ async def test_a_tool_asks_whatever_its_server_hints_and_runs_once(data_dir, ser
         assert (request.reasons, request.arguments) == (["always_asks"], arguments)
         assert request.summary == "Run pay on shop"
         assert facts["Server's hints"] == "only reads (unverified)"
-        assert "a" * 50_000 in facts["to"]
+        assert facts["To › names › 1"] == "a" * 50_000
         assert server.calls == []
 
         run = await app.approve_first(run)

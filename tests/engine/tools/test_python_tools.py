@@ -101,7 +101,7 @@ async def test_a_restartable_tool_gets_its_typed_pause_back_after_a_restart(data
         run = await app.ask("Buy")
     (request,) = run.pending
     assert (request.reasons, request.explanations) == (["tool_gate"], ["It is dear."])
-    assert ("total", "99.10") in [(fact.label, fact.value) for fact in request.review.facts]
+    assert ("Total", "99.10") in [(fact.label, fact.value) for fact in request.review.facts]
     async with opened(data_dir, model, gated(seen)) as app:
         run = await app.approve_first(run)
         assert (await app.audit.verify()).problem is None
