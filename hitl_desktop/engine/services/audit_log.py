@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -17,10 +16,9 @@ from hitl_desktop.core.text import spreadsheet_safe
 from hitl_desktop.engine.approvals.audit import check_chain
 from hitl_desktop.engine.approvals.tables import AuditRow
 from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.services.search import spellings
 from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.views import View
-
-_AMOUNT = re.compile(r"[$€£]?[0-9][0-9.,]*[$€£]?")
 
 
 class AuditEntry(View):
@@ -101,12 +99,9 @@ def _conditions(search: str, event: str | None) -> list[ColumnElement[bool]]:
 
 
 def _spellings(word: str) -> set[str]:
-    """Details are stored as ASCII JSON, with amounts in minor units: `M\\u00fcller`, `150000`."""
-    cases = (word, word.lower(), word.upper(), word.capitalize())  # SQLite folds only ASCII.
-    found = {word, *(json.dumps(each)[1:-1] for each in cases if not each.isascii())}
-    if _AMOUNT.fullmatch(word):
-        found.add(re.sub(r"\D", "", word))
-    return found
+    """Details are stored as ASCII JSON: `M\\u00fcller`."""
+    plain = spellings(word)
+    return plain | {json.dumps(each)[1:-1] for each in plain if not each.isascii()}
 
 
 def _entry(row: Any) -> AuditEntry:

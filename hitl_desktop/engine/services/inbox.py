@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, func, select
 
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.money import Money
@@ -50,19 +50,6 @@ class Inbox(Service):
             return [each for call_id, each in before.items() if call_id != request.call_id], after
 
         return await self._workspace.read(read)
-
-    async def count_decided(self) -> int:
-        settled = select(func.count()).where(RequestRow.status != "pending")
-        return await self._workspace.read(lambda t: t.session.exec(settled).one())
-
-    async def decided(self, *, offset: int = 0, limit: int = 100) -> list[Request]:
-        """The latest decision first."""
-        settled = select(RequestRow).where(RequestRow.status != "pending")
-        latest = (col(RequestRow.decided_ms).desc(), col(RequestRow.number).desc())
-        page = settled.order_by(*latest).offset(offset).limit(limit)
-        return await self._workspace.read(
-            lambda t: [request_view(t, row) for row in t.session.exec(page).all()]
-        )
 
     async def record_expiries(self) -> None:
         """For a front end that stays open, to call when a request's expiry passes."""

@@ -1,37 +1,38 @@
+from functools import partial
+
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.services.inbox import Inbox
-from hitl_desktop.engine.services.views import Request
+from hitl_desktop.engine.services.request_list import ALLOWED, EVERYTHING, Listed, RequestList
 from hitl_desktop.ui.context import Context
-from hitl_desktop.ui.kit.formats import (
-    format_count,
-    format_relative,
-    format_time,
-    shortened,
-    to_ms,
-    worded,
-    words,
-)
+from hitl_desktop.ui.inbox.filters import FilterBar
+from hitl_desktop.ui.inbox.wording import asker, headline, source, timing
+from hitl_desktop.ui.kit.formats import format_count, format_time, words
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, clear, column, row, scrolling
 from hitl_desktop.ui.kit.page import EmptyState, Page
 from hitl_desktop.ui.kit.tables import Column, Table
-from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, icon_button
-from hitl_desktop.ui.requests.wording import KIND_ICONS, OUTCOME_TONES, who
+from hitl_desktop.ui.kit.tasks import give_way
+from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, action, icon_button
+from hitl_desktop.ui.requests.wording import KIND_ICONS, OUTCOME_TONES
 
 _AGE_TICK_MS = 30_000
-_MAX_CARDS = 50
-_SUMMARY_CHARS = 200
-_DECIDED: tuple[Column[Request], ...] = (
-    Column("Request", lambda r: shortened(worded(r.summary), _SUMMARY_CHARS)),
+_MAX_CARDS = 20
+_CARDS_AT_ONCE = 4
+_TONES = {**OUTCOME_TONES, ALLOWED: OUTCOME_TONES["approved"]}
+_DECIDED: tuple[Column[Listed], ...] = (
+    Column("Request", lambda r: " · ".join(filter(None, (headline(r), r.gist)))),
+    Column("Asked by", lambda r: asker(r.origin), 18),
+    Column("Outcome", lambda r: words(r.outcome), 8, tone=lambda r: _TONES[r.outcome]),
     Column(
-        "Outcome", lambda r: words(r.status), 9, tone=lambda r: OUTCOME_TONES.get(r.status, "muted")
+        "When",
+        lambda r: format_time(r.decided_ms or 0),
+        19,
+        tone=lambda _: "muted",
+        hide_below_px=720,
     ),
-    Column("By", lambda r: who(r.decided_by or "", r.decided_via), 22, hide_below_px=760),
-    Column("When", lambda r: format_time(r.decided_at or r.expires_at), 20, tone=lambda _: "muted"),
 )
 
 
@@ -39,21 +40,26 @@ class InboxPage(Page):
     """It decides nothing itself: every request opens its own dialog."""
 
     def __init__(self, context: Context) -> None:
-        super().__init__("Inbox", "Requests from all your chats. You decide them one at a time.")
+        super().__init__("Inbox", "Requests from your chats and from outside agents, oldest first.")
         self._context = context
         self._drawn: object = None
+        self._matching = EVERYTHING
+        self._filters = FilterBar()
         self._waiting_title = Label(role="heading")
         self._cards = column()
         self._card_list = scrolling(boxed(self._cards), "Waiting requests")
         self._card_list.setMinimumHeight(1)
 
-        none_yet = Label("What you approve, decline or answer is kept here.", tone="muted")
-        self.decided = Table("Decided requests", _DECIDED, boxed(row(STRETCH, none_yet, STRETCH)))
+        self._none_decided = Label(tone="muted")
+        none_decided = boxed(row(STRETCH, self._none_decided, STRETCH))
+        self.decided = Table("Decided requests", _DECIDED, none_decided)
+        self._decided_title = Label(role="heading")
         self._open = Button("Open", self._open_selected)
         self._trace = Button("Trace", self._trace_selected, icon="trace")
-        decided_title = row(Label("Decided", "heading"), STRETCH, self._trace, self._open)
+        decided_title = row(self._decided_title, STRETCH, self._trace, self._open)
         decided_title.setContentsMargins(0, 8, 0, 0)
-        lists = column(self._waiting_title, self._card_list, decided_title, self.decided)
+        self._waiting = boxed(column(self._waiting_title, self._card_list))
+        lists = column(self._filters, self._waiting, decided_title, self.decided)
         lists.setStretch(1, 3)
         lists.setStretch(3, 2)
         self._lists = boxed(lists)
@@ -71,42 +77,57 @@ class InboxPage(Page):
 
         self.decided.row_activated.connect(lambda request: context.open_request(request.id))
         self.decided.row_selected.connect(self._enable_buttons)
+        find = self._filters.search.setFocus
+        self.addAction(action(self, "Find", find, QKeySequence.StandardKey.Find))
+        reload = context.watch(self, self._load)
+        self._filters.edited.connect(reload)
         ageing = QTimer(self, interval=_AGE_TICK_MS)
-        ageing.timeout.connect(context.watch(self, self._load))
+        ageing.timeout.connect(reload)
         ageing.start()
 
     async def _load(self) -> None:
-        context, inbox = self._context, Inbox(self._context.workspace)
-        waiting = await context.assistant.pending()
-        titles = {chat.id: chat.title for chat in await Chats(context.workspace).newest_first()}
-        count = await inbox.count_decided()
+        requests = RequestList(self._context.workspace)
+        self._filters.offer_agents(await requests.agents())
+        matching = self._filters.matching
+        waiting, oldest = await requests.waiting(matching, _MAX_CARDS)
+        decided = await requests.count_decided(matching)
         await self.decided.load(
-            count, lambda offset, limit: inbox.decided(offset=offset, limit=limit), keep_place=True
+            decided, partial(requests.decided, matching), keep_place=matching == self._matching
         )
-        self._lists.setVisible(bool(waiting or count))
-        self._empty.setVisible(not (waiting or count))
-        self._show_waiting(waiting, titles)
+        self._matching, is_narrowed = matching, matching != EVERYTHING
+        self._decided_title.setText(_counted("Decided", decided))
+        self._none_decided.setText(
+            "No decided request matches."
+            if is_narrowed
+            else "What you approve, decline or answer is kept here."
+        )
+        self._lists.setVisible(bool(waiting or decided or is_narrowed))
+        self._empty.setVisible(self._lists.isHidden())
+        self._waiting.setVisible(matching.outcome is None)
+        none = "No waiting request matches." if is_narrowed else "Nothing is waiting for you."
+        await self._show_waiting(waiting, oldest, none)
 
-    def _show_waiting(self, waiting: list[Request], titles: dict[str, str]) -> None:
-        now_ms, first = self._context.now_ms(), waiting[:_MAX_CARDS]
-        drawn = [
-            len(waiting),
-            *((r.id, titles.get(r.conversation), _timing(r, now_ms)) for r in first),
-        ]
+    async def _show_waiting(self, count: int, oldest: list[Listed], none: str) -> None:
+        now_ms = self._context.now_ms()
+        drawn = [count or none, *((each, timing(each, now_ms)) for each in oldest)]
         if drawn == self._drawn:
             return  # Drawing again would take the keyboard's focus from a card.
-        self._drawn = drawn
-        self._waiting_title.setText(
-            f"Waiting ({format_count(len(waiting))})" if waiting else "Waiting"
-        )
-        cards = [self._card(each, titles.get(each.conversation, ""), now_ms) for each in first]
-        if not waiting:
-            done = Icon("check", "positive", 34, disc=True)
-            cards.append(
-                Card(row(done, Label("Nothing is waiting for you."), spacing=12), margin=12)
-            )
-        elif more := len(waiting) - len(first):
+        cards: list[QWidget] = []
+        for request in oldest:
+            cards.append(self._card(request, now_ms))
+            cards[-1].setParent(self._card_list.widget())  # Hidden until all are there.
+            cards[-1].ensurePolished()
+            if len(cards) % _CARDS_AT_ONCE == 0:
+                await give_way()
+        if not count:
+            icon = Icon("check", "positive", 34, disc=True)
+            if self._matching != EVERYTHING:
+                icon.set_icon("search", "muted")
+            cards.append(Card(row(icon, Label(none), spacing=12), margin=12))
+        elif more := count - len(oldest):
             cards.append(Label(f"{format_count(more)} newer ones follow these.", tone="muted"))
+        self._drawn = drawn
+        self._waiting_title.setText(_counted("Waiting", count))
         clear(self._cards)
         for card in cards:
             self._cards.addWidget(card)
@@ -114,32 +135,24 @@ class InboxPage(Page):
         self._card_list.setMaximumHeight(self._cards.sizeHint().height())
         self._order_tabs(cards)
 
-    def _card(self, request: Request, chat_title: str, now_ms: int) -> QWidget:
-        context, summary = self._context, shortened(worded(request.summary), _SUMMARY_CHARS)
-        where = f"in “{chat_title}”" if chat_title else "that you asked for"
-        expires_soon = to_ms(request.expires_at) - now_ms < DAY_MS
-        words = column(
-            ElidedLabel(summary, "strong"),
-            ElidedLabel(_timing(request, now_ms), "small", "warning" if expires_soon else "muted"),
-            ElidedLabel(f"{request.kind.capitalize()} {where}", "small", "muted"),
-            spacing=1,
-        )
+    def _card(self, request: Listed, now_ms: int) -> QWidget:
+        context, summary = self._context, headline(request)
+        expires_soon = request.expires_ms - now_ms < DAY_MS
+        when = Label(timing(request, now_ms), "small", "warning" if expires_soon else "muted")
+        lines = column(ElidedLabel(summary, "strong"), spacing=1)
+        if request.gist:
+            lines.addWidget(ElidedLabel(request.gist, "mono"))
+        lines.addWidget(ElidedLabel(source(request), "small", "muted"))
+        lines.addWidget(when)
         review = Button("Review…", lambda: context.open_request(request.id), "primary")
         review.setAccessibleName(f"Review: {summary}")
-        buttons = row(
-            icon_button("chat", "Go to its chat", lambda: context.open_chat(request.conversation)),
-            icon_button("trace", "Trace of its run", lambda: context.open_trace(request.run_id)),
-            review,
-            spacing=4,
-        )
-        line = row(
-            Icon(KIND_ICONS[request.kind], "warning", 34, disc=True),
-            words,
-            buttons,
-            spacing=12,
-            grows=1,
-        )
-        return Card(line, margin=12)
+        trace = icon_button("trace", "Trace of its run", lambda: context.open_trace(request.run_id))
+        buttons = row(trace, review, spacing=4)
+        if chat := request.chat:
+            go = icon_button("chat", "Go to its chat", lambda: context.open_chat(chat))
+            buttons.insertWidget(0, go)
+        icon = Icon(KIND_ICONS[request.kind], "warning", 34, disc=True)
+        return Card(row(icon, lines, buttons, spacing=12, grows=1), margin=12)
 
     def _order_tabs(self, cards: list[QWidget]) -> None:
         """Qt puts new widgets last, which would be after the table below them."""
@@ -148,7 +161,7 @@ class InboxPage(Page):
             self.setTabOrder(previous, button)
             previous = button
 
-    def _enable_buttons(self, selected: Request | None) -> None:
+    def _enable_buttons(self, selected: Listed | None) -> None:
         for button in (self._open, self._trace):
             button.setEnabled(selected is not None)
 
@@ -161,6 +174,5 @@ class InboxPage(Page):
             self._context.open_trace(request.run_id)
 
 
-def _timing(request: Request, now_ms: int) -> str:
-    asked, expires = (format_relative(t, now_ms) for t in (request.created_at, request.expires_at))
-    return f"Asked {asked} · Expires {expires}" if request.can_expire else f"Asked {asked}"
+def _counted(title: str, count: int) -> str:
+    return f"{title} ({format_count(count)})" if count else title

@@ -10,6 +10,7 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM, PAYABLE
 from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.engine.services.request_list import RequestList
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog
@@ -57,7 +58,7 @@ class Walk:
             click(shown, "Later")
 
     def open_decided(self):
-        if shown := self._open_any(wait(Inbox(self.workspace).decided(limit=10))):
+        if shown := self._open_any(wait(RequestList(self.workspace).decided(limit=10))):
             click(shown, "Close")
 
     def edit(self):

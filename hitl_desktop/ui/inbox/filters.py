@@ -1,0 +1,53 @@
+"""The search field and the choices above the requests."""
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QWidget
+
+from hitl_desktop.core.text import visible
+from hitl_desktop.engine.services.request_list import ALLOWED, ANY_AGENT, Filter
+from hitl_desktop.ui.inbox.wording import ASKERS, asker
+from hitl_desktop.ui.kit.formats import words
+from hitl_desktop.ui.kit.layout import combo_box, line_edit, row
+from hitl_desktop.ui.requests.wording import OUTCOME_TONES
+
+_MAX_SEARCH_CHARS = 200
+_ORIGINS = {None: "Anyone", **ASKERS, ANY_AGENT: "Any outside agent"}
+
+
+class FilterBar(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.search = line_edit("Search requests", placeholder="Tool, argument, name or amount")
+        self.search.setMaxLength(_MAX_SEARCH_CHARS)
+        self._agents: list[str] = []
+        self._origin = combo_box("Asked by", width_chars=16)
+        for origin, title in _ORIGINS.items():
+            self._origin.addItem(title, origin)
+        self._outcome = combo_box("Outcome", width_chars=11)
+        self._outcome.addItem("Any outcome", None)
+        for outcome in sorted([ALLOWED, *OUTCOME_TONES]):
+            self._outcome.addItem(words(outcome), outcome)
+        self.setLayout(row(self.search, self._origin, self._outcome, grows=0))
+        self.search.textChanged.connect(self.edited)
+        self._origin.currentIndexChanged.connect(self.edited)
+        self._outcome.currentIndexChanged.connect(self.edited)
+
+    @property
+    def matching(self) -> Filter:
+        search = self.search.text().strip()
+        return Filter(search, self._origin.currentData(), self._outcome.currentData())
+
+    def offer_agents(self, origins: list[str]) -> None:
+        chosen = self._origin.currentData()
+        if chosen in self._agents and chosen not in origins:
+            origins = [*origins, chosen]
+        if origins == self._agents:
+            return
+        with QSignalBlocker(self._origin):
+            self._origin.model().removeRows(len(_ORIGINS), len(self._agents))
+            for origin in origins:
+                self._origin.addItem(visible(asker(origin)), origin)
+            self._origin.setCurrentIndex(self._origin.findData(chosen) if chosen else 0)
+        self._agents = origins
