@@ -46,6 +46,7 @@ def _parse(argv: Sequence[str]) -> Command:
         return command
 
     from hitl_desktop.cli import (
+        allowances,
         backups,
         bank,
         bills,
@@ -64,7 +65,7 @@ def _parse(argv: Sequence[str]) -> Command:
     parser.add_argument("-h", "--help", action="help", help="show this help and exit")
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND")
     about_money = (runs, bank, statements, backups, bills, payments, schedules)
-    for module in (*about_money, model, servers, serve, mcp, demo, doctor):
+    for module in (*about_money, model, servers, allowances, serve, mcp, demo, doctor):
         module.register(subcommands)
     return parser.parse_args(argv, Command())
 

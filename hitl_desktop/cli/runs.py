@@ -3,8 +3,10 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 
 from hitl_desktop.app.assistant import Assistant
+from hitl_desktop.cli.allowances import span
 from hitl_desktop.cli.command import Command, Subcommands, add_command, at_terminal, say
 from hitl_desktop.cli.run_text import (
     pending_lines,
@@ -28,6 +30,9 @@ def register(subcommands: Subcommands) -> None:
 
     parser = add_command(subcommands, "approve", "approve one request", approve, "id")
     parser.add_argument("--fingerprint", metavar="F", help="without it, a terminal asks you")
+    parser.add_argument(
+        "--allow-for", type=span, metavar="TIME", help="allow this exact call for 30m, 8h, 7d, …"
+    )
 
     parser = add_command(subcommands, "decline", "decline one request", decline, "id")
     parser.add_argument("--reason", metavar="TEXT", help="tell the assistant why")
@@ -57,7 +62,8 @@ def approve(command: Command) -> int:
         if not at_terminal():
             command.usage_error("--fingerprint is needed when no terminal can ask you")
         fingerprint = _ask_at_terminal(command)
-    return asyncio.run(_decide(command, lambda it: it.approve(command.id, fingerprint)))
+    chosen, time = command.id, command.allow_for
+    return asyncio.run(_decide(command, lambda it: it.approve(chosen, fingerprint, allow_for=time)))
 
 
 async def decline(command: Command) -> int:
@@ -114,6 +120,9 @@ def _ask_at_terminal(command: Command) -> str:
     if request.status != "pending" or request.kind == "question" or request.window_only:
         return request.fingerprint  # Approving it fails, and says why.
     say(request_lines(request), error=True)
+    if command.allow_for and request.may_be_allowed:
+        until = datetime.now().astimezone() + command.allow_for
+        say([f"A yes also allows this exact call until {until:%Y-%m-%d %H:%M}."], error=True)
     print("Type yes to approve: ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise HitlError("Not approved. The request still waits.")

@@ -13,6 +13,8 @@ from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.loop.allowing import approve_if_allowed
+from hitl_desktop.engine.loop.arguments import as_json
 from hitl_desktop.engine.loop.clearance import ApprovalVoid, NewFinding, Plan, plan
 from hitl_desktop.engine.loop.history import history
 from hitl_desktop.engine.loop.journal import Journal
@@ -108,12 +110,24 @@ def attempt(
             journal.finish(call, result)
             return None
         case ExternalEffect() as effect:
+            if journal.toolbox.is_of_a_server(call.tool):  # Only "Never ask" says that it reads.
+                journal.log(call, "never_asked", {"arguments": stored_arguments(planned.arguments)})
             return RunEffect(journal.run, effect, planned.arguments, None)
         case Proceed() as cleared:
             return _proceed(journal, call, planned.arguments, cleared, approval)
-        case _:
+        case _ if must_ask:
             pause(journal, call, planned)
             return Rest(journal.run)
+        case _:
+            return pause_unless_allowed(journal, call, planned)
+
+
+def pause_unless_allowed(journal: Journal, call: CallRow, planned: Plan) -> Next | None:
+    """An allowed call still gets its request, and then goes the way of any that is approved."""
+    request = pause(journal, call, planned)
+    if approval := approve_if_allowed(journal, request):
+        return attempt(journal, call, as_json(request.arguments), approval)
+    return Rest(journal.run)
 
 
 def pause(journal: Journal, call: CallRow, planned: Plan) -> RequestRow:

@@ -26,7 +26,12 @@ from hitl_desktop.engine.loop.outcomes import (
     Result,
 )
 from hitl_desktop.engine.loop.reviews import news_among
-from hitl_desktop.engine.loop.run_checks import refuse_nagging, refuse_repeats, run_reasons
+from hitl_desktop.engine.loop.run_checks import (
+    refuse_nagging,
+    refuse_repeats,
+    run_reasons,
+    too_many_passes,
+)
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Approval, Context, Risk, Tool, stored_arguments
 
@@ -115,6 +120,8 @@ def _add_checks(
             refuse_nagging([e for e in earlier if e.subject == action.subject], call.turn_id)
         else:
             refuse_repeats(earlier, call, stored_arguments(arguments), action)
+        if not reasons:
+            reasons.extend(too_many_passes(journal, tool.name))
         reasons.extend(run_reasons(action, journal))
         reasons.extend(reasons_from_outside(journal.session, journal.run))
     return NeedsApproval(action, _each_once(reasons)) if reasons else outcome

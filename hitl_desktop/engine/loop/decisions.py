@@ -15,7 +15,7 @@ from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.approvals.tables import RequestRow, RequestStatus
-from hitl_desktop.engine.loop import calls, external_effects
+from hitl_desktop.engine.loop import allowing, calls, external_effects
 from hitl_desktop.engine.loop.arguments import as_json, parse_object
 from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.clearance import ApprovalVoid, plan
@@ -32,6 +32,8 @@ from hitl_desktop.engine.storage.prepared import update
 @dataclass(frozen=True, slots=True)
 class Approve:
     fingerprint: str
+    allow_for_ms: int | None = None
+    """For so long, the very same call is approved each time it comes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +78,11 @@ def decide(transaction: Transaction, request_id: str, decision: Decision, by: De
         raise Refusal("void", "This request no longer matches its call. Cancel it and ask again.")
     update(journal.session, journal.run, state="running", last_user_input_ms=journal.now_ms)
 
+    if isinstance(decision, Decline | Edit):
+        allowing.withdraw(journal, request, by)
     stop = _Waiting(journal, call, request, by).apply(decision)
+    if isinstance(decision, Approve) and decision.allow_for_ms is not None:
+        allowing.allow(journal, request, decision.allow_for_ms, by)
     return stop or (calls.advance(journal) if later_calls else calls.after_calls(journal))
 
 

@@ -28,8 +28,8 @@ def record_external_result(
     call = journal.unfinished_calls()[0]
     changes_things = call.state == "started"
     if isinstance(outcome, NeedsApproval):  # A body that holds both its gate and its effect.
-        calls.pause(journal, call, Plan(step.arguments, outcome))
-        return Rest(journal.run)
+        stop = calls.pause_unless_allowed(journal, call, Plan(step.arguments, outcome))
+        return stop or calls.advance(journal)
     if changes_things and (cause := _doubt(journal, call, outcome)):
         ask_what_happened(journal, call, cause)
         return Rest(journal.run)

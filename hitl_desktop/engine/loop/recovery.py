@@ -9,9 +9,9 @@ from sqlmodel import Session, col, select
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Reason
-from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.approvals import allowances, requests
 from hitl_desktop.engine.approvals.requests import THE_APP, Decider
-from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.approvals.tables import AllowanceRow, RequestRow
 from hitl_desktop.engine.loop import calls, external_effects
 from hitl_desktop.engine.loop.arguments import as_json
 from hitl_desktop.engine.loop.calls import Rest
@@ -57,6 +57,13 @@ def recover_at_start(transaction: Transaction) -> None:
         if not run.restarts_ms or run.restarts_ms[-1] < run.last_user_input_ms:
             update(transaction.session, run, restarts_ms=[*run.restarts_ms, transaction.now_ms])
     tidy(transaction, still_driven=())
+
+    def is_outdated(allowance: AllowanceRow) -> bool:
+        tool = transaction.toolbox.get(allowance.tool)
+        return tool is not None and tool.has_changed_since(allowance.details)
+
+    session, now_ms = transaction.session, transaction.now_ms
+    allowances.end_where(session, is_outdated, "tool_changed", THE_APP, now_ms)
     for request in requests.waiting(transaction.session):
         tool = transaction.toolbox.get(request.tool) if request.kind == "approval" else None
         if tool and tool.has_changed_since(request.details):
@@ -93,6 +100,7 @@ def interrupt_abandoned(transaction: Transaction, still_driven: Container[int]) 
 
 
 def record_expiries(transaction: Transaction) -> None:
+    allowances.end_lapsed(transaction.session, transaction.now_ms)
     for request in requests.waiting(transaction.session):
         if requests.status_at(request, transaction.now_ms) == "expired":
             end(transaction.journal(request.run_id), "expired", THE_APP)
@@ -140,6 +148,8 @@ def end(journal: Journal, ending: Ending, by: Decider) -> None:
 
 def void_approvals(transaction: Transaction, tool: str, receipt: Phrase) -> None:
     """End the runs that wait for approval of a tool. A question about an unknown outcome stays."""
+    session, now_ms = transaction.session, transaction.now_ms
+    allowances.end_where(session, lambda each: each.tool == tool, "tool_changed", THE_APP, now_ms)
     for request in requests.waiting(transaction.session):
         if request.tool == tool and request.kind == "approval":
             _void(transaction.journal(request.run_id), request, receipt)

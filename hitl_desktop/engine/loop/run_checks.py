@@ -4,20 +4,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
+
 from hitl_desktop.core.clock import MINUTE_MS
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.journal import Journal
-from hitl_desktop.engine.loop.limits import MAX_DECLINES_IN_A_ROW
+from hitl_desktop.engine.loop.limits import MAX_DECLINES_IN_A_ROW, MAX_GATE_PASSES
 from hitl_desktop.engine.loop.outcomes import Action, Said
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Risk
+from hitl_desktop.engine.storage.prepared import Columns
 
 STALE_AFTER_MS = 10 * MINUTE_MS
 
-_RUN_REASONS = ("unrequested", "after_decline", "stale", "window_only")
+_RUN_REASONS = ("unrequested", "after_decline", "stale", "window_only", "many_calls")
+_GATE_PASSES = Columns(
+    select(func.count()).where(
+        CallRow.run_id == bindparam("run_id"),
+        CallRow.tool == bindparam("tool"),
+        col(CallRow.allowed_by).startswith("rule:"),
+    )
+)
 
 
 def run_reasons(action: Action, journal: Journal) -> Iterator[Reason]:
@@ -27,6 +38,14 @@ def run_reasons(action: Action, journal: Journal) -> Iterator[Reason]:
         yield Reason.of("after_decline")
     if journal.now_ms - journal.run.last_user_input_ms > STALE_AFTER_MS:
         yield Reason.of("stale")
+
+
+def too_many_passes(journal: Journal, tool: str) -> Iterator[Reason]:
+    """Small calls must not add up to what one may not do. The bank's gate keeps its own total."""
+    if not journal.toolbox.is_built_in(tool):
+        ((passes,),) = _GATE_PASSES.all(journal.session, run_id=journal.run.id, tool=tool)
+        if passes >= MAX_GATE_PASSES:
+            yield Reason.of("many_calls", count=str(passes))
 
 
 def reasons_to_keep(replaced: RequestRow, why_replaced: Reason) -> list[Reason]:

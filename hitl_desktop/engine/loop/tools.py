@@ -175,6 +175,12 @@ class Toolbox:
     def get(self, name: str) -> Tool | None:
         return next((each for each in self._fixed if each.name == name), self._of_servers.get(name))
 
+    def is_built_in(self, name: str) -> bool:
+        return any(each.name == name for each in self._built_in)
+
+    def is_of_a_server(self, name: str) -> bool:
+        return name in self._of_servers and self.get(name) is self._of_servers[name]
+
     def specs(self) -> list[ToolSpec]:
         """Every fixed tool, and those of servers that there is room for."""
         by_name = {tool.name: tool.spec for tool in self._fixed if tool.is_offered}

@@ -1,6 +1,7 @@
 """Starts runs and passes on decisions, for every front end."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from hitl_desktop.core.errors import Refusal
@@ -31,9 +32,15 @@ class Driver:
         model, via = self._workspace.models.for_new_run(), self._decider.via
         return await drive(self._workspace, lambda t: runs.start(t, conversation, text, model, via))
 
-    async def approve(self, request_id: str, fingerprint: str) -> Run:
-        """Say yes to an approval or a confirmation, naming the fingerprint that was shown."""
-        return await self._decide(request_id, Approve(fingerprint))
+    async def approve(
+        self, request_id: str, fingerprint: str, *, allow_for: timedelta | None = None
+    ) -> Run:
+        """Say yes to an approval or a confirmation, naming the fingerprint that was shown.
+
+        With `allow_for`, this exact call of a Python or MCP tool runs unasked for so long.
+        """
+        span_ms = None if allow_for is None else allow_for // timedelta(milliseconds=1)
+        return await self._decide(request_id, Approve(fingerprint, span_ms))
 
     async def decline(self, request_id: str, reason: str | None = None) -> Run:
         """Say no. A reason, such as "make it 200", lets the model ask once more."""

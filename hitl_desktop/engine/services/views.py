@@ -14,8 +14,9 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import NOTHING, Finding, Review
-from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.approvals import allowances, requests
 from hitl_desktop.engine.approvals.tables import RequestKind, RequestRow, RequestStatus
+from hitl_desktop.engine.loop.allowing import may_be_allowed
 from hitl_desktop.engine.loop.arguments import parse_object
 from hitl_desktop.engine.loop.decisions import may_only_decline
 from hitl_desktop.engine.loop.external_effects import is_about_unknown_outcome
@@ -68,6 +69,12 @@ class Request(View):
     answer: str | None = Field(exclude=True, repr=False)
     can_expire: bool = Field(default=True, exclude=True, repr=False)
     window_only: bool = Field(default=False, exclude=True, repr=False)
+    may_be_allowed: bool = Field(default=False, exclude=True, repr=False)
+
+    @property
+    def by_allowance(self) -> bool:
+        return (self.decided_by or "").startswith(allowances.ACTOR_PREFIX)
+
     has_tool: bool = Field(default=True, exclude=True, repr=False)
     """False in a program that has not loaded the tool, and so cannot run it."""
 
@@ -144,6 +151,7 @@ def request_view(transaction: Transaction, row: RequestRow) -> Request:
         answer=row.answer,
         can_expire=row.expires_ms < requests.NEVER_MS,
         window_only=may_only_decline(transaction, row),
+        may_be_allowed=may_be_allowed(transaction.toolbox, row),
         has_tool=transaction.toolbox.get(row.tool) is not None,
     )
 

@@ -127,7 +127,7 @@ class Workspace:
 
     def is_built_in(self, tool: str) -> bool:
         """Any other tool acts on the real world, even from the practice workspace."""
-        return any(each.name == tool for each in self.options.application.tools)
+        return self.toolbox.is_built_in(tool)
 
     async def assistant(self, name: str) -> Model:
         """One of the two that come with the app."""
