@@ -25,7 +25,8 @@ install() {
 case ${1:-wheel} in
 wheel)
     "$root/.venv/bin/python" -m build --outdir "$scratch" "$root" >/dev/null
-    install "$scratch"/*.whl
+    wheel=$(echo "$scratch"/*.whl)
+    install "$wheel"
     ;;
 git) install "git+file://$root" ;;
 frozen)
@@ -36,3 +37,11 @@ frozen)
 esac
 
 xvfb-run -a -s '-screen 0 1280x900x24' .venv/bin/python -m tests.installed.smoke "$program"
+
+if [ "${1:-wheel}" = wheel ]; then # The test kit's examples, as somebody else's suite.
+    install "${wheel}[testing]"
+    .venv/bin/python -m tests.support.manual "$scratch/suite" tools.md
+    .venv/bin/python -m tests.support.manual "$scratch/suite" testing.md
+    cd "$scratch/suite"
+    env -u PYTHONPATH QT_QPA_PLATFORM=offscreen "$scratch/venv/bin/pytest" -q --durations=2
+fi

@@ -11,7 +11,11 @@ from hypothesis.internal.conjecture import providers
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+from hitl_desktop.testing import ScriptedModel  # noqa: E402
 from tests.support import forks, lengths, templates  # noqa: E402
+
+# Where the checkout is not installed, no entry point loads it.
+pytest_plugins = ["hitl_desktop.testing.plugin"]
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if os.name == "nt":  # There, that platform finds no font by itself, and draws wide boxes.
@@ -104,8 +108,6 @@ def data_dir(tmp_path, monkeypatch, request):
 @pytest.fixture
 def litellm(monkeypatch):
     """A scripted model in place of every litellm model, so that nothing can leave this machine."""
-    from tests.support.harness import ScriptedModel
-
     scripted = ScriptedModel()
     monkeypatch.setattr("hitl_desktop.engine.models.client.LiteLLMModel", lambda *_, **__: scripted)
     return scripted

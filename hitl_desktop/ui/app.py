@@ -7,9 +7,9 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.workspace.options import Options
@@ -60,30 +60,51 @@ def run_demo(options: Options, folder: Path) -> int:
 
 def run_qt(main: Callable[[], Coroutine[Any, Any, int]], log_folder: Path) -> int:
     """Run `main` on Qt's event loop. Only from inside it may Qt be imported."""
-    app = _start_qt()
+    with ExitStack() as undo:  # The caller may go on, as a test suite does.
+        app = _callers_qt(undo) or _start_qt()
 
-    import qasync
+        import qasync
 
-    from hitl_desktop.ui.shell.crash_log import log_crashes
+        from hitl_desktop.ui.shell.crash_log import logging_crashes
 
-    # All that matters is stored, and a Python handler would not run while Qt waits for events.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Each call from Qt into Python waits this long for a busy database thread, many times a frame.
-    sys.setswitchinterval(0.001)
-    with qasync.QEventLoop(app) as loop:
+        # All that matters is stored, and a Python handler would not run while Qt waits for events.
+        undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        # Each call from Qt into Python waits this long for a busy database thread, many times a
+        # frame.
+        undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.001)
+        loop = undo.enter_context(qasync.QEventLoop(app))
         asyncio.set_event_loop(loop)
-        callers_hook = sys.excepthook
-        log_crashes(loop, log_folder / "window.log")
+        undo.callback(asyncio.set_event_loop, None)
+        undo.enter_context(logging_crashes(loop, log_folder / "window.log"))
         task = loop.create_task(main())
         task.add_done_callback(lambda _: loop.stop())
         loop.run_forever()
-        sys.excepthook = callers_hook  # With no window left, its error would go unseen.
         if not task.done():  # The system ended the session.
             task.cancel()
             with suppress(asyncio.CancelledError, RuntimeError):
                 loop.run_until_complete(task)
             return 0
         return int(task.result())
+
+
+def _callers_qt(undo: ExitStack) -> "QApplication | None":
+    """Qt allows one in a process, and pytest-qt or an earlier window may have made it."""
+    core = sys.modules.get("PySide6.QtCore")
+    app = core.QCoreApplication.instance() if core else None
+    if asyncio._get_running_loop() or (app and app.thread().loopLevel()):
+        raise HitlError(
+            "The window runs its own event loop, and cannot open inside another. In a test, use "
+            "the hitl fixture: app = hitl.open(…)."
+        )
+    if app is None:
+        return None
+    if not app.inherits("QApplication"):
+        raise HitlError("The window needs a QApplication, and this program has made another kind.")
+    from hitl_desktop.ui.kit.theme import borrowed_app
+
+    undo.enter_context(borrowed_app())
+    return cast("QApplication", app)
 
 
 def _start_qt() -> "QApplication":

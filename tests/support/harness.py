@@ -15,49 +15,23 @@ from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.clock import system_clock
 from hitl_desktop.engine.loop import runs
-from hitl_desktop.engine.models.protocol import Reply, ToolCall
+from hitl_desktop.engine.models.protocol import Reply
 from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.engine.services.driver import drive
 from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.testing import ScriptedModel, tool_call  # noqa: F401
 from tests.support import templates
 
-
-def call(tool, /, **arguments):
-    return ToolCall(tool, json.dumps(arguments))
+call = tool_call
 
 
 def transfer(amount, to_account, **more):
-    return call("transfer_money", amount=amount, to_account=to_account, **more)
+    return tool_call("transfer_money", amount=amount, to_account=to_account, **more)
 
 
 def turn(*calls, text=""):
     return Reply(text=text, calls=calls)
-
-
-class ScriptedModel:
-    """Plays its turns in order, and then says "Done.". A turn may be an exception to raise."""
-
-    name = "scripted"
-
-    def __init__(self, *turns):
-        self.turns = list(turns)
-        self.prompts = []
-
-    async def reply(self, prompt, on_text):
-        self.prompts.append(prompt)
-        step = self.turns.pop(0) if self.turns else Reply(text="Done.")
-        if isinstance(step, Exception):
-            raise step
-        reply = turn(step) if isinstance(step, ToolCall) else step
-        if reply.text:
-            on_text(reply.text)
-        return reply
-
-    @property
-    def results(self):
-        """The tool results in the last prompt."""
-        return [json.loads(m.text) for m in self.prompts[-1].messages if m.role == "tool"]
 
 
 class MovableClock:

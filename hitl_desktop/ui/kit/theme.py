@@ -1,5 +1,7 @@
 """Applies one look to the whole app: light or dark, the workspace's accent, the size of type."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache
 from string import Template
@@ -8,6 +10,7 @@ from typing import Literal, cast
 from PySide6.QtCore import QLocale, QObject, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import delete
 
 from hitl_desktop.core.paths import WorkspaceName, resource_path
 from hitl_desktop.ui.kit.colors import Colors, colors_for
@@ -75,6 +78,30 @@ class Theme(QObject):
 @cache
 def theme() -> Theme:
     return Theme(cast(QApplication, QApplication.instance()))
+
+
+@contextmanager
+def borrowed_app() -> Iterator[None]:
+    """Our look on a QApplication that is another's, such as pytest-qt's, and then its own again."""
+    app = cast(QApplication, QApplication.instance())
+    sheet, font, palette, locale = app.styleSheet(), app.font(), app.palette(), QLocale()
+    quits = app.quitOnLastWindowClosed()
+    app.setStyleSheet("")  # A sheet hides the name of the style under it.
+    style = app.style().name()
+    app.setQuitOnLastWindowClosed(False)
+    try:
+        yield
+    finally:
+        delete(theme())
+        theme.cache_clear()
+        app.styleHints().unsetColorScheme()
+        app.setStyleSheet("")
+        app.setStyle(style)
+        app.setFont(font)
+        app.setPalette(palette)
+        app.setStyleSheet(sheet)
+        app.setQuitOnLastWindowClosed(quits)
+        QLocale.setDefault(locale)
 
 
 def colors() -> Colors:

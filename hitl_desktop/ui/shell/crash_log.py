@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -16,12 +18,14 @@ _MAX_LOG_BYTES = 1_000_000
 _log = logging.getLogger(__name__)
 
 
-def log_crashes(loop: asyncio.AbstractEventLoop, log_file: Path) -> None:
+@contextmanager
+def logging_crashes(loop: asyncio.AbstractEventLoop, log_file: Path) -> Iterator[None]:
     handler = RotatingFileHandler(
         log_file, maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8", delay=True
     )
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.getLogger().addHandler(handler)
+    callers = sys.excepthook, logging.raiseExceptions
     logging.raiseExceptions = False  # A log that cannot be written is no reason for more errors.
     shown: MessageDialog | None = None
 
@@ -40,3 +44,10 @@ def log_crashes(loop: asyncio.AbstractEventLoop, log_file: Path) -> None:
 
     sys.excepthook = lambda _, error, __: report("Unexpected error in the window", error)
     loop.set_exception_handler(lambda _, about: report(about["message"], about.get("exception")))
+    try:
+        yield
+    finally:
+        sys.excepthook, logging.raiseExceptions = callers  # No window is left to show an error.
+        logging.getLogger().removeHandler(handler)
+        with suppress(OSError):
+            handler.close()

@@ -11,6 +11,7 @@ from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Beside
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import MessageDialog, accepted
+from hitl_desktop.ui.kit.tasks import destroy
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.shell.instance import Listener, dropped_options, raise_running_window
@@ -36,9 +37,9 @@ async def show_until_closed(options: Options, beside: Beside | None) -> int:
     except HitlError as error:
         await _explain(error, instead=None)
         raise
-    context = await _open_first(window, options.workspace)
-    window.view.requests.opens_from_behind = beside is not None
     try:
+        context = await _open_first(window, options.workspace)
+        window.view.requests.opens_from_behind = beside is not None
         async with beside(context.workspace) if beside else nullcontext():
             window.show()
             # What start-up made lives on, and collecting over it would stall the window for 80 ms.
@@ -48,6 +49,7 @@ async def show_until_closed(options: Options, beside: Beside | None) -> int:
                 await window.closed.wait()
     finally:
         await window.aclose()
+        await destroy(window)  # With its socket, which a later launch would take for a window.
     return 0
 
 

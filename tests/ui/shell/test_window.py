@@ -1,6 +1,4 @@
 import asyncio
-import logging
-import sys
 from collections import Counter
 
 import pytest
@@ -15,7 +13,7 @@ from hitl_desktop.ui.kit.colors import colors_for
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import colors
 from hitl_desktop.ui.requests.approval import ApprovalDialog
-from hitl_desktop.ui.shell.crash_log import log_crashes
+from hitl_desktop.ui.shell.crash_log import logging_crashes
 from tests.support.ui import (
     choose,
     click,
@@ -90,19 +88,12 @@ def test_review_next_request_opens_the_oldest(window):
     assert "to Bob" in texts(dialog(ApprovalDialog))
 
 
-def test_unexpected_errors_are_logged_and_shown_once_and_the_app_goes_on(
-    window, data_dir, monkeypatch
-):
-    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr(logging, "raiseExceptions", True)
-    monkeypatch.setattr(logging.getLogger(), "handlers", [])
+def test_unexpected_errors_are_logged_and_shown_once_and_the_app_goes_on(window, data_dir):
     loop, log_file = asyncio.get_running_loop(), data_dir / "window.log"
-    log_crashes(loop, log_file)
-
-    Button("Break", lambda: 1 / 0).click()
-    loop.call_soon({}.pop, "nothing")
-    until(lambda: "KeyError" in log_file.read_text())
-    logging.getLogger().handlers[0].close()
+    with logging_crashes(loop, log_file):
+        Button("Break", lambda: 1 / 0).click()
+        loop.call_soon({}.pop, "nothing")
+        until(lambda: "KeyError" in log_file.read_text())
     assert "ZeroDivisionError" in log_file.read_text()
     (message,) = open_dialogs()
     assert str(log_file) in texts(message)
