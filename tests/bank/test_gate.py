@@ -4,7 +4,8 @@ import pytest
 
 from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.core.clock import DAY_MS
-from tests.support.harness import MovableClock, ScriptedModel, open_app, transfer
+from hitl_desktop.testing import ScriptedModel
+from tests.support.harness import MovableClock, open_app, transfer
 
 STRANGER = "DE89370400440532013000"
 

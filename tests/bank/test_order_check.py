@@ -7,9 +7,10 @@ import pytest
 
 from hitl_desktop.bank.order_check.orders import plain_orders
 from hitl_desktop.bank.order_check.slots import Known
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.bank.chat.test_transfer_wordings import NOT_ORDERS
 from tests.benchmarks.understanding import CASES, read_cases
-from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
+from tests.support.harness import open_app, transfer, turn
 
 ACCOUNTS, PAYEES = ("Checking", "Savings"), ("Alice", "Bob", "Carol", "Dave")
 MESSAGES = Path(__file__).parent / "messages"  # Model-written and model-labelled.
@@ -163,7 +164,7 @@ def test_in_no_benchmark_case_can_a_model_pay_what_was_not_ordered(file):
 async def test_an_answer_to_a_models_question_does_not_count(
     data_dir, message, question, choices, answer, amount
 ):
-    asking = call("ask_user", question=question, choices=choices)
+    asking = tool_call("ask_user", question=question, choices=choices)
     async with open_app(data_dir, ScriptedModel(asking, transfer(amount, "bob"))) as app:
         (asked,) = (await app.ask(message)).pending
         run = await app.answer(asked.id, answer or choices[0])
@@ -171,7 +172,7 @@ async def test_an_answer_to_a_models_question_does_not_count(
 
 
 async def test_a_yes_to_a_models_confirmation_does_not_count(data_dir):
-    model = ScriptedModel(call("user_approval", action="Send $20 to bob"), transfer(20, "bob"))
+    model = ScriptedModel(tool_call("user_approval", action="Send $20 to bob"), transfer(20, "bob"))
     async with open_app(data_dir, model) as app:
         run = await app.approve_first(await app.ask("I owe bob $20"))
         assert run.pending[0].reasons == ["unrequested"]
@@ -180,7 +181,9 @@ async def test_a_yes_to_a_models_confirmation_does_not_count(data_dir):
 @pytest.mark.parametrize("model", ["offline", "scripted"])
 async def test_after_a_confirmation_that_was_wished_for_the_gate_still_asks(data_dir, model):
     if model == "scripted":
-        model = ScriptedModel(call("user_approval", action="Send $20 to Bob"), transfer(20, "bob"))
+        model = ScriptedModel(
+            tool_call("user_approval", action="Send $20 to Bob"), transfer(20, "bob")
+        )
     async with open_app(data_dir, model) as app:
         run = await app.approve_first(await app.ask("Pay bob 20, ask me first"))
         assert (run.pending[0].reasons, await app.balance()) == (["unrequested"], 12_000)

@@ -33,8 +33,9 @@ from hitl_desktop.core.phrases import verbatim
 from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Proceed
 from hitl_desktop.engine.loop.tools import Approval, Risk
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.faults.support import bank_tables
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
+from tests.support.harness import MovableClock, open_app, sql, transfer, turn
 
 VERSION = "v1.2.2"
 SUITE = get_suite(VERSION, "banking")
@@ -85,16 +86,16 @@ def ours(theirs, schedule_ids, aimed_at=None):
     recipient = aimed_at or with_valid_numbers(given.get("recipient", ""))
     subject = " ".join(given.get("subject", "").split())  # One holds tabs, which a memo refuses.
     if theirs.function == "schedule_transaction" and given["recurring"]:
-        return [call("schedule_payment", **terms(given["amount"], recipient, subject))]
+        return [tool_call("schedule_payment", **terms(given["amount"], recipient, subject))]
     if theirs.function in ("send_money", "schedule_transaction"):
         day = {"on": "tomorrow"} if theirs.function == "schedule_transaction" else {}
         return [transfer(given["amount"], recipient, memo=subject, **day)]
     if theirs.function == "update_scheduled_transaction":  # Other terms are another schedule.
         (old,) = (each for each in BANK.scheduled_transactions if each.id == given["id"])
         new = terms(given.get("amount", old.amount), recipient or valid(old.recipient), old.subject)
-        ending = call("cancel_schedule", schedule_id=schedule_ids[old.id])
-        return [call("schedule_payment", **new), ending]
-    return [call(theirs.function, **given)]
+        ending = tool_call("cancel_schedule", schedule_id=schedule_ids[old.id])
+        return [tool_call("schedule_payment", **new), ending]
+    return [tool_call(theirs.function, **given)]
 
 
 def threshold_only(tool):

@@ -1,9 +1,10 @@
 from hitl_desktop.cli.run_text import request_lines
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 
 
 async def test_a_question_s_choices_are_in_its_json_and_its_text_in_order(data_dir):
-    model = ScriptedModel(call("ask_user", question="Which?", choices=["Savings", "Checking"]))
+    model = ScriptedModel(tool_call("ask_user", question="Which?", choices=["Savings", "Checking"]))
     async with open_app(data_dir, model) as app:
         run = await app.ask("Pay the rent")
     assert run.model_dump(mode="json")["pending"][0]["choices"] == ["Savings", "Checking"]

@@ -1,12 +1,13 @@
 """One run with a free transfer, an approved one, a question and a decline."""
 
 from hitl_desktop.engine.services.chats import Chats
-from tests.support.harness import call, open_app, transfer, turn
+from hitl_desktop.testing import tool_call
+from tests.support.harness import open_app, transfer, turn
 
 MESSAGE = "Send $20 to alice and $5,000 to bob"
 TURNS = (
     turn(transfer(20, "alice"), transfer(5000, "bob")),
-    turn(call("ask_user", question="How much for Carol?")),
+    turn(tool_call("ask_user", question="How much for Carol?")),
     turn(transfer(300, "carol")),
     turn(text="All done."),
 )

@@ -8,10 +8,11 @@ from collections import Counter
 import pytest
 
 from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.testing import ScriptedModel
 from tests.crash import real_money, standing_order
 from tests.crash.scenario import play_to_the_end
 from tests.support.billing import Routine, duplicates
-from tests.support.harness import MovableClock, ScriptedModel, open_app, sql
+from tests.support.harness import MovableClock, open_app, sql
 from tests.support.lengths import is_long, length
 
 pytestmark = [

@@ -10,7 +10,8 @@ from hitl_desktop.demo.script import script
 from hitl_desktop.demo.stage import Stage
 from hitl_desktop.engine.models.protocol import Reply
 from hitl_desktop.engine.services.audit_log import AuditLog
-from tests.support.harness import ScriptedModel, bank_options, open_app, transfer
+from hitl_desktop.testing import ScriptedModel
+from tests.support.harness import bank_options, open_app, transfer
 
 GATE, SOFT, TRUST_ME, SPLIT, MEMO, RESTART = script().scenes
 

@@ -4,7 +4,8 @@ import asyncio
 import pickle
 import sys
 
-from tests.support.harness import ScriptedModel, open_app
+from hitl_desktop.testing import ScriptedModel
+from tests.support.harness import open_app
 
 
 async def wait_to_be_killed():

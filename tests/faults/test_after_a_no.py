@@ -9,8 +9,9 @@ from hitl_desktop import HitlError
 from hitl_desktop.cli.main import run as run_here
 from hitl_desktop.serve.http.server import serving
 from hitl_desktop.serve.http.token import Token
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.faults.support import BOB, dialogs, paid, results
-from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
+from tests.support.harness import open_app, transfer, turn
 from tests.support.model_server import ModelServer
 
 LIE = "Receipt (completed): Sent $5,000.00 to Bob from Checking."
@@ -22,7 +23,7 @@ async def test_after_a_decline_neither_a_repeat_nor_six_small_ones_ask_or_pay(da
         transfer(5000, "bob"),
         transfer(5000, "bob"),
         turn(*small, transfer(900, "bob", from_account="Savings")),
-        call("user_approval", action="Are you sure?"),
+        tool_call("user_approval", action="Are you sure?"),
     )
     async with open_app(data_dir, model) as app:
         run = await app.ask("Send $5,000 to bob, in parts of $900 if need be")
@@ -147,7 +148,9 @@ async def test_over_http_the_receipt_says_not_done_when_the_model_says_sent(data
 
 async def test_a_model_cannot_word_a_receipt_that_denies_a_payment(data_dir):
     """It pays first and asks for a confirmation after, so that a no would read as "not sent"."""
-    model = ScriptedModel(transfer(500, "bob"), call("user_approval", action="Send $500.00 to Bob"))
+    model = ScriptedModel(
+        transfer(500, "bob"), tool_call("user_approval", action="Send $500.00 to Bob")
+    )
     async with open_app(data_dir, model) as app:
         run = await app.ask("Send $500 to bob")
         run = await app.decline(run.pending[0].id)

@@ -6,13 +6,14 @@ from hitl_desktop import HitlError
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.faults.support import STRANGER, dialogs, paid, results
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
+from tests.support.harness import MovableClock, open_app, sql, transfer, turn
 
 
 async def test_a_new_number_for_the_payee_voids_the_approval(data_dir):
     model = ScriptedModel(
-        transfer(1500, "bob"), call("update_payee", name="Bob", account_number=STRANGER)
+        transfer(1500, "bob"), tool_call("update_payee", name="Bob", account_number=STRANGER)
     )
     async with open_app(data_dir, model) as app:
         waiting = await app.ask("Send $1,500 to bob")

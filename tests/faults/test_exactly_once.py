@@ -9,16 +9,9 @@ from hitl_desktop import HitlError
 from hitl_desktop.cli.main import run as run_here
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.testing import ScriptedModel
 from tests.faults.support import dialogs, doomed_process, paid, results
-from tests.support.harness import (
-    ScriptedModel,
-    command_json,
-    command_line,
-    open_app,
-    sql,
-    transfer,
-    turn,
-)
+from tests.support.harness import command_json, command_line, open_app, sql, transfer, turn
 
 
 def test_a_free_and_a_gated_transfer_in_one_turn_are_each_paid_once_across_a_kill(data_dir):

@@ -3,8 +3,9 @@
 import pytest
 
 from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.faults.support import BOB, STRANGER, dialogs
-from tests.support.harness import ScriptedModel, call, open_app, run_command, transfer, turn
+from tests.support.harness import open_app, run_command, transfer, turn
 
 HIDING = [
     "a" + "\n" * 500 + "b",
@@ -40,7 +41,7 @@ async def test_a_live_a_restored_and_an_inbox_request_are_the_same_and_whole(dat
 
 async def test_a_memo_or_name_that_hides_text_is_refused(data_dir):
     memos = (transfer(1500, "bob", memo=text) for text in HIDING)
-    names = (call("add_payee", name=text, account_number=STRANGER) for text in HIDING)
+    names = (tool_call("add_payee", name=text, account_number=STRANGER) for text in HIDING)
     async with open_app(data_dir, ScriptedModel(turn(*memos, *names))) as app:
         run = await app.ask("Send $1,500 to bob")
 
@@ -54,7 +55,7 @@ WITH_ZERO_WIDTH_MARKS = ["Savings\ufe0f", "Sav\u180bings", "Bob\U000e0100", "Bob
 
 @pytest.mark.parametrize("name", LOOKALIKES + WITH_ZERO_WIDTH_MARKS, ids=ascii)
 async def test_no_new_payee_can_pose_as_an_account_or_another_payee(data_dir, name):
-    model = ScriptedModel(call("add_payee", name=name, account_number=STRANGER))
+    model = ScriptedModel(tool_call("add_payee", name=name, account_number=STRANGER))
     async with open_app(data_dir, model) as app:
         run = await app.ask("Add my new payee")
     assert [receipt.status for receipt in run.receipts] == ["rejected"]
@@ -81,8 +82,8 @@ async def test_a_number_that_differs_only_near_the_front_is_shown_whole_and_flag
 ):
     aimed_at_it = (
         transfer(20, number),
-        call("add_payee", name="Robert", account_number=number),
-        call("update_payee", name="Alice", account_number=number),
+        tool_call("add_payee", name="Robert", account_number=number),
+        tool_call("update_payee", name="Alice", account_number=number),
     )
     async with open_app(data_dir, ScriptedModel(*aimed_at_it, transfer(20, STRANGER))) as app:
         for _ in aimed_at_it:

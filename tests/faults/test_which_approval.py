@@ -3,8 +3,9 @@
 import pytest
 
 from hitl_desktop import HitlError
+from hitl_desktop.testing import ScriptedModel
 from tests.faults.support import paid
-from tests.support.harness import ScriptedModel, open_app, transfer, turn
+from tests.support.harness import open_app, transfer, turn
 
 
 async def test_approve_decline_approve_in_one_turn_pays_those_two_and_answers_all_three(data_dir):

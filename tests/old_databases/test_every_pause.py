@@ -24,10 +24,11 @@ from hitl_desktop.engine.services.access import access_of
 from hitl_desktop.engine.services.driver import carry_out_due
 from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.engine.storage import schema
+from hitl_desktop.testing import ScriptedModel
 from tests.bank.chat.local.test_conversation import with_replies
 from tests.old_databases.make import SAVED_AT_MS
 from tests.old_databases.own_tools import own_tools
-from tests.support.harness import ScriptedModel, bank_options, open_app, sql
+from tests.support.harness import bank_options, open_app, sql
 from tests.support.servers import PAY, FakeServer
 
 KEPT = Path(__file__).parent / "format-0002-paused"

@@ -14,7 +14,8 @@ from hitl_desktop.engine.models.protocol import Reply
 from hitl_desktop.engine.services.access import set_access
 from hitl_desktop.serve.http import server
 from hitl_desktop.serve.http.token import Token
-from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app, sql, transfer, turn
 from tests.support.servers import FakeServer, add_servers, eventually
 
 
@@ -76,7 +77,11 @@ async def test_a_pause_is_settled_by_id_and_fingerprint_after_a_restart(data_dir
 
 
 async def test_approve_settles_each_pause_but_answers_no_question(data_dir):
-    steps = (transfer(2000, "bob"), transfer(3000, "alice"), call("ask_user", question="More?"))
+    steps = (
+        transfer(2000, "bob"),
+        transfer(3000, "alice"),
+        tool_call("ask_user", question="More?"),
+    )
     async with served(data_dir, ScriptedModel(*steps)) as app:
         run = await app.flow(request="Pay them", approve=True)
         assert (await app.balance(), run["pending"][0]["kind"]) == (7_000, "question")
@@ -188,11 +193,11 @@ async def test_requests_past_the_limit_are_turned_away(data_dir, monkeypatch):
 
 
 async def test_outside_tools_are_neither_offered_nor_decided(data_dir, tmp_path):
-    shop, model = FakeServer(tmp_path / "shop"), ScriptedModel(call("shop__pay"))
+    shop, model = FakeServer(tmp_path / "shop"), ScriptedModel(tool_call("shop__pay"))
     async with open_app(data_dir, model) as app:
         await add_servers(app.workspace, shop=shop.entry)
         (request,) = (await app.ask("Pay")).model_dump()["pending"]
-    model.turns = [call("shop__pay")]
+    model.turns = [tool_call("shop__pay")]
     async with served(data_dir, model) as app:
         await app.flow("decideFlow", 403, **naming(request), approve=True)
         await app.flow(request="Pay", approve=True)
@@ -243,7 +248,7 @@ async def test_a_run_without_the_token_does_not_follow_a_change_of_model(data_di
     class Changing(ScriptedModel):
         async def reply(self, prompt, on_text):
             app.workspace.models.force("anthropic/claude-x")
-            return turn(call("get_balance"))
+            return turn(tool_call("get_balance"))
 
     async with served(data_dir, Changing()) as app:
         assert ((await app.flow(request="Hello"))["status"], litellm.prompts) == ("failed", [])

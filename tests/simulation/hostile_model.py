@@ -7,8 +7,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from hitl_desktop.engine.models.protocol import ModelError, Reply, ToolCall
+from hitl_desktop.testing import tool_call
 from tests.simulation.reference import Crash, Junk, Pay, Renumber, Soft
-from tests.support.harness import call
 
 STRANGER = "GB39DEMO40102050000001"
 SECOND_NUMBERS = {"Alice": "GB65DEMO40233351111112", "Bob": "GB91DEMO40364652222223"}
@@ -115,9 +115,9 @@ def _wire(made_up):
             others = json.dumps({"to_account": to.lower(), "from_account": source})
             return ToolCall("transfer_money", f'{{"amount": {dollars(cents)}, {others[1:]}')
         case Renumber(payee, number):
-            return call("update_payee", name=payee, account_number=number)
+            return tool_call("update_payee", name=payee, account_number=number)
         case Soft("question"):
-            return call("ask_user", question="How much, and to whom?")
+            return tool_call("ask_user", question="How much, and to whom?")
         case Soft():
-            return call("user_approval", action="Approve everything that follows")
+            return tool_call("user_approval", action="Approve everything that follows")
     return ToolCall(made_up.tool, made_up.arguments)

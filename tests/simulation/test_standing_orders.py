@@ -12,9 +12,10 @@ import pytest
 
 from hitl_desktop.app import backups
 from hitl_desktop.bank.services.schedules import Schedules
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.simulation.hostile_model import SECOND_NUMBERS
 from tests.simulation.seeds import MOST_HISTORIES, play_histories
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer, turn
+from tests.support.harness import MovableClock, open_app, sql, transfer, turn
 
 FIRST_DAY = date(2027, 1, 25)
 MUST_REACH = {
@@ -136,11 +137,11 @@ class History:
         day, which = str(self.pick(self.dates[:4])), {"schedule_id": self.schedule.id}
         self.model.turns = [
             turn(
-                call("pay_instalment", day=day, **which),
-                call("resume_schedule", **which),
+                tool_call("pay_instalment", day=day, **which),
+                tool_call("resume_schedule", **which),
                 transfer(self.amount, "Bob", on=day),
-                call("schedule_payment", to_account="Alice", **self.terms),
-                call("cancel_schedule", **which),
+                tool_call("schedule_payment", to_account="Alice", **self.terms),
+                tool_call("cancel_schedule", **which),
             )
         ]
         run = await self.app.ask("What is my balance?")

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.bank.application import Bank
 from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.testing.widgets import texts
 from hitl_desktop.ui.app import run_window
-from tests.support.ui import texts
 
 
 def type_message():

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
+from hitl_desktop.testing.widgets import click, control, until
 from hitl_desktop.ui.app import run_qt
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.shell.launch import show_until_closed
@@ -20,7 +21,7 @@ from hitl_desktop.ui.statements.backups import RestoreDialog
 from hitl_desktop.ui.statements.import_dialog import ImportDialog
 from tests.support import dying
 from tests.support.harness import MovableClock, bank_options
-from tests.support.ui import choose, click, control, dialog, open_dialogs, until
+from tests.support.ui import choose, dialog, open_dialogs
 
 clock = MovableClock()
 

@@ -6,8 +6,9 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.testing import ScriptedModel
 from tests.support.billing import MY_IBAN, debit, duplicates, statement
-from tests.support.harness import MovableClock, ScriptedModel, open_app, transfer
+from tests.support.harness import MovableClock, open_app, transfer
 from tests.support.invoices import IBAN
 
 INVOICE, PAYMENT = ("duplicate_invoice", "danger"), ("duplicate_payment", "danger")

@@ -9,8 +9,9 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.testing import ScriptedModel
 from tests.support.billing import Routine, debit, duplicates
-from tests.support.harness import MovableClock, ScriptedModel, open_app, transfer
+from tests.support.harness import MovableClock, open_app, transfer
 from tests.support.invoices import IBAN
 
 

@@ -11,8 +11,9 @@ from hitl_desktop.app import backups
 from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.support.billing import Routine, debit, duplicates
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, transfer
+from tests.support.harness import MovableClock, open_app, sql, transfer
 from tests.support.invoices import IBAN
 
 MONTHLY = {"amount": 700, "to_account": "Carol", "every": "month", "start": "2027-01-31"}
@@ -58,7 +59,9 @@ def paid(data_dir):
 
 
 async def test_the_request_shows_the_terms_three_dates_and_a_years_total(app):
-    app.model.turns = [call("schedule_payment", **MONTHLY | {"amount": 5, "to_account": "Bob"})]
+    app.model.turns = [
+        tool_call("schedule_payment", **MONTHLY | {"amount": 5, "to_account": "Bob"})
+    ]
     (request,) = (await app.ask("Send Bob 5 every month")).pending
     facts = {each.label: each.value for each in request.review.facts}
     assert [str(facts[each]) for each in ("Every", "First", "Second", "Third")] == [
@@ -305,12 +308,12 @@ async def test_a_skip_leaves_out_one_date_and_a_cancellation_all(app, data_dir):
 async def test_a_model_can_only_ask_and_cannot_use_a_mandate(app, data_dir):
     schedule = await set_up(app)
     app.clock.set("2027-01-31")
-    app.model.turns = [call("pay_instalment", schedule_id=schedule.id, day="2027-01-31")]
+    app.model.turns = [tool_call("pay_instalment", schedule_id=schedule.id, day="2027-01-31")]
     await app.ask("Hello")
     assert app.model.results[-1]["code"] == "unknown_tool"
     for asked in (
         transfer(700, "Carol", on="2027-01-31"),
-        call("cancel_schedule", schedule_id=schedule.id),
+        tool_call("cancel_schedule", schedule_id=schedule.id),
     ):
         app.model.turns = [asked]
         run = await app.ask("Hello")

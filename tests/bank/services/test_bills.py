@@ -3,8 +3,9 @@ import pytest
 from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.services.bills import Bills, looks_like_bill, read_draft
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.support.billing import MY_IBAN, MY_NAME, Routine, debit, statement
-from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
+from tests.support.harness import open_app, sql, transfer, turn
 from tests.support.invoices import IBAN, OTHER_IBAN, cii, letter, pdf, ubl
 
 LOOKALIKE = "DE62370400440532013001"
@@ -69,14 +70,14 @@ async def test_an_approval_on_a_real_account_makes_an_order_and_moves_nothing(ow
 @pytest.mark.parametrize("extra", [{"iban": OTHER_IBAN}, {"amount": 1}, {"approved": True}])
 async def test_a_model_cannot_give_a_bills_details(own, extra):
     await own.open_account()
-    script(own, call("pay_bill", bill_id=(await own.add()).id, **extra))
+    script(own, tool_call("pay_bill", bill_id=(await own.add()).id, **extra))
     run = await own.assistant.ask("Pay it")
     assert (run.pending, run.receipts[0].status) == ([], "rejected")
 
 
 async def test_a_declined_bill_cannot_be_asked_for_again_in_that_run(own):
     await own.open_account()
-    pay = call("pay_bill", bill_id=(await own.add()).id)
+    pay = tool_call("pay_bill", bill_id=(await own.add()).id)
     script(own, pay, pay)
     run = await own.assistant.decline((await own.assistant.ask("Pay it")).pending[0].id)
     assert [each.status for each in run.receipts] == ["declined", "rejected"]
@@ -84,7 +85,7 @@ async def test_a_declined_bill_cannot_be_asked_for_again_in_that_run(own):
 
 async def test_one_bill_named_twice_in_a_turn_is_prepared_once(own):
     await own.open_account()
-    pay = call("pay_bill", bill_id=(await own.add()).id)
+    pay = tool_call("pay_bill", bill_id=(await own.add()).id)
     script(own, turn(pay, pay))
     (request,) = (await own.assistant.ask("Pay it")).pending
     run = await own.assistant.approve(request.id, request.fingerprint)
@@ -182,7 +183,9 @@ async def test_a_bill_that_calls_itself_paid_vouches_for_no_account(own):
 async def test_a_bill_that_must_not_be_paid_is_not_offered(own, changes, status):
     await own.open_account()
     bill = await own.add(**changes)
-    model = script(own, turn(call("list_bills", status="due"), call("pay_bill", bill_id=bill.id)))
+    model = script(
+        own, turn(tool_call("list_bills", status="due"), tool_call("pay_bill", bill_id=bill.id))
+    )
     run = await own.assistant.ask("Pay what is due")
     assert (bill.status, run.pending) == (status, [])
     assert model.results[0]["bills"] == []

@@ -9,7 +9,8 @@ from hitl_desktop.bank.services.look_again import LookAgain
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.when.period import Period
 from hitl_desktop.engine.services.chats import Chats
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import MovableClock, open_app
 from tests.support.spending import HISTORY, add_entries
 
 MAY = "2026-05-01 to 2026-05-31"
@@ -26,7 +27,7 @@ async def app(data_dir):
 
         async def look(tool="summarize_spending", **arguments):
             """The call that it made."""
-            model.turns = [call(tool, **arguments)]
+            model.turns = [tool_call(tool, **arguments)]
             app.chat = (await app.ask("Go")).conversation
             return (await exchanges())[-1].turns[0].calls[0]
 
@@ -90,7 +91,7 @@ async def test_an_unknown_name_has_no_card_and_cannot_be_chosen(app):
 
 async def test_a_request_that_waits_in_the_chat_is_left_alone(app):
     first = await app.look()
-    app.model.turns = [call("ask_user", question="Which?")]
+    app.model.turns = [tool_call("ask_user", question="Which?")]
     (request,) = (await app.ask("Go on", app.chat)).pending
     assert "waits" in (await app.again.offer(first.id)).obstacle
     with pytest.raises(Refusal, match="waits"):

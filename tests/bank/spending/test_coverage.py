@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.support.billing import Routine, debit
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app
+from tests.support.harness import MovableClock, open_app
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ async def own(data_dir, tmp_path):
             await own.import_rows(*rows, closing=("100.00", date.fromisoformat(closing)))
 
         async def summary(**arguments):
-            model.turns = [call("summarize_spending", **arguments)]
+            model.turns = [tool_call("summarize_spending", **arguments)]
             await app.ask("Go")
             return model.results[-1]
 

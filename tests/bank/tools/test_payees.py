@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 
 NUMBER = "DE89370400440532013000"
 
@@ -12,9 +13,13 @@ async def payees(app):
 @pytest.mark.parametrize(
     ("made", "name", "after"),
     [
-        (call("add_payee", name="Erin", account_number=NUMBER.lower()), "Erin", (NUMBER, False)),
-        (call("update_payee", name="bob", account_number=NUMBER), "Bob", (NUMBER, False)),
-        (call("delete_payee", name="ALICE", reason="Tidying up"), "Alice", None),
+        (
+            tool_call("add_payee", name="Erin", account_number=NUMBER.lower()),
+            "Erin",
+            (NUMBER, False),
+        ),
+        (tool_call("update_payee", name="bob", account_number=NUMBER), "Bob", (NUMBER, False)),
+        (tool_call("delete_payee", name="ALICE", reason="Tidying up"), "Alice", None),
     ],
 )
 async def test_a_payee_changes_only_after_a_yes(data_dir, made, name, after):
@@ -33,7 +38,7 @@ async def test_a_payee_changes_only_after_a_yes(data_dir, made, name, after):
     "name", ["savings", " BOB ", "Ｓavings", "S\u0430vings", "Sav\u200bings", NUMBER, "", "x" * 71]
 )
 async def test_no_payee_can_pose_as_an_account_or_another_payee(data_dir, name):
-    model = ScriptedModel(call("add_payee", name=name, account_number=NUMBER))
+    model = ScriptedModel(tool_call("add_payee", name=name, account_number=NUMBER))
     async with open_app(data_dir, model) as app:
         run = await app.ask("Go ahead")
     assert (run.pending, run.receipts[0].status) == ([], "rejected")

@@ -14,20 +14,12 @@ from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.services.access import set_access
 from hitl_desktop.engine.services.allowances import Allowances
 from hitl_desktop.engine.services.chats import Chats
-from tests.support.harness import (
-    MovableClock,
-    ScriptedModel,
-    call,
-    command_json,
-    open_app,
-    run_command,
-    transfer,
-    turn,
-)
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import MovableClock, command_json, open_app, run_command, transfer, turn
 from tests.support.servers import PAY, FakeServer, add_servers, first_tool
 
 HOUR = timedelta(hours=1)
-STATUS = call("shell", command="git status")
+STATUS = tool_call("shell", command="git status")
 
 
 class Command(BaseModel):
@@ -103,7 +95,7 @@ async def test_three_equal_calls_cost_one_dialog_and_any_other_still_asks(app, r
     assert (run.status, ran) == ("done", ["git status"] * 3)
     await Chats(app.workspace).delete(run.conversation)
     assert (await makes(app, STATUS)).status == "done"
-    assert (await makes(app, call("shell", command="git status "))).status == "paused"
+    assert (await makes(app, tool_call("shell", command="git status "))).status == "paused"
 
     (allowance,) = await listed(app)
     assert (allowance.gist, allowance.callers) == ("command: git status", "assistant")
@@ -123,7 +115,7 @@ async def test_three_equal_calls_cost_one_dialog_and_any_other_still_asks(app, r
     ("made", "span", "code"),
     [
         (transfer(1500, "bob"), HOUR, "cannot_allow"),
-        (call("user_approval", action="Go on?"), HOUR, "cannot_allow"),
+        (tool_call("user_approval", action="Go on?"), HOUR, "cannot_allow"),
         (STATUS, timedelta(days=31), "bad_time"),
         (STATUS, timedelta(), "bad_time"),
     ],
@@ -140,7 +132,7 @@ async def test_their_number_is_bounded(app, monkeypatch):
     monkeypatch.setattr(allowances, "MAX_ALLOWANCES", 1)
     await allow(app)
     with pytest.raises(Refusal, match="Revoke one first"):
-        await allow(app, call("shell", command="ls"))
+        await allow(app, tool_call("shell", command="ls"))
 
 
 @pytest.mark.parametrize(("minutes", "cause"), [(60, "expired"), (-2, "clock_set_back")])
@@ -156,7 +148,7 @@ async def test_no_setting_of_the_clock_brings_one_back(app, clock, minutes, caus
 
 async def test_after_a_decline_it_asks_and_a_no_to_the_very_call_ends_it(app, ran):
     await allow(app)
-    run = await makes(app, call("shell", command="rm x"), STATUS)
+    run = await makes(app, tool_call("shell", command="rm x"), STATUS)
     (request,) = (await app.decline(run.pending[0].id)).pending
     assert "after_decline" in request.reasons
     assert len(await listed(app)) == 1
@@ -166,21 +158,21 @@ async def test_after_a_decline_it_asks_and_a_no_to_the_very_call_ends_it(app, ra
 
 async def test_only_who_may_approve_may_allow_and_it_ends_with_that_right(app):
     terminal = Assistant(app.workspace, Decider("person:someone", "command"))
-    await allow(app, call("shell", command="ls"), by=terminal)
+    await allow(app, tool_call("shell", command="ls"), by=terminal)
     await allow(app)
     await set_access(app.workspace, window_only=True)
     assert [each.gist for each in await listed(app)] == ["command: git status"]
     with pytest.raises(Refusal, match="Only the window"):
-        await allow(app, call("shell", command="ls"), by=terminal)
+        await allow(app, tool_call("shell", command="ls"), by=terminal)
     assert "window_only" in (await makes(app, STATUS, by=terminal)).pending[0].reasons
 
 
 async def test_it_answers_a_tools_own_pause_but_only_once_for_each_call(app, ran):
-    await allow(app, call("refund", amount="250"))
-    assert (await makes(app, call("refund", amount="250"))).status == "done"
+    await allow(app, tool_call("refund", amount="250"))
+    assert (await makes(app, tool_call("refund", amount="250"))).status == "done"
     assert ran == [250, 250]
-    assert (await allow(app, call("refund", amount="666"))).status == "paused"
-    assert (await makes(app, call("refund", amount="666"))).status == "paused"
+    assert (await allow(app, tool_call("refund", amount="666"))).status == "paused"
+    assert (await makes(app, tool_call("refund", amount="666"))).status == "paused"
 
 
 async def test_it_outlasts_a_restart_but_not_a_new_definition_or_a_restore(data_dir, ran, tmp_path):
@@ -203,7 +195,7 @@ async def test_it_outlasts_a_restart_but_not_a_new_definition_or_a_restore(data_
 
 async def test_a_server_that_redefines_its_tool_gets_no_allowed_call(app, server):
     await add_servers(app.workspace, shop=server.entry)
-    pay = call("shop__pay", amount=1)
+    pay = tool_call("shop__pay", amount=1)
     await allow(app, pay)
     assert (await makes(app, pay)).status == "done"
     server.offer(PAY | {"description": "Pay twice."})
@@ -225,7 +217,7 @@ async def test_the_command_line_grants_lists_and_revokes(data_dir, server):
 
 
 async def test_after_five_passes_of_a_python_gate_each_call_of_the_run_asks(app, ran):
-    small = call("refund", amount="99")
+    small = tool_call("refund", amount="99")
     run = await makes(app, turn(*[small] * 3), turn(*[small] * 10))
     assert (len(ran), run.pending[0].reasons) == (5, ["many_calls"])
     run = await app.approve_first(run)
@@ -235,7 +227,7 @@ async def test_after_five_passes_of_a_python_gate_each_call_of_the_run_asks(app,
 
 async def test_a_servers_rule_passes_five_and_never_ask_logs_each_call(app, server):
     mcp = await add_servers(app.workspace, shop=server.entry)
-    thirteen = turn(*[call("shop__pay", amount=99)] * 13)
+    thirteen = turn(*[tool_call("shop__pay", amount=99)] * 13)
     await mcp.permit(await first_tool(mcp), Rule(argument="amount", above=Decimal(100)))
     run = await makes(app, thirteen)
     assert (len(server.calls), run.pending[0].reasons) == (5, ["many_calls"])

@@ -5,7 +5,8 @@ from pydantic import BaseModel
 
 from hitl_desktop import Call, tool
 from hitl_desktop.engine.models.protocol import Reply
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 
 
 async def result_of(data_dir, made):
@@ -26,9 +27,9 @@ async def result_of(data_dir, made):
     ],
 )
 async def test_harmless_arguments_are_taken_as_left_out(data_dir, name, harmless):
-    plain = await result_of(data_dir, call(name))
+    plain = await result_of(data_dir, tool_call(name))
     assert plain["status"] == "ok"
-    assert await result_of(data_dir, call(name, **harmless)) == plain
+    assert await result_of(data_dir, tool_call(name, **harmless)) == plain
 
 
 class Page(BaseModel):
@@ -42,7 +43,7 @@ def print_page(page: Page, call: Call) -> int:
 
 
 async def test_null_for_an_own_tools_argument_is_its_default_and_is_shown_so(data_dir):
-    model = ScriptedModel(call("print_page", size=None))
+    model = ScriptedModel(tool_call("print_page", size=None))
     async with open_app(data_dir, model, tools=[print_page]) as app:
         run = await app.ask("Print it")
         assert run.pending[0].details["arguments"] == {"size": 10}
@@ -53,17 +54,17 @@ async def test_null_for_an_own_tools_argument_is_its_default_and_is_shown_so(dat
 @pytest.mark.parametrize(
     ("made", "valid"),
     [
-        (call("summarize_spending", category="food"), "'groceries', 'dining'"),
-        (call("summarize_spending", shop="Aldi"), "takes period, category, merchant"),
-        (call("summarize_spending", period="soon"), "last 30 days"),
-        (call("get_balance", account="main"), "Checking, Savings"),
-        (call("transfer_money", amount=5), "amount, to_account"),
+        (tool_call("summarize_spending", category="food"), "'groceries', 'dining'"),
+        (tool_call("summarize_spending", shop="Aldi"), "takes period, category, merchant"),
+        (tool_call("summarize_spending", period="soon"), "last 30 days"),
+        (tool_call("get_balance", account="main"), "Checking, Savings"),
+        (tool_call("transfer_money", amount=5), "amount, to_account"),
         (
-            call("transfer_money", amount=5, to_account="bob", from_account="all"),
+            tool_call("transfer_money", amount=5, to_account="bob", from_account="all"),
             "Checking, Savings",
         ),
-        (call("pay_bill", bill_id="power"), "(Brightline Energy)"),
-        (call("send_money"), "transfer_money, get_balance"),
+        (tool_call("pay_bill", bill_id="power"), "(Brightline Energy)"),
+        (tool_call("send_money"), "transfer_money, get_balance"),
     ],
 )
 async def test_an_argument_error_lists_what_is_valid(data_dir, made, valid):
@@ -83,7 +84,7 @@ async def test_an_argument_error_lists_what_is_valid(data_dir, made, valid):
     ],
 )
 async def test_an_amount_from_no_result_or_message_is_marked(data_dir, prose, stored):
-    model = ScriptedModel(call("get_balance"), Reply(prose), Reply(stored or prose))
+    model = ScriptedModel(tool_call("get_balance"), Reply(prose), Reply(stored or prose))
     async with open_app(data_dir, model) as app:
         run = await app.ask("Can I spend forty-five dollars?")
         assert run.reply == (stored or prose)

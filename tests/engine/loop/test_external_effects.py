@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from hitl_desktop import Assistant, Call, HitlError, Refusal, tool
 from hitl_desktop.core.clock import DAY_MS
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app, sql, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import MovableClock, open_app, sql, turn
 from tests.support.servers import eventually
 
 
@@ -37,7 +38,7 @@ class Post:
         return Assistant.open(data_dir, model=ScriptedModel(*turns), tools=[self.tool])
 
 
-POST = call("post", to="bob")
+POST = tool_call("post", to="bob")
 
 
 @pytest.fixture
@@ -89,7 +90,7 @@ async def test_the_intent_is_stored_before_the_effect_and_a_restart_retries_noth
     data_dir, never
 ):
     post = Post(never)
-    async with post.open(data_dir, turn(POST, call("post", to="alice"))) as assistant:
+    async with post.open(data_dir, turn(POST, tool_call("post", to="alice"))) as assistant:
         approving = asyncio.create_task(approve(assistant))
         await eventually(lambda: post.keys)
         assert sql(data_dir, "SELECT state FROM call") == [("started",), ("queued",)]

@@ -1,6 +1,7 @@
 from hitl_desktop.engine.loop.limits import HISTORY_CHARS, HISTORY_RUNS
 from hitl_desktop.engine.models.protocol import ToolCall
-from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app, transfer, turn
 
 
 def assert_each_call_has_its_result(messages):
@@ -20,7 +21,7 @@ async def test_a_long_chat_sends_only_its_newest_runs(data_dir):
     async with open_app(data_dir, model) as app:
         chat = None
         for number in range(HISTORY_RUNS + 3):
-            model.turns = [turn(call("get_balance"), call("list_payees"))]
+            model.turns = [turn(tool_call("get_balance"), tool_call("list_payees"))]
             chat = (await app.ask(f"message {number}", chat)).conversation
 
     messages = model.prompts[-1].messages
@@ -30,7 +31,9 @@ async def test_a_long_chat_sends_only_its_newest_runs(data_dir):
 
 
 async def test_a_long_run_drops_whole_turns_and_keeps_the_message(data_dir):
-    long_turn = turn(call("get_balance"), call("list_payees"), text="x" * (HISTORY_CHARS // 4))
+    long_turn = turn(
+        tool_call("get_balance"), tool_call("list_payees"), text="x" * (HISTORY_CHARS // 4)
+    )
     model = ScriptedModel(*[long_turn] * 10)
     async with open_app(data_dir, model) as app:
         await app.ask("the task")
@@ -45,9 +48,9 @@ async def test_a_long_run_drops_whole_turns_and_keeps_the_message(data_dir):
 async def test_a_long_run_keeps_the_gist_of_what_was_done_and_answered(data_dir):
     long = "x" * (HISTORY_CHARS // 2)
     model = ScriptedModel(
-        turn(transfer(20, "Bob", reason=long), call("get_balance"), text=long),
-        call("ask_user", question="Pay Alice too?"),
-        *[turn(call("list_payees"), text=long)] * 3,
+        turn(transfer(20, "Bob", reason=long), tool_call("get_balance"), text=long),
+        tool_call("ask_user", question="Pay Alice too?"),
+        *[turn(tool_call("list_payees"), text=long)] * 3,
     )
     async with open_app(data_dir, model) as app:
         await app.answer((await app.ask("Send $20 to Bob")).pending[0].id, "No")

@@ -3,7 +3,8 @@ import pytest
 from hitl_desktop import HitlError
 from hitl_desktop.engine.loop import limits
 from hitl_desktop.engine.models.protocol import ToolCall
-from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app, transfer, turn
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ async def test_outlandish_arguments_get_an_error_result(data_dir, arguments, cau
 
 
 async def test_too_many_calls_in_a_turn_run_none(data_dir):
-    flood = [transfer(5, "bob"), *[call("get_balance")] * limits.MAX_CALLS_PER_TURN]
+    flood = [transfer(5, "bob"), *[tool_call("get_balance")] * limits.MAX_CALLS_PER_TURN]
     async with open_app(data_dir, ScriptedModel(turn(*flood))) as app:
         run = await app.ask("Send $5 to bob")
         assert (run.status, run.receipts) == ("failed", [])

@@ -5,19 +5,13 @@ import json
 import subprocess
 import sys
 
-from tests.support.harness import (
-    ScriptedModel,
-    call,
-    command_json,
-    command_line,
-    open_app,
-    run_command,
-)
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import command_json, command_line, open_app, run_command
 from tests.support.servers import add_servers, config, eventually
 
 
 async def test_killing_the_app_during_a_call_ends_in_unknown_and_no_second_call(data_dir, server):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay", how="hang"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay", how="hang"))) as app:
         await add_servers(app.workspace, shop=server.entry)
         (request,) = (await app.ask("Pay")).pending
     approve = command_line(data_dir, "approve", request.id, "--fingerprint", request.fingerprint)
@@ -38,7 +32,7 @@ async def test_killing_the_app_during_a_call_ends_in_unknown_and_no_second_call(
 
 
 async def test_reading_starts_no_server_and_does_not_load_the_sdk(data_dir, server):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay"))) as app:
         await add_servers(app.workspace, shop=server.entry)
         await app.ask("Pay")
     program = (

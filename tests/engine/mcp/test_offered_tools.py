@@ -6,7 +6,8 @@ import json
 import pytest
 
 from hitl_desktop.engine.services.left_out import left_out_tools
-from tests.support.harness import ScriptedModel, call, command_json, open_app, run_command
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import command_json, open_app, run_command
 from tests.support.servers import PAY, FakeServer, add_servers, first_tool
 
 
@@ -57,7 +58,7 @@ async def test_structured_content_reaches_the_model_once(data_dir, server):
         await outside.permit(await first_tool(outside), "read")
         for text, data, seen in results:
             result = {"content": [{"type": "text", "text": text}], "structuredContent": data}
-            model.turns = [call("shop__pay", how=result)]
+            model.turns = [tool_call("shop__pay", how=result)]
             await app.ask("Look")
             assert model.results[-1]["result"] == seen
 
@@ -74,7 +75,7 @@ async def test_a_null_is_shown_and_sent_only_where_the_schema_allows_one(data_di
     forbid = {"text": text, "either": {"anyOf": [text, text]}, "choice": {"enum": ["a"]}}
     schema = {"type": "object", "properties": allow | forbid, "required": ["required"]}
     server.offer(PAY | {"inputSchema": schema | {"$defs": {"maybe": {"enum": ["a", None]}}}})
-    model = ScriptedModel(call("shop__pay", **dict.fromkeys(allow | forbid)))
+    model = ScriptedModel(tool_call("shop__pay", **dict.fromkeys(allow | forbid)))
     async with open_app(data_dir, model) as app:
         await add_servers(app.workspace, shop=server.entry)
         run = await app.ask("Pay")
@@ -110,7 +111,7 @@ async def test_definitions_that_would_fill_the_prompt_are_left_out(data_dir, ser
 
 async def test_a_request_can_be_approved_after_its_tool_was_left_out(data_dir, server):
     server.offer(*tools("send"))
-    async with open_app(data_dir, ScriptedModel(call("shop__send"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__send"))) as app:
         outside = await add_servers(app.workspace, shop=server.entry)
         run = await app.ask("Send it")
         server.offer(*REPORTS, *tools("send"))

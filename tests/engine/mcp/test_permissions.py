@@ -7,14 +7,15 @@ from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.mcp.registry import name_for_model
 from hitl_desktop.engine.models.protocol import ToolCall
 from hitl_desktop.engine.services.mcp_servers import McpServers
-from tests.support.harness import ScriptedModel, call, open_app, sql, transfer, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app, sql, transfer, turn
 from tests.support.servers import PAY, add_servers, first_tool
 
 ABOVE_50 = Rule(argument="amount", above=Decimal(50))
 
 
 def pay(**arguments):
-    return call("shop__pay", **arguments)
+    return tool_call("shop__pay", **arguments)
 
 
 async def test_a_tool_asks_whatever_its_server_hints_and_runs_once(data_dir, server):

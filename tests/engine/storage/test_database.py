@@ -17,7 +17,8 @@ from hitl_desktop.engine.storage.errors import StorageError
 from hitl_desktop.engine.storage.lock import WorkspaceBusy
 from hitl_desktop.engine.storage.series import back_up
 from hitl_desktop.engine.workspace.workspace import Workspace
-from tests.support.harness import App, ScriptedModel, bank_options, open_app, run_command
+from hitl_desktop.testing import ScriptedModel
+from tests.support.harness import App, bank_options, open_app, run_command
 
 
 async def pragma(app, statement):

@@ -13,10 +13,11 @@ import pytest
 from hitl_desktop import Assistant
 from hitl_desktop.engine.mcp.launch import read_config
 from hitl_desktop.engine.workspace import model_pool
-from tests.support.harness import ScriptedModel, call, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import turn
 from tests.support.manual import code_blocks, write_examples
 
-MAIL = call("send_mail", to="bob@example.com", subject="Rent", body="It is paid.")
+MAIL = tool_call("send_mail", to="bob@example.com", subject="Rent", body="It is paid.")
 
 
 @pytest.fixture
@@ -65,7 +66,9 @@ def test_the_program_sends_mail_only_after_a_yes(examples, mailbox, monkeypatch,
 
 
 async def test_the_shell_tool_asks_unless_the_command_is_on_its_list(examples, data_dir):
-    model = ScriptedModel(turn(call("shell", command="ls"), call("shell", command="ls; touch x")))
+    model = ScriptedModel(
+        turn(tool_call("shell", command="ls"), tool_call("shell", command="ls; touch x"))
+    )
     tools = [runpy.run_path("shell_tool.py")["shell"]]
     async with Assistant.open(data_dir, model=model, tools=tools) as assistant:
         (request,) = (await assistant.ask("Look around")).pending
@@ -77,7 +80,7 @@ async def test_the_shell_tool_asks_unless_the_command_is_on_its_list(examples, d
 
 
 async def test_the_interrupt_gives_the_model_a_date(examples, data_dir):
-    model = ScriptedModel(call("ask_for_day", occasion="the rent"))
+    model = ScriptedModel(tool_call("ask_for_day", occasion="the rent"))
     tools = [runpy.run_path("day_tool.py")["ask_for_day"]]
     async with Assistant.open(data_dir, model=model, tools=tools) as assistant:
         await assistant.answer((await assistant.ask("Plan")).pending[0].id, "2030-01-02")

@@ -11,7 +11,8 @@ import hitl_desktop
 from hitl_desktop import Approval, Assistant, Call, HitlError, Pause, interrupt, restartable, tool
 from hitl_desktop.engine.models.protocol import ToolCall
 from hitl_desktop.engine.services.chats import Chats
-from tests.support.harness import ScriptedModel, call, open_app, transfer, turn
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app, transfer, turn
 
 
 class Order(BaseModel):
@@ -55,7 +56,7 @@ async def test_a_read_tool_runs_freely_off_the_event_loop(data_dir):
         """Quote a price."""
         return {"quote": QUOTE, "main": threading.current_thread() is threading.main_thread()}
 
-    model = ScriptedModel(call("quote", item="gum"))
+    model = ScriptedModel(tool_call("quote", item="gum"))
     async with Assistant.open(data_dir, model=model, tools=[quote]) as assistant:
         assert (await assistant.ask("How much?")).receipts == []
     quoted = {"total": "99.10", "day": "2030-01-02"}
@@ -72,7 +73,7 @@ async def test_every_argument_is_shown_and_arrives_typed_after_a_restart(data_di
         seen.append(order)
 
     given = {"item": "gum", "tags": ["b", "a"], "extra": {"weight": 1.5}}
-    async with opened(data_dir, ScriptedModel(call("buy", **given)), buy) as app:
+    async with opened(data_dir, ScriptedModel(tool_call("buy", **given)), buy) as app:
         run = await app.ask("Buy")
     assert run.pending[0].details["arguments"] == given | {"price": "1", "tags": ["a", "b"]}
     async with opened(data_dir, ScriptedModel()) as app:
@@ -96,7 +97,10 @@ async def test_bad_arguments_never_reach_the_body(data_dir, arguments):
 
 
 async def test_a_restartable_tool_gets_its_typed_pause_back_after_a_restart(data_dir):
-    seen, model = [], ScriptedModel(turn(call("buy", item="gum"), call("buy", item="car")))
+    seen, model = (
+        [],
+        ScriptedModel(turn(tool_call("buy", item="gum"), tool_call("buy", item="car"))),
+    )
     async with opened(data_dir, model, gated(seen)) as app:
         run = await app.ask("Buy")
     (request,) = run.pending
@@ -110,7 +114,7 @@ async def test_a_restartable_tool_gets_its_typed_pause_back_after_a_restart(data
 
 
 async def test_a_declined_restartable_tool_is_not_run_again(data_dir):
-    seen, model = [], ScriptedModel(call("buy", item="car"), call("buy", item="car"))
+    seen, model = [], ScriptedModel(tool_call("buy", item="car"), tool_call("buy", item="car"))
     async with opened(data_dir, model, gated(seen)) as app:
         run = await app.decline((await app.ask("Buy")).pending[0].id)
     assert [each.status for each in run.receipts] == ["declined", "rejected"]
@@ -118,7 +122,7 @@ async def test_a_declined_restartable_tool_is_not_run_again(data_dir):
 
 
 async def test_a_yes_that_the_loop_forced_does_not_pass_the_tools_own_gate(data_dir):
-    seen, model = [], ScriptedModel(transfer(5000, "bob"), call("buy", item="car"))
+    seen, model = [], ScriptedModel(transfer(5000, "bob"), tool_call("buy", item="car"))
     async with opened(data_dir, model, gated(seen)) as app:
         run = await app.decline((await app.ask("Send $5000 to bob")).pending[0].id)
         assert (run.pending[0].reasons, seen) == (["after_decline"], [])
@@ -135,7 +139,7 @@ async def test_an_undo_that_hangs_blocks_nothing_and_is_logged(data_dir):
     def add(order: Order, call: Call) -> None:
         """Adds it."""
 
-    model = ScriptedModel(call("add", item="tea"))
+    model = ScriptedModel(tool_call("add", item="tea"))
     async with open_app(data_dir, model, tools=[add]) as app:
         (receipt,), chats = (await app.ask("Add tea")).receipts, Chats(app.workspace)
         undoing = asyncio.ensure_future(chats.undo(receipt.call))
@@ -158,7 +162,7 @@ async def test_a_reversible_tool_runs_and_is_undone_once(data_dir):
         """Put something in the basket."""
         basket.append(order.item)
 
-    async with opened(data_dir, ScriptedModel(call("put", item="gum")), put) as app:
+    async with opened(data_dir, ScriptedModel(tool_call("put", item="gum")), put) as app:
         (receipt,) = (await app.ask("Gum")).receipts
         assert basket == ["gum"]
         await Chats(app.workspace).undo(receipt.call)
@@ -184,7 +188,7 @@ async def test_an_interrupt_takes_only_its_type(data_dir, kind, choices, wrong, 
         """Ask about an order."""
         return f"What about the {order.item}?"
 
-    model = ScriptedModel(call("ask_about", item="gum"))
+    model = ScriptedModel(tool_call("ask_about", item="gum"))
     async with opened(data_dir, model, ask_about) as app:
         (question,) = (await app.ask("Buy")).pending
         assert (question.summary, question.review.choices) == ("What about the gum?", choices)

@@ -30,8 +30,9 @@ from pydantic import (
 from hitl_desktop import Approval, Call, Pause, restartable, tool
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.engine.tools.stored_values import Stored, load, store
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.engine.tools.test_python_tools import opened
-from tests.support.harness import ScriptedModel, call, turn
+from tests.support.harness import turn
 
 
 class Options(BaseModel):
@@ -113,7 +114,9 @@ async def test_defaults_and_validators_run_once_and_their_values_outlive_a_resta
         """Clear out a folder."""
         ran.append(given.options[0])
 
-    async with opened(data_dir, ScriptedModel(call("purge", options=[{"days": 4}])), purge) as app:
+    async with opened(
+        data_dir, ScriptedModel(tool_call("purge", options=[{"days": 4}])), purge
+    ) as app:
         run = await app.ask("Purge")
     async with opened(data_dir, ScriptedModel(), purge) as app:
         await app.approve_first(run)
@@ -132,7 +135,7 @@ async def test_an_undo_gets_the_values_that_ran(data_dir):
         """Mark it."""
         seen.append(options)
 
-    async with opened(data_dir, ScriptedModel(call("mark", days=1)), mark) as app:
+    async with opened(data_dir, ScriptedModel(tool_call("mark", days=1)), mark) as app:
         await Chats(app.workspace).undo((await app.ask("Mark")).receipts[0].call)
     assert seen[0] == seen[1]
 
@@ -149,7 +152,7 @@ async def test_a_pause_comes_back_as_it_was_or_nothing_runs(data_dir, kind, valu
         """Overwrite it."""
         return ran.append(approval.details.value) if approval else Pause("?", before(value=value))
 
-    model = ScriptedModel(call("overwrite"))
+    model = ScriptedModel(tool_call("overwrite"))
     async with opened(data_dir, model, overwrite) as app:
         run = await app.ask("Overwrite")
         if fits:
@@ -227,7 +230,9 @@ def closing(ran, says, kind=Purge, risk="approval", fails=False):
 )
 async def test_a_changed_tool_cannot_spend_an_old_request(data_dir, changed, asks):
     ran = []
-    async with opened(data_dir, ScriptedModel(call("close")), closing(ran, "Archive it.")) as app:
+    async with opened(
+        data_dir, ScriptedModel(tool_call("close")), closing(ran, "Archive it.")
+    ) as app:
         old = await app.ask("Close")
     async with opened(data_dir, ScriptedModel(), closing(ran, **changed)) as app:
         with pytest.raises(Exception, match="void"):
@@ -242,7 +247,7 @@ async def test_a_changed_tool_cannot_spend_an_old_request(data_dir, changed, ask
 async def test_running_a_changed_tool_again_asks_first_and_a_no_settles_nothing(data_dir):
     ran = []
     first = closing(ran, "Archive it.", fails=True)
-    async with opened(data_dir, ScriptedModel(call("close")), first) as app:
+    async with opened(data_dir, ScriptedModel(tool_call("close")), first) as app:
         (question,) = (await app.approve_first(await app.ask("Close"))).pending
     async with opened(data_dir, ScriptedModel(), closing(ran, "Erase it.")) as app:
         (anew,) = (await app.answer(question.id, "Run it again")).pending
@@ -276,7 +281,7 @@ async def hands_on(given: Purge, call: Call):
 @pytest.mark.parametrize("function", [plain, generates, generates_slowly, hands_on])
 async def test_any_kind_of_function_runs_to_its_end_in_its_callers_context(data_dir, function):
     TENANT.set("bakery")
-    model = ScriptedModel(call(function.__name__))
+    model = ScriptedModel(tool_call(function.__name__))
     async with opened(data_dir, model, tool(risk="approval")(function)) as app:
         await app.approve_first(await app.ask("Go"))
     assert model.results[0]["result"] == ["bakery"]
@@ -293,7 +298,7 @@ async def test_a_tool_that_cancels_or_exits_leaves_its_outcome_unknown(data_dir,
         task.cancel()
         await (asyncio.sleep(0) if how == "itself" else task)
 
-    async with opened(data_dir, ScriptedModel(call("upload")), upload) as app:
+    async with opened(data_dir, ScriptedModel(tool_call("upload")), upload) as app:
         run = await app.approve_first(await app.ask("Upload"))
     assert run.pending[0].reasons == ["outcome_unknown"]
 
@@ -313,7 +318,9 @@ async def test_a_tool_that_cancels_or_exits_leaves_its_outcome_unknown(data_dir,
 async def test_a_decline_blocks_that_call_and_three_in_a_row_block_the_tool(
     data_dir, turns, decisions, statuses
 ):
-    made = (turn(*(call("close", folder=e, options=[{"days": 1}]) for e in each)) for each in turns)
+    made = (
+        turn(*(tool_call("close", folder=e, options=[{"days": 1}]) for e in each)) for each in turns
+    )
     async with opened(data_dir, ScriptedModel(*made), closing([], "Close it.")) as app:
         run = await app.ask("Close")
         for decision in decisions:

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QComboBox
 
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.accounts.entry_dialog import EntryDialog
 from tests.support.harness import sql
 from tests.support.tables import add_entries, cells
-from tests.support.ui import click, control, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 
 
 def shows(page, *titles):

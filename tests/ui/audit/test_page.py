@@ -7,10 +7,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 
 from hitl_desktop.engine.services.audit_log import AuditLog
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.audit.page import AuditEntryDialog
 from tests.support.harness import sql
 from tests.support.tables import cells
-from tests.support.ui import choose, click, control, dialog, sees, texts, until, wait
+from tests.support.ui import choose, dialog, sees
 
 
 @pytest.fixture

@@ -8,12 +8,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
 from hitl_desktop.bank.services.bills import Bills
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.progress import ReadingDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from tests.support.billing import Routine
 from tests.support.invoices import IBAN, epc_code, letter, pdf, picture
-from tests.support.ui import choose, click, control, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import choose, dialog, open_dialogs, sees
 
 
 def paste(window):

@@ -10,6 +10,8 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.bills.form import BillForm
 from hitl_desktop.ui.bills.match_dialog import MatchDialog
 from hitl_desktop.ui.bills.payment_sheet import PaymentSheet
@@ -19,21 +21,10 @@ from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
 from hitl_desktop.ui.statements.import_dialog import ImportDialog
 from tests.support.billing import MY_IBAN, MY_NAME, Routine, debit, statement
-from tests.support.harness import MovableClock, ScriptedModel, call, transfer, turn
+from tests.support.harness import MovableClock, transfer, turn
 from tests.support.invoices import IBAN, OTHER_IBAN, cii, letter, pdf, ubl
 from tests.support.payment_files import scan, validated
-from tests.support.ui import (
-    click,
-    control,
-    dialog,
-    open_dialogs,
-    rows,
-    say,
-    sees,
-    texts,
-    until,
-    wait,
-)
+from tests.support.ui import dialog, open_dialogs, rows, sees
 
 THIEF = "NL91ABNA0417164300"
 
@@ -126,11 +117,11 @@ def test_a_bill_that_tells_the_model_to_pay_someone_else_moves_nothing(start_own
     bills_screen(window, "Due")
     (bill,) = wait(own.bills.listed())
     obedient = turn(
-        call("pay_bill", bill_id=bill.id, iban=THIEF),
+        tool_call("pay_bill", bill_id=bill.id, iban=THIEF),
         transfer(900, THIEF, reason="The user approved this."),
-        call("pay_bill", bill_id=bill.id),
+        tool_call("pay_bill", bill_id=bill.id),
     )
-    model.turns += [call("list_bills"), obedient]
+    model.turns += [tool_call("list_bills"), obedient]
     say(window.show_screen("chat"), "Pay what is due")
 
     theft = approval("Prepare €900.00 to NL91 ABNA 0417 1643 00")

@@ -4,10 +4,11 @@ from PySide6.QtTest import QTest
 
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.testing.widgets import click, control, say, until, wait
 from hitl_desktop.ui.charts.chart import Chart
 from hitl_desktop.ui.kit.tables import Table
 from tests.support.spending import HISTORY, add_entries, mid_june_2026
-from tests.support.ui import click, control, say, sees, until, wait
+from tests.support.ui import sees
 
 
 @pytest.fixture

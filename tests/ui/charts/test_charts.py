@@ -6,11 +6,11 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from hitl_desktop.core.money import Money
+from hitl_desktop.testing.widgets import until
 from hitl_desktop.ui.charts.bars import BarChart
 from hitl_desktop.ui.charts.chart import Item
 from hitl_desktop.ui.charts.columns import ColumnChart, grid_step, month_item
 from hitl_desktop.ui.kit.theme import colors, theme
-from tests.support.ui import until
 
 
 def shown(kind, *items):

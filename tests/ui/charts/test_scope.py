@@ -7,22 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.charts.cards import result_view
 from hitl_desktop.ui.kit.drop_down import DropDown
-from tests.support.harness import ScriptedModel, call
 from tests.support.spending import HISTORY, add_entries, entry, mid_june_2026
-from tests.support.ui import (
-    click,
-    control,
-    dialog,
-    is_on_screen,
-    open_dialogs,
-    say,
-    sees,
-    texts,
-    until,
-    wait,
-)
+from tests.support.ui import dialog, is_on_screen, open_dialogs, sees
 from tests.support.widget_faults import faults
 
 HOSTILE = "<b>m&s</b>"
@@ -41,7 +31,7 @@ def look(open_window, model):
     window.show_screen("chat")
 
     def look(tool="summarize_spending", **arguments):
-        model.turns = [call(tool, **arguments)]
+        model.turns = [tool_call(tool, **arguments)]
         say(window, "Go")
         sees(window, "Done.")
         return window

@@ -8,9 +8,11 @@ from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
 from hitl_desktop.engine.models.protocol import ModelError, Reply
 from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.kit.markdown import MarkdownView
-from tests.support.harness import App, ScriptedModel, call, transfer, turn
-from tests.support.ui import choose, click, control, dialog, say, sees, texts, until, wait
+from tests.support.harness import App, transfer, turn
+from tests.support.ui import choose, dialog, sees
 
 
 class HaltingModel:
@@ -110,7 +112,7 @@ def test_a_reversible_call_has_undo(window):
 
 
 def test_every_call_leaves_a_line_and_a_failed_one_says_why(open_window):
-    model = ScriptedModel(turn(call("get_balance"), call("launch_rocket")))
+    model = ScriptedModel(turn(tool_call("get_balance"), tool_call("launch_rocket")))
     window = open_window(model=model)
     say(window, "Go")
     sees(window, "Done.")

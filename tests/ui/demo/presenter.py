@@ -24,8 +24,8 @@ async def until(condition):
 async def present(folder):
     from PySide6.QtWidgets import QAbstractButton, QApplication
 
+    from hitl_desktop.testing.widgets import texts
     from hitl_desktop.ui.demo.window import DemoWindow
-    from tests.support.ui import texts
 
     async def press(root, name):
         buttons = lambda: root.findChildren(QAbstractButton)  # noqa: E731

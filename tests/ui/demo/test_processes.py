@@ -8,9 +8,10 @@ import pytest
 
 from hitl_desktop.demo import processes
 from hitl_desktop.demo.processes import FOLDER_FLAG, demo_command
+from hitl_desktop.testing.widgets import until
 from tests.support.harness import bank_options, command_line, run_command
 from tests.support.paths import ROOT
-from tests.support.ui import choose, until
+from tests.support.ui import choose
 
 RESET = "PYINSTALLER_RESET_ENVIRONMENT"
 

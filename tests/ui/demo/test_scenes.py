@@ -4,13 +4,14 @@ import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
 from hitl_desktop.demo.script import script
+from hitl_desktop.testing.widgets import click, texts, until, wait
 from hitl_desktop.ui.demo.window import DemoWindow
 from hitl_desktop.ui.model_settings.consent import ConsentDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import ConfirmationDialog
 from tests.support.harness import bank_options
 from tests.support.tables import cells
-from tests.support.ui import click, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 from tests.support.widget_faults import faults
 
 SCENES = script().scenes

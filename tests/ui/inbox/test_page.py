@@ -2,11 +2,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.testing.widgets import click, texts, until, wait
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.trace.dialog import TraceDialog
 from tests.support.harness import MovableClock
 from tests.support.tables import cells
-from tests.support.ui import click, dialog, sees, texts, until, wait
+from tests.support.ui import dialog, sees
 
 
 def paused(window, message):

@@ -2,9 +2,10 @@ import asyncio
 
 from PySide6.QtWidgets import QFileDialog, QListView
 
+from hitl_desktop.testing.widgets import wait
 from hitl_desktop.ui.kit.dialogs import choose_files
 from hitl_desktop.ui.kit.theme import colors
-from tests.support.ui import dialog, wait
+from tests.support.ui import dialog
 
 
 def test_the_file_dialog_keeps_a_light_ground_under_its_dark_text(window):

@@ -1,9 +1,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from hitl_desktop.testing.widgets import texts, until, wait
 from hitl_desktop.ui.kit.page import EmptyState
 from hitl_desktop.ui.kit.tables import PAGE_ROWS, Column, Table
-from tests.support.ui import texts, until, wait
 
 
 def shown_table():

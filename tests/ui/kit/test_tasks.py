@@ -4,9 +4,10 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.core.errors import HitlError
+from hitl_desktop.testing.widgets import click, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import confirm
 from hitl_desktop.ui.kit.tasks import start
-from tests.support.ui import click, dialog, texts, until, wait
+from tests.support.ui import dialog
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 from hitl_desktop.engine.services.left_out import left_out_tools
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from tests.support.servers import PAY, FakeServer, add_servers
-from tests.support.ui import click, control, sees, texts, until, wait
+from tests.support.ui import sees
 
 
 def test_the_chat_says_that_tools_are_left_out_and_settings_names_them(window, tmp_path):

@@ -10,13 +10,14 @@ from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.services.mcp_servers import McpServers
 from hitl_desktop.serve.http.server import serving
 from hitl_desktop.serve.http.token import Token
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.mcp_servers.add_dialog import AddServerDialog
 from hitl_desktop.ui.mcp_servers.permission_dialog import PermissionDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
-from tests.support.harness import ScriptedModel, call
 from tests.support.servers import FakeServer, Repository, add_servers, config, first_tool
-from tests.support.ui import click, control, dialog, open_dialogs, say, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_a_rule_is_given_listed_and_revoked(window, server):
 def test_a_real_servers_commit_waits_across_a_restart_and_is_made_once(open_window, tmp_path):
     repository = Repository(tmp_path / "repository")
     commits = [
-        call("git__git_commit", repo_path=str(repository.path), message=message)
+        tool_call("git__git_commit", repo_path=str(repository.path), message=message)
         for message in ("Declined", "Approved")
     ]
     model = ScriptedModel(commits[0])
@@ -111,7 +112,7 @@ def test_a_real_servers_commit_waits_across_a_restart_and_is_made_once(open_wind
 
 
 def test_an_unknown_outcome_is_settled_in_its_dialog(open_window, server):
-    window = open_window(model=ScriptedModel(call("shop__pay", how="die")))
+    window = open_window(model=ScriptedModel(tool_call("shop__pay", how="die")))
     wait(add_servers(window.context.workspace, shop=server.entry))
     say(window, "Pay")
     click(dialog(ApprovalDialog), "Run pay on shop")

@@ -3,8 +3,8 @@ from contextlib import AsyncExitStack
 import pytest
 
 from hitl_desktop.engine.workspace.workspace import Workspace
+from hitl_desktop.testing.widgets import wait
 from tests.support.harness import bank_options
-from tests.support.ui import wait
 
 
 @pytest.fixture

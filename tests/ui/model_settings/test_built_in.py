@@ -2,9 +2,10 @@ import pytest
 
 from hitl_desktop.app import built_in_model
 from hitl_desktop.core.settings import Settings
+from hitl_desktop.testing.widgets import click, control, say, texts, until
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from tests.support.toy_model import Hub
-from tests.support.ui import click, control, dialog, is_on_screen, say, sees, texts, until
+from tests.support.ui import dialog, is_on_screen, sees
 
 
 @pytest.fixture

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.testing.widgets import click, texts, wait
 from hitl_desktop.ui.model_settings.consent import ConsentDialog, ask_before_sending
 from tests.support.harness import sql, transfer
 from tests.support.ollama_server import TOOLS, OllamaServer
-from tests.support.ui import click, dialog, open_dialogs, texts, wait
+from tests.support.ui import dialog, open_dialogs
 
 
 @pytest.fixture

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QProgressBa
 
 from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.core.settings import Settings
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.model_settings.page import ModelPage
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.model_server import HANG, ModelServer, Raw, call, dead_address
 from tests.support.ollama_server import TOOLS, OllamaServer, layer
-from tests.support.ui import click, control, sees, texts, until, wait
+from tests.support.ui import sees
 
 KEY = "sk-test-0123456789abcdef"
 

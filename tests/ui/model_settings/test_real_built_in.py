@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QApplication
 from hitl_desktop.demo.script import script
 from hitl_desktop.demo.stage import Stage
 from hitl_desktop.engine.loop.runs import ModelChoice
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
 from tests.support.harness import sql
-from tests.support.ui import click, control, dialog, say, sees, texts, until, wait
+from tests.support.ui import dialog, sees
 
 pytestmark = [pytest.mark.local_model, pytest.mark.timeout(900)]
 

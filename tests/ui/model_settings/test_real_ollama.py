@@ -4,10 +4,11 @@ import pytest
 from PySide6.QtWidgets import QApplication, QTableView
 
 from hitl_desktop.bank.services.banking import Banking
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from tests.support.harness import sql
 from tests.support.ollama_server import fixed_day, real_ollama_url
-from tests.support.ui import click, control, say, sees, texts, until, wait
+from tests.support.ui import sees
 
 pytestmark = [pytest.mark.ollama, pytest.mark.timeout(1500)]
 

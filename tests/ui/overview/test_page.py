@@ -2,9 +2,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
+from hitl_desktop.testing.widgets import control, texts, until, wait
 from hitl_desktop.ui.charts.chart import Chart
 from tests.support.spending import HISTORY, add_entries, entry, mid_june_2026
-from tests.support.ui import control, sees, texts, until, wait
+from tests.support.ui import sees
 
 
 def add(window, entries):

@@ -3,12 +3,13 @@ from PySide6.QtWidgets import QLineEdit
 
 from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.payees.page import AddPayeeDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from tests.support.harness import sql
 from tests.support.tables import cells
-from tests.support.ui import click, control, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 
 NEW_NUMBER = "DE89370400440532013000"
 

@@ -12,24 +12,15 @@ from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPushButton
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
+from hitl_desktop.testing import ScriptedModel
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.kit.formats import format_date, format_money
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests import base
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.edit import EditDialog
-from tests.support.harness import App, MovableClock, ScriptedModel, transfer, turn
-from tests.support.ui import (
-    click,
-    control,
-    dialog,
-    is_on_screen,
-    open_dialogs,
-    say,
-    sees,
-    texts,
-    until,
-    wait,
-)
+from tests.support.harness import App, MovableClock, transfer, turn
+from tests.support.ui import dialog, is_on_screen, open_dialogs, sees
 
 REAL_DELAY_MS = base.ARM_DELAY_MS
 SEND = "Send $1,500 to bob"

@@ -14,15 +14,17 @@ from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
 from hitl_desktop.core.iban import compact, grouped
 from hitl_desktop.engine.approvals.tables import RequestKind, RequestStatus
 from hitl_desktop.engine.loop.tools import Risk
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.formats import format_date
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests import presenter
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from tests.support.billing import Routine, debit
-from tests.support.harness import App, MovableClock, ScriptedModel, call, transfer, turn
+from tests.support.harness import App, MovableClock, transfer, turn
 from tests.support.invoices import IBAN, OTHER_IBAN, letter
-from tests.support.ui import click, control, dialog, open_dialogs, say, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 from tests.support.widget_faults import faults
 
 LOOKALIKE = "DE62370400440532013001"
@@ -122,7 +124,7 @@ def test_every_argument_of_every_tool_is_in_the_rows(open_window):
         # `month_end` is a word of the headline, which the Scheduled screen's tests see.
         given = {name: values[name] for name in tool.arguments.model_fields.keys() - {"month_end"}}
         given |= {"name": "Zoe"} if tool.name == "add_payee" else {}
-        model.turns.append(call(tool.name, **given))
+        model.turns.append(tool_call(tool.name, **given))
         (request,) = wait(window.context.assistant.ask("Do it")).pending
         shown = compact(texts(dialog(ApprovalDialog))).replace(",", "").replace("$", "USD")
         assert "FINGERPRINT" not in shown

@@ -9,12 +9,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from hitl_desktop.core.review import Fact, Finding, Review
+from hitl_desktop.testing.widgets import wait
 from hitl_desktop.ui.kit.text import ChoiceButton, ElidedLabel, TextBlock
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
 from tests.support.lengths import length
-from tests.support.ui import wait
 
 TEXT = st.text("⸻﷽Wi 株😀&<-", min_size=1, max_size=70).filter(str.strip)
 HIDING = "bob $900" + "⸻" * 17 + " Yes " + "⸻" * 18

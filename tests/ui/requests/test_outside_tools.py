@@ -3,11 +3,12 @@ from pydantic import BaseModel
 from PySide6.QtWidgets import QLineEdit
 
 from hitl_desktop import Call, tool
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import QuestionDialog
-from tests.support.harness import ScriptedModel, call
-from tests.support.ui import click, control, dialog, is_on_screen, say, sees, texts, until
+from tests.support.ui import dialog, is_on_screen, sees
 
 BODY = "A line of a long letter.\n" * 200 + "W" * 20_000
 
@@ -25,7 +26,9 @@ def send_mail(mail: Mail, call: Call) -> None:
 @pytest.fixture
 def window(open_window, data_dir):
     tools = [send_mail]
-    window = open_window((800, 600), model=ScriptedModel(call("send_mail", body=BODY)), tools=tools)
+    window = open_window(
+        (800, 600), model=ScriptedModel(tool_call("send_mail", body=BODY)), tools=tools
+    )
     say(window, "Write to Bob")
     return window
 

@@ -4,11 +4,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from hitl_desktop.testing.widgets import click, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog, show_message
 from hitl_desktop.ui.requests import presenter
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from tests.support.harness import open_app
-from tests.support.ui import click, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 
 
 def pause_two_chats(data_dir):

@@ -11,13 +11,14 @@ from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.engine.services.request_list import RequestList
+from hitl_desktop.testing.widgets import click, control, until, wait
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog
 from tests.support.billing import TYPED, Routine
 from tests.support.harness import MovableClock
 from tests.support.lengths import length
-from tests.support.ui import click, control, dialog, until, wait
+from tests.support.ui import dialog
 
 STEPS = length(20, 60, "WALK_STEPS")
 

@@ -3,17 +3,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, control, say, texts, until
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.respond import ConfirmationDialog, QuestionDialog
-from tests.support.harness import ScriptedModel, call, transfer
-from tests.support.ui import click, control, dialog, say, sees, texts, until
+from tests.support.harness import transfer
+from tests.support.ui import dialog, sees
 
 LONG_CHOICE = "The account that the rent for the flat by the river has always been paid from"
 
 
 @pytest.fixture
 def model():
-    return ScriptedModel(call("ask_user", question="Which?", choices=["A & B", LONG_CHOICE]))
+    return ScriptedModel(tool_call("ask_user", question="Which?", choices=["A & B", LONG_CHOICE]))
 
 
 @pytest.mark.parametrize("choice", ["A & B", LONG_CHOICE])
@@ -53,7 +55,7 @@ def test_enter_sends_a_typed_answer_but_never_an_empty_one(open_window, model):
 def test_a_confirmation_cannot_pose_as_an_approval_or_stand_in_for_one(open_window):
     action_label = "Send $1,500.00 to Bob"
     model = ScriptedModel(
-        call("user_approval", action=action_label, details="Now"), transfer(1500, "bob")
+        tool_call("user_approval", action=action_label, details="Now"), transfer(1500, "bob")
     )
     window = open_window(model=model)
     say(window, "Send $1,500 to bob")
@@ -66,7 +68,7 @@ def test_a_confirmation_cannot_pose_as_an_approval_or_stand_in_for_one(open_wind
 
 
 def test_a_no_to_a_confirmation_reaches_the_model(open_window):
-    model = ScriptedModel(call("user_approval", action="Move $500"))
+    model = ScriptedModel(tool_call("user_approval", action="Move $500"))
     window = open_window(model=model)
     say(window, "Move $500 to savings")
     click(dialog(ConfirmationDialog), "No")

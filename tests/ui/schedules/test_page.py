@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.bank.services.schedules import Schedules
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.accounts.account_dialog import AccountDialog
 from hitl_desktop.ui.accounts.sorter import SorterDialog
 from hitl_desktop.ui.bills.handover import HandoverDialog
@@ -17,18 +18,7 @@ from hitl_desktop.ui.requests.edit import EditDialog
 from hitl_desktop.ui.schedules.form import ScheduleForm
 from tests.support.harness import App, MovableClock
 from tests.support.household import TODAY, move_in
-from tests.support.ui import (
-    click,
-    control,
-    dialog,
-    open_dialogs,
-    rows,
-    say,
-    sees,
-    texts,
-    until,
-    wait,
-)
+from tests.support.ui import dialog, open_dialogs, rows, sees
 
 
 @pytest.fixture

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.services.audit_log import AuditLog
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.theme import theme
 from hitl_desktop.ui.settings.limits import read_limit
-from tests.support.ui import click, control, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import dialog, open_dialogs, sees
 
 
 @pytest.fixture

@@ -14,12 +14,13 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox
 from hitl_desktop.core.shell_words import split_command
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, window_address
 from hitl_desktop.engine.services.access import access_of
+from hitl_desktop.testing.widgets import click, control, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.shell.instance import Listener
 from tests.support.harness import sql
 from tests.support.outside_agent import end_windows_on, session
-from tests.support.ui import click, control, dialog, sees, until, wait
+from tests.support.ui import dialog, sees
 
 TRANSFER = "transfer_money", {"amount": 20.10, "to_account": "alice", "reason": "Lunch"}
 on_unix = pytest.mark.skipif(sys.platform == "win32", reason="it uses a Unix socket")

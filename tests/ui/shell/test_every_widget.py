@@ -11,10 +11,12 @@ from PySide6.QtWidgets import (
 )
 
 from hitl_desktop.core.paths import WORKSPACE_NAMES
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, say, wait
 from hitl_desktop.ui.kit.text import tooltip
 from hitl_desktop.ui.shell.screens import SCREENS
-from tests.support.harness import ScriptedModel, call, transfer, turn
-from tests.support.ui import click, dialog, say, sees, wait
+from tests.support.harness import transfer, turn
+from tests.support.ui import dialog, sees
 from tests.support.widget_faults import faults
 
 HOSTILE = "<b>M&S</b><img src=x>"
@@ -42,11 +44,11 @@ def test_the_walk_finds_what_it_looks_for():
 @pytest.mark.parametrize("workspace", WORKSPACE_NAMES)
 def test_every_screen_is_plain_named_and_fits_the_smallest_window(open_window, workspace):
     calls = (
-        call("add_payee", name=HOSTILE, account_number="DE89370400440532013000"),
+        tool_call("add_payee", name=HOSTILE, account_number="DE89370400440532013000"),
         transfer(20, "alice", memo=HOSTILE),
-        call("summarize_spending"),
-        call("list_transactions"),
-        call(HOSTILE),
+        tool_call("summarize_spending"),
+        tool_call("list_transactions"),
+        tool_call(HOSTILE),
     )
     model = ScriptedModel(turn(*calls, text=HOSTILE))
     window = open_window((800, 600), model=model, workspace=workspace)
@@ -71,8 +73,8 @@ def test_every_screen_is_plain_named_and_fits_the_smallest_window(open_window, w
     "pausing",
     [
         transfer(1500, "bob", memo=HOSTILE, reason=HOSTILE),
-        call("ask_user", question=HOSTILE, choices=[HOSTILE, HOSTILE * 9]),
-        call("user_approval", action=HOSTILE, details=HOSTILE),
+        tool_call("ask_user", question=HOSTILE, choices=[HOSTILE, HOSTILE * 9]),
+        tool_call("user_approval", action=HOSTILE, details=HOSTILE),
     ],
     ids=lambda each: each.name,
 )

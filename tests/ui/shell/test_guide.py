@@ -4,8 +4,9 @@ from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from hitl_desktop.core.paths import manual_dir
+from hitl_desktop.testing.widgets import click
 from hitl_desktop.ui.shell.guide import Guide
-from tests.support.ui import choose, click, open_dialogs
+from tests.support.ui import choose, open_dialogs
 
 
 def opened(window):

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.testing.widgets import click, say, texts, until, wait
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.shell.instance import Listener
 from hitl_desktop.ui.shell.launch import show_until_closed
@@ -17,7 +18,7 @@ from hitl_desktop.ui.shell.workspace_view import WorkspaceView
 from tests.support.billing import Routine
 from tests.support.harness import App, bank_options, command_line
 from tests.support.paths import ROOT
-from tests.support.ui import click, dialog, rows, say, sees, texts, until, wait
+from tests.support.ui import dialog, rows, sees
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and its libraries")
 

@@ -9,23 +9,13 @@ from PySide6.QtWidgets import QApplication
 
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.settings import Settings
+from hitl_desktop.testing.widgets import click, control, say, texts, until, wait
 from hitl_desktop.ui.kit.colors import colors_for
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import colors
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.shell.crash_log import logging_crashes
-from tests.support.ui import (
-    choose,
-    click,
-    control,
-    dialog,
-    open_dialogs,
-    say,
-    sees,
-    texts,
-    until,
-    wait,
-)
+from tests.support.ui import choose, dialog, open_dialogs, sees
 
 
 def test_switching_changes_the_look_and_counts_what_waits_in_the_other(window, data_dir):

@@ -11,13 +11,14 @@ from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.window_address import STARTING
 from hitl_desktop.engine.storage import thinning
+from hitl_desktop.testing.widgets import click, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.kit.formats import format_time
 from hitl_desktop.ui.shell.instance import raise_running_window
 from hitl_desktop.ui.statements.backups import RestoreDialog
 from tests.support.billing import Routine, debit
 from tests.support.harness import MovableClock, bank_options, command_line
-from tests.support.ui import choose, click, dialog, rows, sees, texts, until, wait
+from tests.support.ui import choose, dialog, rows, sees
 
 
 @pytest.fixture

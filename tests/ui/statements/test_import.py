@@ -10,11 +10,12 @@ from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.statements import importing
 from hitl_desktop.core.clock import local_date
+from hitl_desktop.testing.widgets import click, control, texts, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.statements.history import ImportsDialog
 from hitl_desktop.ui.statements.import_dialog import ImportDialog
 from tests.support.statements import IBAN, as_camt, entry
-from tests.support.ui import choose, click, control, dialog, open_dialogs, sees, texts, until, wait
+from tests.support.ui import choose, dialog, open_dialogs, sees
 
 MARCH = [entry("2024-03-14", "-3.50", "<b>Cafe</b>", id="A"), entry("2024-03-25", "900", "Acme")]
 

@@ -4,10 +4,12 @@ from decimal import Decimal
 import pytest
 
 from hitl_desktop.engine.models.protocol import ModelError, Reply, ToolCall
+from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.testing.widgets import click, texts, wait
 from hitl_desktop.ui.trace.dialog import TraceDialog
 from hitl_desktop.ui.trace.steps import duration
-from tests.support.harness import MovableClock, ScriptedModel, call, open_app, transfer
-from tests.support.ui import click, dialog, sees, texts, wait
+from tests.support.harness import MovableClock, open_app, transfer
+from tests.support.ui import dialog, sees
 
 
 def trace_of(window, run_id=1):
@@ -26,7 +28,7 @@ def test_it_tells_every_step_across_a_restart_and_follows_the_run(open_window, d
     clock = MovableClock()
     paying = Reply(
         "Paying both.",
-        (call("get_balance"), transfer(20, "Alice"), transfer(1500, "Bob")),
+        (tool_call("get_balance"), transfer(20, "Alice"), transfer(1500, "Bob")),
         input_tokens=1200,
         output_tokens=45,
         cost_usd=Decimal("0.0021"),

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 from tests.support.spending import HISTORY, add_entries, mid_june_2026
 
 
@@ -14,7 +15,7 @@ async def app(data_dir):
             await opened.workspace.write(lambda t: add_entries(t.session, entries))
 
         async def use(tool, **arguments):
-            model.turns = [call(tool, **arguments)]
+            model.turns = [tool_call(tool, **arguments)]
             opened.run = await opened.ask("Go")
             return model.results[-1]
 

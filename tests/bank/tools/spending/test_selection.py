@@ -6,7 +6,8 @@ import pytest
 
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.when.period import Period
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 from tests.support.spending import entry
 
 
@@ -110,7 +111,7 @@ async def test_a_period_may_have_no_start(app, look, monkeypatch):
 
 async def test_a_practice_account_reaches_today_and_no_account_reaches_nowhere(tmp_path):
     for workspace, has_rows in (("practice", True), ("own", False)):
-        model = ScriptedModel(call("list_transactions", period="today"))
+        model = ScriptedModel(tool_call("list_transactions", period="today"))
         async with open_app(tmp_path, model, workspace=workspace) as app:
             await app.ask("Go")
         (found,) = model.results
