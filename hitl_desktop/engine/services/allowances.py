@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import Field
+from sqlmodel import col, select
 
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.engine.approvals import allowances
-from hitl_desktop.engine.approvals.tables import AllowanceRow
+from hitl_desktop.engine.approvals.tables import AllowanceRow, RequestRow
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.reviews import review_action
 from hitl_desktop.engine.services.gist import gist
@@ -28,15 +29,28 @@ class Allowance(View):
     granted_by: str
     until: datetime
     uses: int
+    request: str | None
+    """The latest one for this call, unless its chat was deleted."""
     gist: str = Field(exclude=True)
 
 
 class Allowances(Service):
     async def in_force(self) -> list[Allowance]:
         """The first to end comes first."""
-        return await self._workspace.read(
-            lambda t: [_view(t, each) for each in allowances.in_force(t.session, t.now_ms)]
-        )
+
+        def read(t: Transaction) -> list[Allowance]:
+            rows = allowances.in_force(t.session, t.now_ms)
+            approved = select(RequestRow.fingerprint, RequestRow.id).where(
+                RequestRow.status == "approved",
+                col(RequestRow.fingerprint).in_([each.fingerprint for each in rows]),
+            )
+            latest = dict(t.session.exec(approved.order_by(col(RequestRow.number))).all())
+            return [_view(t, each, latest.get(each.fingerprint)) for each in rows]
+
+        return await self._workspace.read(read)
+
+    async def count(self) -> int:
+        return await self._workspace.read(lambda t: len(allowances.in_force(t.session, t.now_ms)))
 
     async def revoke(self, allowance_id: str) -> None:
         def revoke(t: Transaction) -> None:
@@ -51,7 +65,7 @@ class Allowances(Service):
         await self._change(allowances.end_where, lambda _: True, "revoked")
 
 
-def _view(transaction: Transaction, row: AllowanceRow) -> Allowance:
+def _view(transaction: Transaction, row: AllowanceRow, request_id: str | None) -> Allowance:
     review = review_action(transaction.session, transaction.toolbox, row.tool, row.details)
     return Allowance(
         id=row.id,
@@ -64,5 +78,6 @@ def _view(transaction: Transaction, row: AllowanceRow) -> Allowance:
         granted_by=row.granted_by,
         until=to_datetime(row.until_ms),
         uses=row.uses,
+        request=request_id,
         gist=gist(row.arguments),
     )

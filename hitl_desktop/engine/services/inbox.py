@@ -7,7 +7,7 @@ from sqlmodel import Session, func, select
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.paths import database_path
-from hitl_desktop.engine.approvals import audit, requests
+from hitl_desktop.engine.approvals import allowances, audit, requests
 from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS, Decider, Expiry
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop.clearance import plan
@@ -35,7 +35,8 @@ class Inbox(Service):
             request = requests.find(t.session, request_id)
             journal, before, after = t.journal(request.run_id), {}, []
             for each in journal.requests():
-                if each.kind == "approval" and each.turn_id == request.turn_id:
+                was_shown = not (each.decided_by or "").startswith(allowances.ACTOR_PREFIX)
+                if each.kind == "approval" and each.turn_id == request.turn_id and was_shown:
                     before[each.call_id] = review_request(t.session, t.toolbox, each).amount
             for call in journal.unfinished_calls()[1:] if request.status == "pending" else ():
                 tool = t.toolbox.get(call.tool)

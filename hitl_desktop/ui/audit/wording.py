@@ -9,7 +9,18 @@ from hitl_desktop.engine.services.audit_log import AuditEntry
 from hitl_desktop.ui.kit.formats import format_money, words
 
 _UNTOLD = frozenset(
-    {"call", "conversation", "fingerprint", "history", "id", "model", "sha256", "transfer", "via"}
+    {
+        "allowance",
+        "call",
+        "conversation",
+        "fingerprint",
+        "history",
+        "id",
+        "model",
+        "sha256",
+        "transfer",
+        "via",
+    }
 )
 _TOLD_FIRST = ("name", "payee", "file")  # A narrow column shows only the start.
 _BESIDE_A_PAYMENT = ("reasons", "allowed_by", "answer")
@@ -31,7 +42,8 @@ def summary(entry: AuditEntry) -> str:
         told.pop("kind", None)
         if isinstance(call, dict):
             del told["details"]
-            parts += _pairs(call)
+            arguments = call.get("arguments")  # Of a Python or MCP tool, beside its definition.
+            parts += _pairs(arguments if isinstance(arguments, dict) else call)
     return " · ".join(parts + _pairs(told))
 
 

@@ -149,6 +149,8 @@ def _receipt(context: Context, call: Call) -> QWidget:
 def _who_allowed(call: Call) -> str:
     if call.status not in ("completed", "prepared"):
         return ""
+    if call.requests and call.requests[-1].by_allowance:
+        return "You allowed this in advance"
     if any(each.kind == "approval" and each.status == "approved" for each in call.requests):
         return "Approved"
     return "Within your limits" if call.allowed_by == "rule:within_limits" else ""

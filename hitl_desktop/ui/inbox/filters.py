@@ -11,7 +11,8 @@ from hitl_desktop.ui.kit.layout import combo_box, line_edit, row
 from hitl_desktop.ui.requests.wording import OUTCOME_TONES
 
 _MAX_SEARCH_CHARS = 200
-_ORIGINS = {None: "Anyone", **ASKERS, ANY_AGENT: "Any outside agent"}
+_ORIGINS: dict[str | None, str] = {None: "Anyone"}
+_ORIGINS.update({**ASKERS, ANY_AGENT: "Any outside agent"})
 
 
 class FilterBar(QWidget):

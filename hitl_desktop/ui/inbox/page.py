@@ -5,11 +5,12 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.core.clock import DAY_MS
+from hitl_desktop.engine.services.allowances import Allowances
 from hitl_desktop.engine.services.request_list import ALLOWED, EVERYTHING, Listed, RequestList
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.inbox.filters import FilterBar
 from hitl_desktop.ui.inbox.wording import asker, headline, source, timing
-from hitl_desktop.ui.kit.formats import format_count, format_time, words
+from hitl_desktop.ui.kit.formats import format_count, format_time, plural, words
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, clear, column, row, scrolling
 from hitl_desktop.ui.kit.page import EmptyState, Page
@@ -17,6 +18,7 @@ from hitl_desktop.ui.kit.tables import Column, Table
 from hitl_desktop.ui.kit.tasks import give_way
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, action, icon_button
 from hitl_desktop.ui.requests.wording import KIND_ICONS, OUTCOME_TONES
+from hitl_desktop.ui.settings.allowances import TAB
 
 _AGE_TICK_MS = 30_000
 _MAX_CARDS = 20
@@ -75,6 +77,10 @@ class InboxPage(Page):
         self._lists.hide()
         self._empty.hide()
 
+        self._allowed = Button("", lambda: context.show_settings(TAB), "link")
+        self.tools.addWidget(self._allowed)
+        self._allowed.hide()
+
         self.decided.row_activated.connect(lambda request: context.open_request(request.id))
         self.decided.row_selected.connect(self._enable_buttons)
         find = self._filters.search.setFocus
@@ -88,6 +94,9 @@ class InboxPage(Page):
     async def _load(self) -> None:
         requests = RequestList(self._context.workspace)
         self._filters.offer_agents(await requests.agents())
+        allowed = await Allowances(self._context.workspace).count()
+        self._allowed.setText(f"{plural(allowed, 'call')} allowed in advance")
+        self._allowed.setVisible(bool(allowed))
         matching = self._filters.matching
         waiting, oldest = await requests.waiting(matching, _MAX_CARDS)
         decided = await requests.count_decided(matching)

@@ -1,8 +1,7 @@
 """Who asked, and when, as the Inbox says it."""
 
 from hitl_desktop.engine.approvals.requests import NEVER_MS
-from hitl_desktop.engine.loop.mcp_callers import agent_of
-from hitl_desktop.engine.services.request_list import Listed
+from hitl_desktop.engine.services.request_list import ANY_AGENT, Listed
 from hitl_desktop.ui.kit.formats import format_relative, shortened, worded
 
 ASKERS = {"model": "The assistant", "person": "You", "schedule": "A standing order"}
@@ -12,7 +11,7 @@ _SUMMARY_CHARS = 200
 
 def asker(origin: str) -> str:
     """An agent's name is only its own claim, so it never stands alone."""
-    return ASKERS.get(origin) or f"Agent “{agent_of(origin)}”"
+    return ASKERS.get(origin) or f"Agent “{origin.removeprefix(ANY_AGENT)}”"
 
 
 def headline(request: Listed) -> str:

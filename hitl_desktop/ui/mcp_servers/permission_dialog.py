@@ -26,7 +26,7 @@ _WIDTH_PX = 520
 _CHOICES = {
     "ask": ("Always ask", ""),
     "rule": ("Ask only when", "A missing or odd value asks too."),
-    "read": ("Never ask", "Only for a tool that reads. Its calls are not in the audit log."),
+    "read": ("Never ask", "Only for a tool that reads. Each call is still logged."),
     "off": ("Switch off", "The assistant does not see it."),
 }
 

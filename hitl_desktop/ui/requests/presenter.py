@@ -59,6 +59,7 @@ class RequestPresenter(QObject):
         self._decided_in_a_row: list[Money | None] = []
         self._prepared: list[str] = []
         self._following_up = 0
+        self._last_run_id: int | None = None
         self._at_start = True
         self._covered_by: QWidget | None = None
         self._expiry = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -134,8 +135,13 @@ class RequestPresenter(QObject):
         elif self._at_start:
             await self._open(unshown[0].id, unshown[0])
             self._at_start = False
-        elif app_is_in_front() or not self._was_ever_in_front or self._is_awaited(unshown[-1]):
-            await self._open(unshown[-1].id)  # The newest follows from what was just done.
+        else:
+            if self._was_ever_in_front and not app_is_in_front():
+                unshown = list(filter(self._is_awaited, unshown))
+            # The oldest, unless one follows from the last decision, as after an edit.
+            follows = [each for each in unshown if each.run_id == self._last_run_id]
+            if chosen := follows or unshown:
+                await self._open(chosen[0].id)
 
     def _is_awaited(self, request: Request) -> bool:
         """The person asked for it in another program, and expects the dialog."""
@@ -191,7 +197,7 @@ class RequestPresenter(QObject):
 
     def _closed(self, decided: int) -> None:
         request = self.dialog.request if self.dialog else None
-        self.dialog = None
+        self.dialog, self._last_run_id = None, request.run_id if request else None
         if not decided:  # "Later" also holds for those that already waited behind it.
             self._shown |= self._queued_behind
         elif request and request.kind == "approval":

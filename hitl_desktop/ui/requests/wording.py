@@ -31,6 +31,7 @@ def who(actor: str, via: str | None = None) -> str:
         "script": f"Script ({name})",
         "model": f"Model ({name})",
         "agent": f"Agent ({name})",
+        "allowance": "Your allowance",
         "app": "The app",
     }
     shown = named.get(kind, actor)

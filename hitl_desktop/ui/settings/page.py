@@ -8,6 +8,7 @@ from hitl_desktop.ui.kit.dialogs import show_error
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, column, row, scrolling
 from hitl_desktop.ui.kit.page import Page
 from hitl_desktop.ui.kit.text import Label, named
+from hitl_desktop.ui.settings import allowances
 from hitl_desktop.ui.settings.agents import AgentsPage
 from hitl_desktop.ui.settings.backups import BackupsPage
 from hitl_desktop.ui.settings.limits import LimitsCard, setting
@@ -98,5 +99,6 @@ _TABS: dict[str, Callable[[Context], QWidget]] = {
     "Model": _model,
     "Backups": _backups,
     "Outside tools": _mcp_servers,
+    allowances.TAB: allowances.AllowancesPage,
     "Outside agents": AgentsPage,
 }

@@ -104,6 +104,10 @@ def _usage(turns: list[Turn]) -> list[str]:
 def _call_steps(call: Call, made_at: datetime) -> Iterator[Step]:
     yield Step(made_at, "tool", "muted", f"Call to {call.tool}", exact=call.arguments)
     for request in call.requests:
+        if request.by_allowance:
+            text = f"You allowed this exact call in advance. [{request.decided_by}]"
+            yield Step(request.created_at, "shield", "positive", "Allowed without asking", text)
+            continue
         yield _pause(request)
         if request.decided_at is not None:
             decided_by = who(request.decided_by or "", request.decided_via)
