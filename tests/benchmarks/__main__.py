@@ -15,6 +15,7 @@ NAMES = (
     "bridge",
     "spending",
     "accounts_screen",
+    "inbox",
 )
 
 for name in NAMES:

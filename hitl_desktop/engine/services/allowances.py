@@ -12,8 +12,7 @@ from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.engine.approvals import allowances
 from hitl_desktop.engine.approvals.tables import AllowanceRow, RequestRow
 from hitl_desktop.engine.loop.journal import Transaction
-from hitl_desktop.engine.loop.reviews import review_action
-from hitl_desktop.engine.services.gist import gist
+from hitl_desktop.engine.services.gist import gist, headline
 from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.views import View
 
@@ -66,11 +65,10 @@ class Allowances(Service):
 
 
 def _view(transaction: Transaction, row: AllowanceRow, request_id: str | None) -> Allowance:
-    review = review_action(transaction.session, transaction.toolbox, row.tool, row.details)
     return Allowance(
         id=row.id,
         tool=row.tool,
-        summary=review.action_label,
+        summary=headline(transaction, row.tool, row.details),
         arguments=row.arguments,
         details=row.details,
         fingerprint=row.fingerprint,

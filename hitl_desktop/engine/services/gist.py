@@ -1,10 +1,14 @@
-"""A call's arguments on one line, the telling ones first. It is for lists, never for deciding."""
+"""A call in short, for lists and never for deciding."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
+
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.reviews import review_action
 
 _MAX_CHARS = 160
 _MAX_VALUE_CHARS = 80
@@ -24,7 +28,14 @@ _OTHER = _RANKS.index(())
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
+def headline(transaction: Transaction, tool: str, details: Mapping[str, Any]) -> Phrase:
+    """A list has no use for the dialog's rows, of which one call can have thousands."""
+    bare = {**details, "arguments": {}, "pause": {}} if "arguments" in details else details
+    return review_action(transaction.session, transaction.toolbox, tool, bare).action_label
+
+
 def gist(arguments: Mapping[str, Any]) -> str:
+    """The arguments on one line, the telling ones first."""
     values = sorted(islice(_values(arguments), _MAX_VALUES), key=lambda each: _rank(each[0]))
     parts = (f"{name}: {_cut(text, _MAX_VALUE_CHARS)}" for name, text in values)
     return _cut(" · ".join(parts), _MAX_CHARS)

@@ -13,9 +13,8 @@ from hitl_desktop.engine.approvals import allowances
 from hitl_desktop.engine.approvals.tables import RequestKind, RequestRow
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.mcp_callers import ORIGIN_PREFIX
-from hitl_desktop.engine.loop.reviews import review_action
 from hitl_desktop.engine.loop.tables import ConversationRow, RunRow
-from hitl_desktop.engine.services.gist import gist
+from hitl_desktop.engine.services.gist import gist, headline
 from hitl_desktop.engine.services.search import spellings
 from hitl_desktop.engine.services.service import Service
 
@@ -157,7 +156,7 @@ def _page(
 def _listed(t: Transaction, row: RequestRow, origin: str, title: str, is_chat: bool) -> Listed:
     summary, told = row.question or NOTHING, ""
     if row.kind == "approval":
-        summary = review_action(t.session, t.toolbox, row.tool, row.details).action_label
+        summary = headline(t, row.tool, row.details)
         told = "" if t.toolbox.is_built_in(row.tool) else gist(row.arguments)
     is_allowed = (row.decided_by or "").startswith(allowances.ACTOR_PREFIX)
     return Listed(
