@@ -87,7 +87,10 @@ def _rows(value: Any, shape: Shape, path: tuple[str, ...], name: str) -> Iterato
             yield from _rows(each, shape.item(position), (*path, str(position + 1)), name)
     elif isinstance(value, list) and value:
         items = (_one_line(each, shape.item(position)) for position, each in enumerate(value))
-        yield _fact(path, "\n".join(f"• {e}" for e in items), "code" if is_code(name) else "plain")
+        if is_code(name):
+            yield _fact(path, "\n".join(items), "code")
+        else:
+            yield _fact(path, "\n".join(f"• {each}" for each in items), "plain")
     elif isinstance(value, str) and value and (is_long(value) or is_code(name)):
         yield _fact(path, value, "code")
     else:

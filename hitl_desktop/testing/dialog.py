@@ -30,6 +30,8 @@ class Dialog:
         if not isinstance(widget, ApprovalDialog):
             click(widget, "Yes, go on")
             return self._decided()
+        if widget.lacks_tool:
+            raise AssertionError(f"Cannot approve {self!r}: the window lacks {self.request.tool}.")
         for box in widget.findChildren(QCheckBox):
             if box.text().startswith("I have checked") and not box.isChecked():
                 press(box)

@@ -69,14 +69,13 @@ class Request(View):
     answer: str | None = Field(exclude=True, repr=False)
     can_expire: bool = Field(default=True, exclude=True, repr=False)
     window_only: bool = Field(default=False, exclude=True, repr=False)
+    has_tool: bool = Field(default=True, exclude=True, repr=False)
+    """False in a program that has not loaded the tool, and so cannot run it."""
     may_be_allowed: bool = Field(default=False, exclude=True, repr=False)
 
     @property
     def by_allowance(self) -> bool:
         return (self.decided_by or "").startswith(allowances.ACTOR_PREFIX)
-
-    has_tool: bool = Field(default=True, exclude=True, repr=False)
-    """False in a program that has not loaded the tool, and so cannot run it."""
 
     @property
     def agent(self) -> str | None:

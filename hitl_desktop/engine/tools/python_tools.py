@@ -38,6 +38,7 @@ P = TypeVar("P", bound=BaseModel)
 _TIMEOUT_S = 60
 _PROBLEMS_SHOWN = 5
 _MAX_SUMMARY_CHARS = 200
+_MAX_REASON_CHARS = 2_000
 
 _log = logging.getLogger(__name__)
 
@@ -138,7 +139,8 @@ def restartable(
                 action = Action(
                     {**details, **_store(value.details, "pause"), **_headline(value.summary)}
                 )
-                return NeedsApproval(action, (Reason("tool_gate", verbatim(value.reason)),))
+                reason = verbatim(_cut(value.reason, _MAX_REASON_CHARS))
+                return NeedsApproval(action, (Reason("tool_gate", reason),))
 
             return Proceed(Action(details), ExternalEffect(run))
 
@@ -274,10 +276,12 @@ async def _call(limit_s: float, function: Callable[..., object], *arguments: obj
 
 def _headline(summary: object) -> dict[str, str]:
     """It is kept with the details, so a program that lacks the tool shows it too."""
-    words = storable(" ".join(str(summary or "").split()))
-    if len(words) > _MAX_SUMMARY_CHARS:
-        words = f"{words[:_MAX_SUMMARY_CHARS]}…"
+    words = _cut(storable(" ".join(str(summary or "").split())), _MAX_SUMMARY_CHARS)
     return {"summary": words} if words else {}
+
+
+def _cut(text: str, max_chars: int) -> str:
+    return text if len(text) <= max_chars else f"{text[:max_chars]}…"
 
 
 def _said(result: object) -> str:

@@ -6,15 +6,17 @@ from hitl_desktop.core.review import Finding
 from hitl_desktop.ui.findings import finding_views
 from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
-from hitl_desktop.ui.kit.layout import STRETCH, Item, Notice, clear, column, line_edit, row
+from hitl_desktop.ui.kit.layout import STRETCH, Item, Notice, clear, column, divider, line_edit, row
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, Role, TextBlock, fits, named
 from hitl_desktop.ui.kit.theme import set_style
 from hitl_desktop.ui.requests import sections
 from hitl_desktop.ui.requests.base import MARGIN_PX, RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog
+from hitl_desktop.ui.requests.rows import Rows
 from hitl_desktop.ui.requests.wording import expiry
 
 _BUTTON_SHARE = 0.36
+_OUTSIDE_BUTTON_SHARE = 0.24
 # The largest type in which the headline takes one line, by its width against that of body text.
 _HEADLINE_ROLES: tuple[tuple[Role, float], ...] = (
     ("figure", 2.6),
@@ -37,9 +39,15 @@ class ApprovalDialog(RequestDialog):
         return [f for f in self.request.findings if f.level == "danger" and self.is_waiting]
 
     @property
+    def _is_worded(self) -> bool:
+        """By the app, and not from a schema."""
+        return self.context.workspace.is_built_in(self.request.tool)
+
+    @property
     def rows(self) -> dict[str, str]:
         """Each row's text as it is drawn, by its label."""
-        return {name: "\n".join(e.text() for e in parts) for name, parts in self._rows.items()}
+        self.steps.finish()
+        return self._rows.texts()
 
     def draw_header(self, header: QVBoxLayout) -> None:
         lead = Label(self.title if self.is_waiting else "Approval request", "strong", "accent")
@@ -51,6 +59,8 @@ class ApprovalDialog(RequestDialog):
         header.addLayout(top)
         role = self._headline_role()
         header.addWidget(TextBlock(self.headline if role else self._short_label(), role or "title"))
+        if "summary" in self.request.details:  # The tool worded the headline, and is not in it.
+            header.addWidget(TextBlock(f"Runs {self.request.tool}", tone="muted"))
         if (agent := self.request.agent) is not None:
             claim = f"Asked by an outside agent that calls itself “{agent}”"
             header.addWidget(TextBlock(claim, "strong", "warning"))
@@ -59,9 +69,8 @@ class ApprovalDialog(RequestDialog):
 
     def _headline_role(self) -> Role | None:
         room = self.fitting_width() - 2 * MARGIN_PX
-        return next(
-            (r for r, scale in _HEADLINE_ROLES if fits(self, self.headline, room / scale)), None
-        )
+        roles = _HEADLINE_ROLES if self._is_worded else _HEADLINE_ROLES[1:]  # No sum to stand out.
+        return next((r for r, scale in roles if fits(self, self.headline, room / scale)), None)
 
     def _short_label(self) -> str:
         return worded(self.request.review.short_label)
@@ -83,13 +92,17 @@ class ApprovalDialog(RequestDialog):
             details.addLayout(column(*finding_views(grave), spacing=6))
         if self._headline_role() is None:
             details.addWidget(TextBlock(self.headline, "heading"))
-        self._rows: dict[str, list[TextBlock]] = {}
-        what, why = sections.facts(self, request, self._rows), sections.reasons(request)
+        what = self._rows = Rows(self)
+        self.steps.add(what.draw(request.review))
+        why = sections.reasons(request, is_brief=not self._is_worded)
         notes = finding_views(each for each in request.findings if each.level == "note")
-        is_worded = self.context.workspace.is_built_in(request.tool)
+        if self.is_waiting and not (self._is_worded or self.lacks_tool):
+            self.reading.watch(what)
         # An outside tool's arguments can run to pages, and would push the reasons out of sight.
-        parts: list[Item] = [what, *notes, why] if is_worded else [why, what, *notes]
-        if is_worded and (bill_id := request.details.get("bill_id")):
+        parts: list[Item] = (
+            [what, *notes, why] if self._is_worded else [why, what, divider(), *notes]
+        )
+        if self._is_worded and (bill_id := request.details.get("bill_id")):
             show = Button(
                 "Show the bill", lambda: self.context.bill_wanted.emit(bill_id, self), "link"
             )
@@ -100,13 +113,13 @@ class ApprovalDialog(RequestDialog):
             details.addWidget(sections.reasoning(request, self.exchange))
         if self._shows_call is None:
             is_wanted = self.context.is_demo or self.context.settings().shows_exact_call
-            self._shows_call = is_wanted or not is_worded
-        details.addLayout(sections.exact_call(request, self._shows_call, self._fold))
+            self._shows_call = is_wanted and self._is_worded
+        details.addLayout(sections.exact_call(request, self.steps, self._shows_call, self._fold))
         self._ask_for_assurance()
 
     def _fold(self, is_open: bool) -> None:
         self._shows_call = is_open
-        if self.context.workspace.is_built_in(self.request.tool) and not self.context.is_demo:
+        if self._is_worded and not self.context.is_demo:
             self.context.update_settings(shows_exact_call=is_open)
 
     def _ask_for_assurance(self) -> None:
@@ -126,16 +139,19 @@ class ApprovalDialog(RequestDialog):
 
     def may_press(self, button: Button) -> bool:
         is_unchecked = self._assurance is not None and not self._assurance.isChecked()
-        return not (is_unchecked and button is self.approve_button)
+        may_approve = self.is_all_seen and not (is_unchecked or self.lacks_tool)
+        return may_approve or button is not self.approve_button
 
     def draw_choices(self, choices: QHBoxLayout) -> None:
         choices.addWidget(Button("Later", self.reject, "quiet"))
-        if self.request.review.editable:
+        review = self.request.review
+        if (review.editable or review.shape is not None) and not self.lacks_tool:
             choices.addWidget(Button("Edit…", lambda: EditDialog(self).open(), "quiet"))
         reason = line_edit("Reason for declining", placeholder="Reason to decline (optional)")
         choices.addWidget(reason, 1)
         choices.addWidget(self.decider(Button("Decline", lambda: self.decline(reason.text()))))
-        is_whole = fits(self, self.headline, self.fitting_width() * _BUTTON_SHARE)
+        share = _BUTTON_SHARE if self._is_worded else _OUTSIDE_BUTTON_SHARE
+        is_whole = fits(self, self.headline, self.fitting_width() * share)
         label = self.headline if is_whole else self._short_label()
         self.approve_button = Button(label, self.approve, "danger" if self._dangers else "primary")
         self.approve_button.setAccessibleName(self.headline)

@@ -14,10 +14,22 @@ from hitl_desktop.engine.services.transcript import Exchange
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import worded
-from hitl_desktop.ui.kit.layout import STRETCH, Notice, boxed, clear, column, panel, row, scrolling
+from hitl_desktop.ui.kit.layout import (
+    STRETCH,
+    Notice,
+    boxed,
+    clear,
+    column,
+    divider,
+    panel,
+    row,
+    scrolling,
+)
 from hitl_desktop.ui.kit.tasks import give_way, start
 from hitl_desktop.ui.kit.text import Button, add_quit_shortcut, chars_px
 from hitl_desktop.ui.kit.theme import set_style
+from hitl_desktop.ui.requests.reading import Reading
+from hitl_desktop.ui.requests.steps import Steps
 from hitl_desktop.ui.requests.wording import OUTCOME_TONES, outcome
 
 Step = Callable[[], Awaitable[object]]
@@ -27,6 +39,8 @@ MARGIN_PX = 22
 
 _PRESSING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 _WINDOW_GAP_PX = 20
+_OVERLAP_PX = 64
+_NO_TOOL = "This app does not have the tool {}. Only a program that has it can go on with this."
 
 
 class RequestDialog(QDialog):
@@ -57,6 +71,14 @@ class RequestDialog(QDialog):
         self._details = column(spacing=14, margin=(MARGIN_PX, 0, MARGIN_PX, 16))
         self.scroller = scrolling(boxed(self._details), "Details of the request")
         self.scroller.setMinimumHeight(self.fontMetrics().height())
+        edge = divider()  # Where the details slide under the header.
+        edge.setParent(self.scroller)
+        edge.resize(self.screen().virtualSize().width(), 1)
+        edge.hide()
+        self.scroller.verticalScrollBar().valueChanged.connect(lambda top: edge.setVisible(top > 0))
+        self.steps = Steps(self.scroller)
+        self.reading = Reading(self.scroller, self.steps, self.show_more)
+        self.reading.finished.connect(self.enable_deciders)
         self.problem = Notice(tone="danger")
         self.above_choices, self._choices = column(), row()
         footer = column(self.problem, self.above_choices, self._choices, spacing=10)
@@ -79,19 +101,23 @@ class RequestDialog(QDialog):
         return self.request.status == "pending"
 
     @property
+    def lacks_tool(self) -> bool:
+        request = self.request
+        return not (request.has_tool or request.outcome_unknown or request.kind == "confirmation")
+
+    @property
     def headline(self) -> str:
         return visible(worded(self.request.summary))
 
     @property
     def is_all_seen(self) -> bool:
         """Until it is, call `show_more` and let events run."""
-        bar = self.scroller.verticalScrollBar()
-        return bar.value() == bar.maximum()
+        return self.reading.is_finished
 
     def show_more(self) -> None:
-        """Scroll on by a page."""
+        """Scroll on by a page, less a few lines to keep one's place by."""
         bar = self.scroller.verticalScrollBar()
-        bar.setValue(bar.value() + bar.pageStep())
+        bar.setValue(bar.value() + max(bar.pageStep() - _OVERLAP_PX, bar.singleStep()))
 
     def show_request(self, request: Request) -> None:
         before, self.request = self.request, request
@@ -99,7 +125,8 @@ class RequestDialog(QDialog):
             self.accept()
         elif request != before:
             self._deciding = self._deciding and self.is_waiting
-            self._draw(with_choices=request.status != before.status)
+            is_other_choice = (request.status, request.has_tool) != (before.status, before.has_tool)
+            self._draw(with_choices=is_other_choice)
             self._disarm()
 
     def decider(self, button: Button) -> Button:
@@ -109,7 +136,7 @@ class RequestDialog(QDialog):
         return button
 
     def may_press(self, button: Button) -> bool:
-        return True
+        return not self.lacks_tool
 
     def decide(self, decision: Step) -> None:
         if self._armed:
@@ -166,8 +193,9 @@ class RequestDialog(QDialog):
         width = self.fitting_width()
         parts = (self.banner, self._header, self._details, self._footer.layout())
         height = sum(_height(part, width) for part in parts if part is not None) + 2
-        self.resize(width, min(height, self._room().height() - _WINDOW_GAP_PX))
-        _Scrim(self.context.window, self)
+        most = self._room().height() - _WINDOW_GAP_PX
+        self.resize(width, min(height, most) if self.steps.is_finished else most)
+        Scrim(self.context.window, self)
         super().open()
 
     def _room(self) -> QSize:
@@ -197,6 +225,8 @@ class RequestDialog(QDialog):
             self._disarm()
 
     def _draw(self, *, with_choices: bool) -> None:
+        self.steps.drop()
+        self.reading.watch(None)
         clear(self._header)
         clear(self._details)
         self.draw_header(self._header)
@@ -204,6 +234,8 @@ class RequestDialog(QDialog):
             self._header.addWidget(
                 Notice(outcome(self.request), OUTCOME_TONES[self.request.status])
             )
+        elif self.lacks_tool:
+            self._header.addWidget(Notice(_NO_TOOL.format(self.request.tool), "warning"))
         self.draw_details(self._details)
         self._details.addStretch()
         if with_choices:
@@ -239,8 +271,8 @@ class RequestDialog(QDialog):
             button.setEnabled(enabled and self.may_press(button))
 
 
-class _Scrim(QFrame):
-    """Dims the window for as long as its dialog is open."""
+class Scrim(QFrame):
+    """Dims a window for as long as a dialog over it is open."""
 
     def __init__(self, window: QWidget, dialog: QDialog) -> None:
         super().__init__(window)

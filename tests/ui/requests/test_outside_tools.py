@@ -37,12 +37,14 @@ def test_it_is_not_called_practice_and_long_arguments_hide_no_reason(window):
     approval = dialog(ApprovalDialog)
     assert "acts for real" in texts(approval)
     assert "practice bank" not in texts(approval)
-    assert control(approval, "A line of", TextBlock).text() == BODY
+    assert approval.rows == {"Body": BODY}
     until(lambda: is_on_screen(control(approval, approval.request.explanations[0], TextBlock)))
 
 
 def test_an_unknown_outcome_offers_only_its_three_answers(window):
-    click(dialog(ApprovalDialog), "Run send_mail")
+    approval = dialog(ApprovalDialog)
+    until(lambda: approval.show_more() or approval.is_all_seen)
+    click(approval, "Run send_mail")
     question = dialog(QuestionDialog)
     assert "Your answer" not in [each.accessibleName() for each in question.findChildren(QLineEdit)]
     for answer in ("It happened", "It did not", "Run it again"):
