@@ -137,7 +137,10 @@ class AgentCalls:
         if call.tool == STATUS_TOOL:
             request_id = parse_arguments(_StatusArguments, call.arguments).id
             return _status(transaction, request_id), "read"
-        if (tool := self._tools.get(call.tool)) is None:
+        toolbox = transaction.toolbox.for_agents()
+        is_built_in = call.tool in self._tools and toolbox.is_built_in(call.tool)
+        tool = toolbox.get(call.tool)
+        if tool is None or not (is_built_in or toolbox.is_of_a_server(call.tool)):
             raise Refusal("unknown_tool", f"There is no tool named {call.tool[:64]!r}.")
         arguments = parse_arguments(tool.arguments, call.arguments)
         # A body only reads, so this shows what the call is before any run is stored for it.
@@ -146,7 +149,7 @@ class AgentCalls:
             return json.loads(text_for_model(outcome)), "read"
         action = outcome.action if isinstance(outcome, NeedsApproval | Proceed) else None
         stored, waiting = stored_arguments(arguments), waiting_for_agents(transaction)
-        for request in waiting:
+        for request in [*waiting, *_under_way(transaction)]:
             # Its run also holds what it was before the person edited it.
             earlier = requests.of_run(transaction.session, request.run_id)
             if any(_is_same(each, tool.name, stored, action) for each in earlier):
@@ -187,6 +190,12 @@ class AgentCalls:
 
 def _served() -> dict[str, Tool]:
     return {e.name: e for e in BUILT_IN_TOOLS if e.is_offered and e.name not in _NOT_SERVED}
+
+
+def _under_way(transaction: Transaction) -> list[RequestRow]:
+    """Approved, and still at work on a server. An agent that repeats one must not begin another."""
+    running = select(RequestRow).join(RunRow).where(_OF_AN_AGENT, RunRow.state == "running")
+    return list(transaction.session.exec(running.order_by(col(RequestRow.number))))
 
 
 def _is_same(request: RequestRow, tool: str, given: dict[str, Any], action: Action | None) -> bool:
@@ -235,10 +244,15 @@ def _outcome(transaction: Transaction, run: RunRow) -> Reply:
     if call.result is not None:
         return dict(json.loads(call.result))
     request = requests.of_run(session, run.id)[-1]
+    if call.state == "started":
+        state = "It is approved, and still running."
+    elif request.kind == "question":
+        state = "It was begun, and now waits for the person's answer in the HITL Desktop window."
+    else:
+        state = "Nothing is done yet. The person decides this in the HITL Desktop window."
     return {
         "status": "pending",
         "id": request.id,
         "summary": review_request(session, transaction.toolbox, request).action_label,
-        "message": "Nothing is done yet. The person decides this in the HITL Desktop window. "
-        f"Call {STATUS_TOOL} with this id to learn the outcome.",
+        "message": f"{state} Call {STATUS_TOOL} with this id to learn the outcome.",
     }

@@ -73,7 +73,9 @@ async def _check_replacement(options: Options, scratch: Path) -> tuple[Restored 
     replaced, access = await _orders_and_access(path, scratch / "replaced" / path.name)
     if access is None and (last := await asyncio.to_thread(_last_backup, path)):
         _, access = await _orders_and_access(last, scratch / "last" / path.name)
-        access = access and access.model_copy(update={"agents_allowed": False})
+        access = access and access.model_copy(
+            update={"agents_allowed": False, "offered_servers": ()}
+        )
     access = access or Access()
     access.require(options.person, "restore or replace this workspace")
     return replaced, access

@@ -1,4 +1,4 @@
-"""`mcp`: the built-in tools, for an outside agent."""
+"""`mcp`: the built-in tools and the offered servers, for an outside agent."""
 
 from argparse import ArgumentTypeError
 from contextlib import suppress
@@ -17,8 +17,7 @@ def register(subcommands: Subcommands) -> None:
 async def mcp(command: Command) -> None:
     from hitl_desktop.serve.mcp.server import serve  # The SDK is slow to import.
 
-    options = command.options()
-    await serve(options.data_dir, options.workspace, command.wait, VERSION)
+    await serve(command.options(), command.wait, VERSION)
 
 
 def _seconds(text: str) -> float:

@@ -24,6 +24,9 @@ def register(subcommands: Subcommands) -> None:
     add_command(actions, "remove", "remove a server, its permissions and secrets", remove, "name")
     add_command(actions, "refresh", "ask every server for its tools", refresh)
 
+    parser = add_command(actions, "offer", "let outside agents ask to run its tools", offer, "name")
+    parser.add_argument("--off", action="store_true", help="take the offer back")
+
     parser = add_command(actions, "permit", "say when one tool asks", permit)
     parser.add_argument("tool", metavar="TOOL", help="as listed, such as git__git_status")
     choice = parser.add_mutually_exclusive_group(required=True)
@@ -59,6 +62,12 @@ async def refresh(command: Command) -> int:
         mcp = McpServers(workspace)
         await mcp.refresh()
         return await _report(command, workspace, [each.name for each in await mcp.servers()])
+
+
+async def offer(command: Command) -> int:
+    async with command.open() as workspace:
+        await McpServers(workspace).offer(command.name, on=not command.off)
+        return await _report(command, workspace)
 
 
 async def permit(command: Command) -> int:
@@ -104,8 +113,12 @@ def _lines(servers: list[Server]) -> Iterator[str]:
     for server in servers:
         yield ""
         yield f"{server.name}: {server.address}"
+        if server.offered:
+            yield "  Offered to outside agents. Their calls ask, whatever a tool's permission."
         if server.problem:
             yield f"  Not available. {server.problem}"
+        if server.unusable:
+            yield f"  {server.about_unusable}"
         if server.tools:
             rows = ((t.name_for_model, _permission(t), ", ".join(t.hints)) for t in server.tools)
             lines = table(("Tool", "Permission", "Server's hints (unverified)"), rows)

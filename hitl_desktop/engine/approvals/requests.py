@@ -16,6 +16,7 @@ from hitl_desktop.engine.storage.settings import StoredSetting
 
 MAX_EXPIRY_DAYS = 90
 NEVER_MS = 32_472_144_000_000  # The year 2999, which every platform can still write as a date.
+SERVER_QUESTION = "server_question"
 
 _BY_ID = Rows(select(RequestRow).where(RequestRow.id == bindparam("id")))
 _OLDEST_FIRST = select(RequestRow).order_by(col(RequestRow.number))
@@ -60,6 +61,11 @@ def waiting(session: Session) -> Sequence[RequestRow]:
 def pending(session: Session, now_ms: int) -> list[RequestRow]:
     """Those that can still be decided."""
     return [each for each in waiting(session) if status_at(each, now_ms) == "pending"]
+
+
+def is_servers_question(request: RequestRow) -> bool:
+    """An MCP server asked it, in the middle of a call."""
+    return any(reason.code == SERVER_QUESTION for reason in request.reasons)
 
 
 def status_at(request: RequestRow, now_ms: int) -> RequestStatus:

@@ -62,7 +62,8 @@ def decide(transaction: Transaction, request_id: str, decision: Decision, by: De
     """
     request = requests.find(transaction.session, request_id)
     requests.require_pending(request, transaction.now_ms)
-    if isinstance(decision, Answer) != (request.kind == "question"):
+    declines_to_answer = isinstance(decision, Decline) and requests.is_servers_question(request)
+    if isinstance(decision, Answer) != (request.kind == "question") and not declines_to_answer:
         needs = "an answer" if request.kind == "question" else "to be approved or declined"
         raise Refusal("wrong_kind", f"This {request.kind} needs {needs}.")
     if isinstance(decision, Approve | Edit) and decision.fingerprint != request.fingerprint:
@@ -95,7 +96,9 @@ def _require_the_person(journal: Journal, request: RequestRow, by: Decider) -> N
 
 
 def _is_plain_question(request: RequestRow) -> bool:
-    return request.kind == "question" and not external_effects.is_about_unknown_outcome(request)
+    """The answer to a server's question may set off its deed, so it counts as approving."""
+    is_in_doubt = external_effects.is_about_unknown_outcome(request)
+    return request.kind == "question" and not (is_in_doubt or requests.is_servers_question(request))
 
 
 def may_only_decline(transaction: Transaction, request: RequestRow) -> bool:
@@ -144,6 +147,8 @@ class _Waiting:
     def _decline(self, reason: str | None) -> Next | None:
         """The tool is not called, so not even a careless one can run after a decline."""
         self._close("declined", reason)
+        if requests.is_servers_question(self.request):
+            return self._tell_server(None)
         if external_effects.was_in_doubt(self.journal, self.call.id):
             external_effects.ask_what_happened(
                 self.journal, self.call, "You declined to run it again."
@@ -172,6 +177,9 @@ class _Waiting:
             return external_effects.record_unknown_outcome(
                 self.journal, self.call, self.request, choice, self.by
             )
+        if requests.is_servers_question(self.request):
+            self._close("answered", text)
+            return self._tell_server(text)
         tool = self._require_tool()
         if tool.risk is Risk.APPROVAL:
             return self._supply_fact(text)
@@ -179,6 +187,10 @@ class _Waiting:
         self._close("answered", text)
         self.journal.finish(self.call, Result("ok", {"answer": answer}))
         return None
+
+    def _tell_server(self, answer: str | None) -> Next:
+        tool = self._require_tool()
+        return external_effects.answer_midway(self.journal, self.call, tool, self.request, answer)
 
     def _supply_fact(self, text: str) -> Next | None:
         """The call starts over with no approval, so an answer gets it past no gate."""

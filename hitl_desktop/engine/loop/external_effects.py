@@ -1,20 +1,23 @@
 """What follows an effect outside our database, above all when nobody knows how it ended."""
 
+from typing import Any
+
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.phrases import Phrase, lines
 from hitl_desktop.core.review import Reason, Review
 from hitl_desktop.core.text import name_key
+from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.requests import NEVER_MS, Decider
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop import calls
-from hitl_desktop.engine.loop.arguments import as_json
+from hitl_desktop.engine.loop.arguments import as_json, parse_arguments
 from hitl_desktop.engine.loop.calls import Next, Rest, RunEffect
 from hitl_desktop.engine.loop.clearance import Plan, plan
 from hitl_desktop.engine.loop.journal import Journal
-from hitl_desktop.engine.loop.outcomes import Action, Ask, NeedsApproval, Result
+from hitl_desktop.engine.loop.outcomes import Action, Ask, Midway, NeedsApproval, Result
 from hitl_desktop.engine.loop.reviews import review_action
 from hitl_desktop.engine.loop.tables import CallRow
-from hitl_desktop.engine.loop.tools import Approval
+from hitl_desktop.engine.loop.tools import Approval, Tool, stored_arguments
 from hitl_desktop.engine.storage.prepared import update
 
 HAPPENED, DID_NOT, RUN_AGAIN = "It happened", "It did not", "Run it again"
@@ -23,13 +26,20 @@ _OUTCOME_UNKNOWN = "outcome_unknown"
 
 
 def record_external_result(
-    journal: Journal, step: RunEffect, outcome: Result | NeedsApproval | Exception
+    journal: Journal, step: RunEffect, outcome: Result | NeedsApproval | Midway | Exception
 ) -> Next:
     call = journal.unfinished_calls()[0]
     changes_things = call.state == "started"
     if isinstance(outcome, NeedsApproval):  # A body that holds both its gate and its effect.
         stop = calls.pause_unless_allowed(journal, call, Plan(step.arguments, outcome))
         return stop or calls.advance(journal)
+    if isinstance(outcome, Midway):
+        under_way = {
+            "action": call.details if changes_things else None,
+            "allowed_by": call.allowed_by,
+            "approval": step.request_id,
+        }
+        return _ask_midway(journal, call, outcome, stored_arguments(step.arguments), under_way)
     if changes_things and (cause := _doubt(journal, call, outcome)):
         ask_what_happened(journal, call, cause)
         return Rest(journal.run)
@@ -43,6 +53,33 @@ def record_external_result(
     else:
         journal.finish(call, outcome)
     return calls.advance(journal)
+
+
+def answer_midway(
+    journal: Journal, call: CallRow, tool: Tool, request: RequestRow, answer: str | None
+) -> Next:
+    """The call has passed the gate, and goes on with the same arguments and the same authority."""
+    if tool.carry_on is None or fingerprint(request.tool, request.details) != request.fingerprint:
+        raise Refusal("void", "This question no longer matches its call. Cancel it and ask again.")
+    under_way, step = request.details["under_way"], tool.carry_on(request.details["state"], answer)
+    if isinstance(step, Midway):
+        return _ask_midway(journal, call, step, request.arguments, under_way)
+    state = "queued" if under_way["action"] is None else "started"
+    update(journal.session, call, state=state, allowed_by=under_way["allowed_by"])
+    arguments = parse_arguments(tool.arguments, as_json(request.arguments))
+    return RunEffect(journal.run, step, arguments, under_way["approval"])
+
+
+def _ask_midway(
+    journal: Journal,
+    call: CallRow,
+    midway: Midway,
+    arguments: dict[str, Any],
+    under_way: dict[str, Any],
+) -> Rest:
+    action = Action(midway.ask.details | {"state": midway.state, "under_way": under_way})
+    journal.pause(call, "question", action, arguments, [midway.reason], asked=midway.ask)
+    return Rest(journal.run)
 
 
 def ask_what_happened(journal: Journal, call: CallRow, cause: str) -> None:

@@ -52,7 +52,8 @@ class Transaction:
         row = run if isinstance(run, RunRow) else _RUN.first(self.session, id=run)
         if row is None:
             raise Refusal("unknown_run", "This run's chat was deleted.")
-        return Journal(self.session, self.now_ms, self.toolbox, row)
+        toolbox = self.toolbox if agent_of(row.origin) is None else self.toolbox.for_agents()
+        return Journal(self.session, self.now_ms, toolbox, row)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Journal(Transaction):
         return requests.of_run(self.session, self.run.id)
 
     def is_worded_by_app(self, request: RequestRow) -> bool:
-        return self._turn_of(request).by_app
+        return self._turn_of(request).by_app and not requests.is_servers_question(request)
 
     def set_state(self, state: RunState, error: str | None = None) -> None:
         update(self.session, self.run, state=state, error=error and verbatim(error))

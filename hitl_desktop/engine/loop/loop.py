@@ -13,7 +13,7 @@ from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop import calls, external_effects, recovery, runs
 from hitl_desktop.engine.loop.calls import AskModel, Next, Rest, RunCalls, RunEffect
 from hitl_desktop.engine.loop.journal import Journal, Transaction
-from hitl_desktop.engine.loop.outcomes import NeedsApproval, Result
+from hitl_desktop.engine.loop.outcomes import Midway, NeedsApproval, Result
 from hitl_desktop.engine.loop.tables import RunRow
 from hitl_desktop.engine.loop.tools import Toolbox
 from hitl_desktop.engine.loop.unchecked import mark_unchecked
@@ -206,7 +206,7 @@ class Loop:
         )
 
     async def _run_effect(self, drive: _Drive, step: RunEffect) -> Next:
-        outcome: Result | NeedsApproval | Exception
+        outcome: Result | NeedsApproval | Midway | Exception
         try:
             outcome = await drive.wait(step.effect.run)
         except _Stopped:

@@ -22,6 +22,8 @@ class Access(StoredSetting):
     window_only: bool = False
     scripts_allowed: bool = False
     """In My money. In the practice bank, a script stands in for the person."""
+    offered_servers: tuple[str, ...] = ()
+    """The ids of the MCP servers whose tools outside agents may ask to run."""
 
     def require(self, by: Decider, deed: str) -> None:
         """Refuse unless `by` may do what is the person's to do, such as "approve this"."""

@@ -82,7 +82,7 @@ class ExternalEffect:
     the outcome of a tool that changes things is unknown until the person settles it.
     """
 
-    run: Callable[[], Awaitable[Result | NeedsApproval]]
+    run: Callable[[], Awaitable["Result | NeedsApproval | Midway"]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +111,15 @@ class Ask:
     @property
     def details(self) -> dict[str, Any]:
         return {"text": self.text, "more": self.more, "choices": list(self.choices)}
+
+
+@dataclass(frozen=True, slots=True)
+class Midway:
+    """An outside effect has stopped for a question of its own. The tool's `carry_on` goes on."""
+
+    ask: Ask
+    reason: Reason
+    state: dict[str, Any]
 
 
 Outcome = Result | ExternalEffect | NeedsApproval | Proceed | Ask

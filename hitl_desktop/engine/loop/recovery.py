@@ -17,6 +17,7 @@ from hitl_desktop.engine.loop.arguments import as_json
 from hitl_desktop.engine.loop.calls import Rest
 from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Journal, Transaction
+from hitl_desktop.engine.loop.mcp_callers import agent_of
 from hitl_desktop.engine.loop.outcomes import NeedsApproval, Result
 from hitl_desktop.engine.loop.reviews import review_request
 from hitl_desktop.engine.loop.run_checks import reasons_to_keep
@@ -146,20 +147,29 @@ def end(journal: Journal, ending: Ending, by: Decider) -> None:
     journal.set_state(ending)
 
 
-def void_approvals(transaction: Transaction, tool: str, receipt: Phrase) -> None:
-    """End the runs that wait for approval of a tool. A question about an unknown outcome stays."""
-    session, now_ms = transaction.session, transaction.now_ms
-    allowances.end_where(session, lambda each: each.tool == tool, "tool_changed", THE_APP, now_ms)
+def void_approvals(
+    transaction: Transaction, tool: str, receipt: Phrase, *, agents_only: bool = False
+) -> None:
+    """End the runs that wait to run a tool. A question about an unknown outcome stays."""
+
+    def applies(allowance: AllowanceRow) -> bool:
+        return allowance.tool == tool and (allowance.for_agents or not agents_only)
+
+    cause = "access_changed" if agents_only else "tool_changed"
+    allowances.end_where(transaction.session, applies, cause, THE_APP, transaction.now_ms)
     for request in requests.waiting(transaction.session):
-        if request.tool == tool and request.kind == "approval":
-            _void(transaction.journal(request.run_id), request, receipt)
+        if request.tool == tool and not external_effects.is_about_unknown_outcome(request):
+            journal = transaction.journal(request.run_id)
+            if agent_of(journal.run.origin) is not None or not agents_only:
+                _void(journal, request, receipt)
 
 
 def _void(journal: Journal, request: RequestRow, receipt: Phrase) -> None:
     requests.close(journal.session, request, "void", THE_APP, journal.now_ms)
     call, result = journal.unfinished_calls()[0], Result("rejected", {"code": "void"}, receipt)
-    is_in_doubt = external_effects.was_in_doubt(journal, call.id)
-    journal.finish(call, _never_decided(journal, request, "cancelled") if is_in_doubt else result)
+    if external_effects.was_in_doubt(journal, call.id) or requests.is_servers_question(request):
+        result = _never_decided(journal, request, "cancelled")
+    journal.finish(call, result)
     end(journal, "cancelled", THE_APP)
 
 
@@ -176,6 +186,8 @@ def _never_decided(journal: Journal, request: RequestRow, ending: Ending) -> Res
     action_label = review_request(journal.session, journal.toolbox, request).action_label
     if external_effects.was_in_doubt(journal, request.call_id):
         return Result("unknown", receipt=Phrase("receipt.never_settled", action=action_label))
+    if requests.is_servers_question(request):
+        return Result(ending, receipt=Phrase("receipt.never_answered", tool=request.tool))
     if request.kind == "approval":
         return Result(ending, receipt=Phrase(f"receipt.{ending}", action=action_label))
     return Result(ending, note=f"The {request.kind} was not answered.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -18,7 +19,7 @@ from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.review import Finding, Reason, Review
 from hitl_desktop.engine.loop.arguments import schema_for_model
 from hitl_desktop.engine.loop.limits import MAX_OFFERED_TOOLS, MAX_SERVER_TOOL_CHARS
-from hitl_desktop.engine.loop.outcomes import ExternalEffect, Outcome
+from hitl_desktop.engine.loop.outcomes import ExternalEffect, Midway, Outcome
 from hitl_desktop.engine.models.protocol import ToolSpec
 from hitl_desktop.engine.models.tool_schema import PortableSchema
 
@@ -108,6 +109,8 @@ class Tool(Generic[A]):
     """Takes back a reversible call, given its result's `undo`, or returns the work that does."""
     read_answer: Callable[[str], Any] | None = None
     """Turns the answer to this tool's question into JSON data, or refuses it."""
+    carry_on: Callable[[Mapping[str, Any], str | None], Midway | ExternalEffect] | None = None
+    """Gets the state of a `Midway` and its answer, or None for a decline. It may refuse that."""
     schema: Mapping[str, Any] | None = None
     """The JSON schema that the model sees, where it is not that of `arguments`."""
     checks_values: bool = True
@@ -163,14 +166,22 @@ class Toolbox:
                 raise ValueError(f"There is already a tool named {tool.name}.")
             names.append(tool.name)
         self._of_servers: dict[str, Tool] = {}
+        self._for_agents: dict[str, Tool] = {}
 
     @property
     def _fixed(self) -> Iterable[Tool]:
         return chain(self._built_in, self._own)
 
-    def set_server_tools(self, tools: Iterable[Tool]) -> None:
+    def set_server_tools(self, tools: Iterable[Tool], for_agents: Iterable[Tool] = ()) -> None:
         """Where there is no room for all, the first ones are offered."""
         self._of_servers = {tool.name: tool for tool in tools}
+        self._for_agents = {tool.name: tool for tool in for_agents}
+
+    def for_agents(self) -> "Toolbox":
+        """With only the servers that are offered to outside agents, as tools that always ask."""
+        theirs = copy(self)
+        theirs._of_servers = self._for_agents
+        return theirs
 
     def get(self, name: str) -> Tool | None:
         return next((each for each in self._fixed if each.name == name), self._of_servers.get(name))

@@ -16,6 +16,7 @@ _MAX_NAME_CHARS = 60
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT_OR_FENCE = re.compile(rf"{_STRING}|//.*|```\w*")
 _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
+_OF_AN_EDITOR = re.compile(r"\$\{(input:|config:|command:|workspaceFolder)")
 _EXAMPLE = '{"mcpServers": {"NAME": {"command": "…", "args": ["…"]}}}'
 
 
@@ -103,6 +104,8 @@ def _named(name: str, entry: dict[str, Any]) -> tuple[str, Launch]:
     written = json.dumps(entry, ensure_ascii=False)
     if storable(written) != written:
         cause = "it holds text that is not valid Unicode"
+    elif found := _OF_AN_EDITOR.search(written):
+        cause = f"only an editor can fill in {found[0]}…}}; write the value, or ${{NAME}}"
     elif entry.get("type") == "sse":
         cause = "it uses the old SSE transport; ask for its streamable HTTP address"
     else:

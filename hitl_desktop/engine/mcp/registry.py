@@ -15,6 +15,7 @@ from hitl_desktop.engine.approvals.fingerprint import digest
 from hitl_desktop.engine.approvals.requests import THE_APP, Decider
 from hitl_desktop.engine.loop import recovery
 from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.mcp_callers import Access
 from hitl_desktop.engine.mcp.launch import Launch
 from hitl_desktop.engine.mcp.permissions import Rule, in_words
 from hitl_desktop.engine.mcp.tables import Mode, ServerRow, ServerToolRow
@@ -32,6 +33,13 @@ class Listed:
     description: str
     input_schema: dict[str, Any]
     hints: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    tools: list[Listed]
+    unusable: list[str]
+    """The names of those whose definition is malformed or too large."""
 
 
 def name_for_model(server: str, tool: str) -> str:
@@ -78,10 +86,36 @@ def remove(transaction: Transaction, name: str, by: Decider) -> ServerRow:
     server = find_server(transaction.session, name)
     for tool in tools_of(transaction.session, server.name):
         _void_waiting(transaction, tool, "server_removed")
+    if is_offered(transaction.session, server):
+        _set_offered(transaction.session, server, on=False)
     transaction.session.delete(server)
     address = Launch.model_validate(server.launch).address
     _log(transaction, by, "server_removed", server=server.name, address=address)
     return server
+
+
+def is_offered(session: Session, server: ServerRow) -> bool:
+    return server.id in Access.load(session).offered_servers
+
+
+def offered_tools(session: Session) -> list[tuple[ServerRow, ServerToolRow]]:
+    """Those that outside agents may ask to run."""
+    offered = (server for server in servers(session) if is_offered(session, server))
+    return [(e, tool) for e in offered for tool in tools_of(session, e.name) if tool.mode != "off"]
+
+
+def offer(transaction: Transaction, name: str, by: Decider, *, on: bool) -> None:
+    session = transaction.session
+    server = find_server(session, name)
+    if on == is_offered(session, server):
+        return
+    if on:
+        Access.load(session).require(by, "offer a server to outside agents")
+    else:
+        for tool in tools_of(session, server.name):
+            _void_waiting(transaction, tool, "not_offered", agents_only=True)
+    _set_offered(session, server, on=on)
+    _log(transaction, by, "server_offered" if on else "server_withdrawn", server=server.name)
 
 
 def record_listing(transaction: Transaction, server: ServerRow, listing: Sequence[Listed]) -> None:
@@ -103,7 +137,7 @@ def record_listing(transaction: Transaction, server: ServerRow, listing: Sequenc
 def permit(
     transaction: Transaction, tool: ServerToolRow, permission: Mode | Rule, by: Decider
 ) -> None:
-    before = in_words(tool.mode, tool.rule)
+    before, only_read = in_words(tool.mode, tool.rule), tool.mode == "read"
     if isinstance(permission, Rule):
         if permission.argument not in (names := argument_names(tool)):
             known = ", ".join(names) or "none"
@@ -113,7 +147,8 @@ def permit(
     else:
         tool.mode, tool.rule = permission, None
     tool.changed = False
-    if tool.mode in ("off", "read"):
+    # A call that began as a read may be waiting on its server's question.
+    if tool.mode in ("off", "read") or only_read:
         _void_waiting(transaction, tool, "permission_changed")
     if (after := in_words(tool.mode, tool.rule)) != before:
         about = {"server": tool.server, "tool": tool.name, "before": before, "after": after}
@@ -132,9 +167,19 @@ def _outdate(transaction: Transaction, tool: ServerToolRow) -> None:
         tool.mode, tool.rule, tool.changed = "ask", None, True
 
 
-def _void_waiting(transaction: Transaction, tool: ServerToolRow, cause: str) -> None:
+def _set_offered(session: Session, server: ServerRow, *, on: bool) -> None:
+    access = Access.load(session)
+    others = tuple(each for each in access.offered_servers if each != server.id)
+    offered = (*others, server.id) if on else others
+    access.model_copy(update={"offered_servers": offered}).save(session)
+
+
+def _void_waiting(
+    transaction: Transaction, tool: ServerToolRow, cause: str, *, agents_only: bool = False
+) -> None:
     receipt = Phrase(f"receipt.void.{cause}", tool=tool.name)
-    recovery.void_approvals(transaction, name_for_model(tool.server, tool.name), receipt)
+    name = name_for_model(tool.server, tool.name)
+    recovery.void_approvals(transaction, name, receipt, agents_only=agents_only)
 
 
 def _log(transaction: Transaction, by: Decider, event: str, **details: str) -> None:

@@ -12,9 +12,13 @@ from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.mcp.launch import Launch
 from hitl_desktop.engine.models import keys
 
-_REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)\}")
+# `${NAME}`, or with a default as in a shell: `${NAME:-text}`, `${NAME-text}`, `${NAME:-${OTHER}}`.
+_REFERENCE = re.compile(
+    r"\$\{(?:env:)?(?P<name>\w+)(?:(?P<sign>:?-)(?P<default>(?:\$\{[^{}]*+\}|[^{}])*+))?\}"
+)
 _ONLY_A_REFERENCE = re.compile(rf"((Bearer|Basic|Token) )?{_REFERENCE.pattern}")
 _SECRET_NAME = r"[\w-]*(?:key|token|secret|password|passwd|auth|authorization|header)"
+_SECRET_WORD = re.compile("key|token|secret|pass|auth|credential|cookie", re.IGNORECASE)
 _SECRET_FLAG = re.compile(rf"-{_SECRET_NAME}", re.IGNORECASE)
 _SECRET_SETTING = re.compile(rf"({_SECRET_NAME}[=:])(.+)", re.IGNORECASE | re.DOTALL)
 # A URL's credentials, its query, or a part of its path that is long enough to be a key.
@@ -28,8 +32,10 @@ def conceal(server: str, launch: Launch) -> tuple[Launch, dict[str, str]]:
     """
     found: dict[str, str] = {}
 
-    def hide(value: str, name: str = "") -> str:
-        if not value or _ONLY_A_REFERENCE.fullmatch(value):
+    def hide(value: str, name: str = "", *, is_secret: bool = False) -> str:
+        is_secret = is_secret or bool(_SECRET_WORD.search(name))
+        is_reference = _ONLY_A_REFERENCE.fullmatch(value)
+        if not value or (is_reference and not _has_secret_default(value, is_secret=is_secret)):
             return value
         name = re.sub(r"\W", "_", name or f"{server}_secret_{len(found) + 1}".upper())
         while name in found:
@@ -38,13 +44,15 @@ def conceal(server: str, launch: Launch) -> tuple[Launch, dict[str, str]]:
         return f"${{{name}}}"
 
     def hide_in_url(text: str) -> str:
+        if _has_secret_default(text):
+            return hide(text)
         return _SECRET_IN_URL.sub(lambda it: hide(it[0]), text) if "://" in text else text
 
     def hide_in_argument(before: str, text: str) -> str:
         if _SECRET_FLAG.fullmatch(before) and not text.startswith("--"):
-            return hide(text)
+            return hide(text, is_secret=True)
         setting = _SECRET_SETTING.fullmatch(text)
-        return setting[1] + hide(setting[2]) if setting else hide_in_url(text)
+        return setting[1] + hide(setting[2], is_secret=True) if setting else hide_in_url(text)
 
     stored = {
         "env": {name: hide(value, name) for name, value in launch.env.items()},
@@ -55,14 +63,28 @@ def conceal(server: str, launch: Launch) -> tuple[Launch, dict[str, str]]:
     return launch.model_copy(update=stored), found
 
 
+def _has_secret_default(text: str, *, is_secret: bool = False) -> bool:
+    """Any other default is a setting, and must still be there on a computer with no keyring."""
+    for reference in _REFERENCE.finditer(text):
+        default = reference["default"] or ""
+        is_in_url = "://" in default and _SECRET_IN_URL.search(default)
+        if _REFERENCE.sub("", default) and (
+            is_secret or is_in_url or _SECRET_WORD.search(reference["name"])
+        ):
+            return True
+        if _has_secret_default(default, is_secret=is_secret):
+            return True
+    return False
+
+
 def store(server_id: str, secrets: dict[str, str]) -> list[str]:
     """Returns the names of those that no keyring took, which last until this process ends."""
     return [n for n, value in secrets.items() if not keys.store_secret(f"{server_id}/{n}", value)]
 
 
 def forget(server_id: str, stored: Launch) -> None:
-    for name in _REFERENCE.findall(stored.model_dump_json()):
-        keys.forget_secret(f"{server_id}/{name}")
+    for reference in _REFERENCE.finditer(stored.model_dump_json()):
+        keys.forget_secret(f"{server_id}/{reference['name']}")
 
 
 def reveal(server_id: str, stored: Launch) -> tuple[Launch, list[str]]:
@@ -70,7 +92,11 @@ def reveal(server_id: str, stored: Launch) -> tuple[Launch, list[str]]:
     hidden: list[str] = []
 
     def from_environment(reference: re.Match[str]) -> str:
-        name = reference[1]
+        name, sign = reference["name"], reference["sign"]
+        if sign and (name not in os.environ or (sign == ":-" and not os.environ[name])):
+            return _REFERENCE.sub(from_environment, reference["default"])
+        if name == "userHome":  # As editors write it.
+            return str(Path.home())
         if name not in os.environ:
             raise HitlError(
                 f"It needs {name}, which is in neither the keyring nor the environment. "
@@ -79,7 +105,7 @@ def reveal(server_id: str, stored: Launch) -> tuple[Launch, list[str]]:
         return remembered(os.environ[name])
 
     def from_anywhere(reference: re.Match[str]) -> str:
-        kept = keys.read_secret(f"{server_id}/{reference[1]}")
+        kept = keys.read_secret(f"{server_id}/{reference['name']}")
         if kept is None:
             return from_environment(reference)
         return remembered(_REFERENCE.sub(from_environment, kept))

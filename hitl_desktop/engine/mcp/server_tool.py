@@ -1,7 +1,7 @@
 """A server's tool as one of ours. Its gate reads the person's permission and nothing else."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlmodel import Session
@@ -10,10 +10,12 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Fact, Finding, Reason, Review
 from hitl_desktop.core.shapes import Shape
+from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.loop.clearance import ALWAYS_ASKS
 from hitl_desktop.engine.loop.outcomes import (
     Action,
     ExternalEffect,
+    Midway,
     NeedsApproval,
     Outcome,
     Proceed,
@@ -22,6 +24,7 @@ from hitl_desktop.engine.loop.outcomes import (
 from hitl_desktop.engine.loop.reviews import review_call
 from hitl_desktop.engine.loop.tools import Context, Risk, Tool
 from hitl_desktop.engine.mcp import registry
+from hitl_desktop.engine.mcp.interview import Interview
 from hitl_desktop.engine.mcp.launch import Launch
 from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.mcp.tables import ServerRow, ServerToolRow
@@ -41,12 +44,32 @@ class Cleared:
     arguments: dict[str, Any]
     call_id: str
     approved: bool
+    only_reads: bool
+    so_far: Interview = field(default_factory=Interview)
+
+    def question(self) -> Midway | None:
+        """What the person has to answer before it can go on."""
+        if (form := self.so_far.open_form) is None:
+            return None
+        state = {
+            "arguments": self.arguments,
+            "call": self.call_id,
+            "approved": self.approved,
+            "so_far": self.so_far.model_dump(mode="json"),
+        }
+        reason = Reason.of(requests.SERVER_QUESTION, server=self.server.name, tool=self.tool.name)
+        return Midway(form.ask(self.server.name), reason, state)
 
 
 def server_tool(
-    server: ServerRow, known: ServerToolRow, send: Callable[[Cleared], Awaitable[Result]]
+    server: ServerRow,
+    known: ServerToolRow,
+    send: Callable[[Cleared], Awaitable[Result | Midway]],
+    *,
+    for_agents: bool = False,
 ) -> Tool[JsonArguments]:
-    risk = Risk.READ if known.mode == "read" else Risk.APPROVAL
+    """A permission is the assistant's alone, so for outside agents every tool asks."""
+    only_reads = known.mode == "read" and not for_agents
     name = registry.name_for_model(server.name, known.name)
     resolved = {
         "server": server.name,
@@ -60,22 +83,33 @@ def server_tool(
         # The toolbox follows a commit a moment later, and the stored row is what counts.
         if tool is None or not is_unchanged(known, tool):
             raise Refusal("tool_changed", "The tool or its permission has just changed.")
+        if for_agents and not registry.is_offered(context.session, server):
+            raise Refusal("unknown_tool", "Its server is no longer offered to outside agents.")
         _check_names(tool, given.root)
         yes = context.approval
         arguments = yes.details["arguments"] if yes else _without_idle_nulls(tool, given.root)
-        cleared = Cleared(server, tool, arguments, context.call_id, yes is not None)
+        cleared = Cleared(server, tool, arguments, context.call_id, yes is not None, only_reads)
+        if yes:
+            cleared = replace(cleared, so_far=_answered_before(context.session, yes.request_id))
         effect = ExternalEffect(lambda: send(cleared))
-        if risk is Risk.READ:
+        if only_reads:
             return effect
         action = Action({**resolved, "arguments": arguments})
-        if yes is None and (reason := _why_ask(tool, arguments)):
+        if yes is None and (reason := ALWAYS_ASKS if for_agents else _why_ask(tool, arguments)):
             return NeedsApproval(action, (reason,))
         return Proceed(action, effect, rule="permission")
+
+    def carry_on(state: Mapping[str, Any], answer: str | None) -> Midway | ExternalEffect:
+        so_far = Interview.model_validate(state["so_far"]).answered(answer)
+        call = Cleared(
+            server, known, state["arguments"], state["call"], state["approved"], only_reads, so_far
+        )
+        return call.question() or ExternalEffect(lambda: send(call))
 
     return Tool(
         name=name,
         description=known.description,
-        risk=risk,
+        risk=Risk.READ if only_reads else Risk.APPROVAL,
         arguments=JsonArguments,
         schema=known.input_schema,
         body=body,
@@ -83,12 +117,24 @@ def server_tool(
         checks_values=False,
         review=_review,
         check=_check,
+        carry_on=carry_on,
     )
 
 
 def is_unchanged(before: ServerToolRow, now: ServerToolRow) -> bool:
     same_permission = (before.mode, before.rule) == (now.mode, now.rule)
     return same_permission and registry.definition(before) == registry.definition(now)
+
+
+def _answered_before(session: Session, request_id: str) -> Interview:
+    """For a call that the person has run again: its server's questions need not be put twice."""
+    last = requests.find(session, request_id)
+    for each in reversed(requests.of_run(session, last.run_id)):
+        if each.call_id == last.call_id and requests.is_servers_question(each):
+            so_far = Interview.model_validate(each.details["state"]["so_far"])
+            so_far = so_far.answered(each.answer if each.status == "answered" else None)
+            return Interview(earlier=so_far.replied, begins_again=True)
+    return Interview()
 
 
 def _why_ask(tool: ServerToolRow, arguments: Mapping[str, Any]) -> Reason | None:

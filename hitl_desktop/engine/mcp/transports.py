@@ -1,5 +1,7 @@
 """The two ways to a server, with a limit on what it can send. The SDK's own have none."""
 
+import asyncio
+import json
 import os
 import shutil
 import signal
@@ -25,7 +27,24 @@ from hitl_desktop.engine.mcp.launch import Launch
 MAX_EXCHANGE_BYTES = 16 * 2**20
 # Parsing a message costs more than its bytes say, so a flood of tiny ones must run out too.
 _BYTES_PER_MESSAGE = 1024
+_PROGRESS_BYTES_A_SECOND = 256 * 1024
 _KEPT_ERROR_BYTES = 4096
+_CANCELLED = "notifications/cancelled"
+# With any other, such as 408 or 503, a proxy may have passed the call on.
+_TURNED_AWAY = {
+    301,
+    307,
+    308,
+    *range(400, 408),
+    *range(410, 418),
+    421,
+    422,
+    426,
+    428,
+    429,
+    431,
+    451,
+}
 _EXIT_GRACE_S = 1
 _SHELL_START_S = 10
 _FINDER_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -39,11 +58,19 @@ class Wire:
         self.closing = anyio.CancelScope()
         self.fault: str | None = None
         self.error_output = b""
+        self.cancel_sent = asyncio.Event()
         self.begin_exchange()
 
     def begin_exchange(self) -> None:
         self.bad_status: str | None = None
+        self.turned_away: str | None = None
+        """Why HTTP refused the call before any tool could run."""
         self._bytes_left = MAX_EXCHANGE_BYTES
+
+    def allow_for(self, seconds: float) -> None:
+        """So that steady reports of progress do not use up a long call's data."""
+        more = round(seconds * _PROGRESS_BYTES_A_SECOND)
+        self._bytes_left = min(self._bytes_left + more, MAX_EXCHANGE_BYTES)
 
     async def count(self, chunk: bytes, messages: int) -> None:
         self._bytes_left -= len(chunk) + messages * _BYTES_PER_MESSAGE
@@ -71,6 +98,11 @@ async def _over_http(launch: Launch, wire: Wire) -> AsyncIterator[Any]:
     async def watch(response: httpx2.Response) -> None:
         if response.request.method == "POST":
             wire.bad_status = f"HTTP status {response.status_code}" if response.is_error else None
+            method = json.loads(await response.request.aread()).get("method")
+            if method == "tools/call":
+                wire.turned_away = _why_turned_away(response)
+            elif method == _CANCELLED:
+                wire.cancel_sent.set()
         if response.headers.get("content-encoding", "identity") != "identity":
             await wire.cut_off("It compressed a reply, although it was asked not to.")
         response.stream = _Counted(cast(httpx2.AsyncByteStream, response.stream), wire)
@@ -83,6 +115,18 @@ async def _over_http(launch: Launch, wire: Wire) -> AsyncIterator[Any]:
     reached = streamable_http_client(launch.url, http_client=client, max_sse_event_size=None)
     async with client, reached as streams:
         yield streams
+
+
+def _why_turned_away(response: httpx2.Response) -> str | None:
+    if (status := response.status_code) not in _TURNED_AWAY:
+        return None
+    cause = f"It turned the call away with HTTP status {status}."
+    if status in (401, 403):
+        return f"{cause} Check its key or token."
+    if status == 429:
+        wait = response.headers.get("retry-after", "")
+        return f"{cause} Try again {f'in {wait} seconds' if wait.isdecimal() else 'later'}."
+    return cause
 
 
 class _Counted(httpx2.AsyncByteStream):
@@ -105,7 +149,7 @@ async def _over_pipes(launch: Launch, wire: Wire) -> AsyncIterator[Any]:
     process = await _start(launch)
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(_read_messages, cast(ByteReceiveStream, process.stdout), to_us, wire)
-        tasks.start_soon(_write_messages, cast(ByteSendStream, process.stdin), from_us)
+        tasks.start_soon(_write_messages, cast(ByteSendStream, process.stdin), from_us, wire)
         tasks.start_soon(_read_errors, cast(ByteReceiveStream, process.stderr), wire)
         try:
             with incoming, outgoing:
@@ -194,13 +238,15 @@ async def _read_messages(
 
 
 async def _write_messages(
-    pipe: ByteSendStream, from_us: MemoryObjectReceiveStream[SessionMessage]
+    pipe: ByteSendStream, from_us: MemoryObjectReceiveStream[SessionMessage], wire: Wire
 ) -> None:
     with from_us:
         async for each in from_us:
             line = each.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n"
             with suppress(*_STREAM_ENDED):  # The reader reports a server that has gone.
                 await pipe.send(line.encode())
+            if getattr(each.message, "method", None) == _CANCELLED:
+                wire.cancel_sent.set()
 
 
 async def _read_errors(pipe: ByteReceiveStream, wire: Wire) -> None:

@@ -53,6 +53,9 @@ async def allow_scripts_from_the_start(workspace: Workspace) -> None:
 def keep_the_stricter(transaction: Transaction, by: Decider, replaced: Access) -> None:
     """After a restore. Neither a backup nor what it replaces brings a consent or lifts a rule."""
     restored = Access.load(transaction.session)
+    offered = tuple(each for each in restored.offered_servers if each in replaced.offered_servers)
+    if offered != restored.offered_servers:
+        restored.model_copy(update={"offered_servers": offered}).save(transaction.session)
     change_access(
         transaction,
         by,

@@ -46,7 +46,15 @@ class Server(View):
     name: str
     address: str
     problem: str | None
+    offered: bool
+    """Whether outside agents may ask to run its tools."""
     tools: list[ServerTool]
+    unusable: list[str]
+    """Tools whose definition is malformed or too large, if this program has listed the server."""
+
+    @property
+    def about_unusable(self) -> str:
+        return f"Left out, as malformed or too large: {', '.join(self.unusable)}."
 
 
 class McpServers:
@@ -64,7 +72,9 @@ class McpServers:
                     name=server.name,
                     address=Launch.model_validate(server.launch).address,
                     problem=server.problem,
+                    offered=registry.is_offered(session, server),
                     tools=[_view(t, left_out) for t in registry.tools_of(session, server.name)],
+                    unusable=self._workspace.servers.unusable.get(server.id, []),
                 )
                 for server in registry.servers(session)
             ]
@@ -109,6 +119,11 @@ class McpServers:
         await asyncio.to_thread(secrets.forget, server.id, Launch.model_validate(server.launch))
         await servers.change(lambda t: registry.remove(t, name, person))
         await servers.hang_up(server.id)
+
+    async def offer(self, name: str, *, on: bool = True) -> None:
+        """To outside agents. Taking it back voids their waiting requests."""
+        person = self._workspace.person
+        await self._workspace.servers.change(lambda t: registry.offer(t, name, person, on=on))
 
     async def permit(self, shown: ServerTool, permission: Permission) -> None:
         """A permission is for the definition that the person saw. `"ask"` revokes it."""

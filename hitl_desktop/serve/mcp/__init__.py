@@ -1,1 +1,1 @@
-"""Serves the built-in tools to an outside agent over MCP, as a bridge to the window."""
+"""Serves the tools to an outside agent over MCP, as a bridge to the window."""

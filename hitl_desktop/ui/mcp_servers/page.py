@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.services.left_out import LeftOut, left_out_tools
 from hitl_desktop.engine.services.mcp_servers import McpServers, Server, ServerTool
 from hitl_desktop.ui.context import Context
@@ -101,9 +102,11 @@ class McpServersPage(QWidget):
             named(refresh, f"Refresh {name}"),
             named(remove, f"Remove {name}"),
         )
-        card = Card(top, TextBlock(server.address, "mono", "muted"))
+        card = Card(top, TextBlock(server.address, "mono", "muted"), self._offer_switch(server))
         if server.problem and not is_starting:
             card.body.addWidget(Notice(f"Not available. {server.problem}", "danger"))
+        if server.unusable:
+            card.body.addWidget(Notice(shortened(server.about_unusable, _SUMMARY_CHARS), "warning"))
         shown = server.tools if name in self._shown_in_full else server.tools[:_TOOLS_AT_FIRST]
         for tool in shown:
             card.body.addWidget(divider())
@@ -112,6 +115,21 @@ class McpServersPage(QWidget):
             more = Button(f"Show all {len(server.tools)}", lambda: self._show_all(name), "link")
             card.body.addWidget(more)
         return card
+
+    def _offer_switch(self, server: Server) -> QCheckBox:
+        switch = QCheckBox(
+            "Offer to outside agents. Their calls ask, whatever a tool's permission."
+        )
+        switch.setChecked(server.offered)
+        switch.clicked.connect(lambda on: start(self, self._offer(server.name, on=on)))
+        return named(switch, f"Offer {server.name} to outside agents")
+
+    async def _offer(self, name: str, *, on: bool) -> None:
+        try:
+            await self._mcp.offer(name, on=on)
+        except HitlError:
+            self._draw()  # So that the switch shows what is stored.
+            raise
 
     def _tool_line(self, tool: ServerTool) -> QHBoxLayout:
         title = ElidedLabel(tool.name, "strong", "muted" if tool.mode == "off" else "text")
