@@ -20,6 +20,7 @@ from hitl_desktop.engine.loop.tables import RunRow
 from hitl_desktop.engine.loop.tools import Tool
 from hitl_desktop.engine.models.protocol import Model
 from hitl_desktop.engine.workspace.application import Application, Complete, Read
+from hitl_desktop.engine.workspace.options import Options
 
 
 def _instructions() -> str:
@@ -30,6 +31,7 @@ def _instructions() -> str:
 class Bank(Application):
     tools: Iterable[Tool[Any]] = BUILT_IN_TOOLS
     instructions: str = field(default_factory=_instructions)
+    has_assistants = True
     new: PracticeSetup | None = None
     """Open a new practice bank this way, and refuse if there is one."""
 
@@ -60,3 +62,7 @@ class Bank(Application):
 
     def problems(self, session: Session) -> Iterable[str]:
         return ledger_problems(session)
+
+
+def has_bank(options: Options) -> bool:
+    return isinstance(options.application, Bank)

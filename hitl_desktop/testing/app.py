@@ -57,7 +57,7 @@ class App:
             now = runs.all_runs(self._workspace)
             new = [id for id, run in now.items() if id not in before and run.origin == "model"]
             for notice in () if new else chat.findChildren(Notice):
-                is_refusal = notice.isVisible() and not chat.transcript.isAncestorOf(notice)
+                is_refusal = notice.isVisible() and notice.parent() is chat.composer.parent()
                 if is_refusal and chat.composer.text():
                     raise AssertionError(f"The chat did not take the message. {notice.text()}")
             return new

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.app.assistant import Assistant
+from hitl_desktop.bank.application import has_bank
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.core.settings import Settings
@@ -53,6 +54,7 @@ class Context(QObject):
     ) -> None:
         super().__init__(owner)
         self.workspace = workspace
+        self.has_bank = has_bank(workspace.options)
         self.assistant = Assistant(workspace)
         self.owner = owner
         self.navigator = navigator

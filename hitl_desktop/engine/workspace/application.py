@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from sqlmodel import Session
 
@@ -30,6 +30,7 @@ class Application:
 
     tools: Iterable[Tool[Any]] = ()
     instructions: str = "Use the tools for every action, and answer briefly."
+    has_assistants: ClassVar[bool] = False
 
     def needs_set_up(self, session: Session, workspace: WorkspaceName) -> bool:
         return False
@@ -39,7 +40,10 @@ class Application:
 
     async def assistant(self, name: str, read: Read, complete: Complete) -> Model:
         """The one named `offline` or `local`. `complete` asks the built-in language model."""
-        raise ModelError(f"{title_of(name)}: it knows only the bank's tools. Choose another model.")
+        raise ModelError(
+            f"No model is chosen that can use these tools, which the {title_of(name).lower()} "
+            "cannot. Choose one in Settings, or give model= in Python."
+        )
 
     def begin_due(self, transaction: Transaction) -> RunRow | None:
         """Start the next call that has fallen due by itself, if there is one."""

@@ -7,6 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.settings import LOCAL, OFFLINE
+from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.loop import recovery
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.loop.loop import Loop
@@ -129,6 +132,13 @@ class Workspace:
         """Any other tool acts on the real world, even from the practice workspace."""
         return self.toolbox.is_built_in(tool)
 
+    @property
+    def lacks_model(self) -> bool:
+        """Whether the model in use is an assistant that this application does not have."""
+        if self.options.application.has_assistants:
+            return False
+        return self.models.for_new_run().name in (OFFLINE, LOCAL)
+
     async def assistant(self, name: str) -> Model:
         """One of the two that come with the app."""
         if name not in self._assistants:
@@ -147,8 +157,22 @@ class Workspace:
         application = self.options.application
         if application.needs_set_up(transaction.session, self.name):
             application.set_up(transaction)
+        self._refuse_to_take_over(transaction)
         recovery.recover_at_start(transaction)
         application.withdraw_needless(transaction)
+
+    def _refuse_to_take_over(self, transaction: Transaction) -> None:
+        """A program's tool must not inherit what waits for an application's tool of its name."""
+        own = {each.name for each in self.options.tools}
+        for request in requests.pending(transaction.session, transaction.now_ms) if own else ():
+            # A Python tool's details have always held its arguments under that key.
+            is_built_in = request.kind == "approval" and "arguments" not in request.details
+            if is_built_in and request.tool in own:
+                raise Refusal(
+                    "name_in_use",
+                    f"A request waits in {self.options.data_dir} for the built-in tool "
+                    f"{request.tool}. Decide it in the app first, or use another folder.",
+                )
 
 
 Beside = Callable[[Workspace], AbstractAsyncContextManager[object]]

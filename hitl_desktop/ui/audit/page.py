@@ -35,6 +35,7 @@ class AuditPage(Page):
             "Audit log", "Every request, decision and change. Each entry seals the one before it."
         )
         self._workspace_name, self._log = context.workspace.name, AuditLog(context.workspace)
+        self._has_ledger = context.has_bank
         self._loaded: tuple[str, str | None] | None = None
         self._verify = Button("Verify", lambda: start(self, self._check()), icon="shield")
         self._export = Button("Export…", self._offer_forms, icon="export")
@@ -103,7 +104,9 @@ class AuditPage(Page):
         self._search.setText(request_id)
 
     async def _check(self) -> None:
-        self._verdict.say("Checking every entry, and the ledger against them…", "accent")
+        against = ", and the ledger against them" if self._has_ledger else ""
+        agrees = " and the ledger agrees" if self._has_ledger else ""
+        self._verdict.say(f"Checking every entry{against}…", "accent")
         try:
             found = await self._log.verify()
         finally:
@@ -112,7 +115,7 @@ class AuditPage(Page):
             self._verdict.say(f"The log does not verify. {found.problem}", "danger")
             return
         self._verdict.say(
-            f"Verified {plural(found.entries, 'event')}: the chain is whole and the ledger agrees. "
+            f"Verified {plural(found.entries, 'event')}: the chain is whole{agrees}. "
             f"Keep this head hash elsewhere to detect even a full rewrite:\n{found.head}",
             "positive",
         )

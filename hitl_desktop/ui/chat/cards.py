@@ -61,7 +61,7 @@ def draw(context: Context, piece: Piece) -> QWidget:
         case Passage(markdown):
             return MarkdownView(markdown)
         case Step(call):
-            return _step(call)
+            return _step(context, call)
         case Receipt(call):
             return _receipt(context, call)
         case Result(call_id, card):
@@ -104,10 +104,11 @@ def _bubble(text: str) -> QWidget:
     return boxed(row(STRETCH, bubble, margin=(56, 6, 0, 2)))
 
 
-def _step(call: Call) -> QWidget:
+def _step(context: Context, call: Call) -> QWidget:
     """In words. The call itself is in the trace."""
     failed = call.status in ("error", "rejected")
-    words = _STEP_WORDS.get(call.tool, f"Used {call.tool}")
+    known = _STEP_WORDS if context.has_bank else {}  # Else those names are free for any tool.
+    words = known.get(call.tool, f"Used {call.tool}")
     if call.requests and call.requests[-1].kind != "approval":
         request = call.requests[-1]
         said = "You confirmed" if request.status == "approved" else request.status.capitalize()

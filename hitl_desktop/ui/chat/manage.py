@@ -38,7 +38,7 @@ async def delete_chat(context: Context, conversation: str) -> None:
     cancels = " The request that waits in it is cancelled." if chat.waiting else ""
     text = (
         f"“{chat.title or UNTITLED}” will be gone for good.{cancels} "
-        "Payments and the audit log stay as they are."
+        f"{'Payments' if context.has_bank else 'What was done'} and the audit log stay as they are."
     )
     if await confirm(context.window, "Delete this chat?", text, "Delete chat", danger=True):
         await Chats(context.workspace).delete(conversation)

@@ -53,7 +53,9 @@ class ChatPage(QWidget):
         self._title = ElidedLabel(UNTITLED, "heading")
         self._more = icon_button("more", "Rename or delete this chat", self._offer_menu)
         self._more.hide()
-        line = row(self._title, self._more, STRETCH, Balances(context), spacing=6)
+        line = row(self._title, self._more, STRETCH, spacing=6)
+        if context.has_bank:
+            line.addWidget(Balances(context))
         line.setContentsMargins(24, 8, 24, 8)
         line.insertSpacing(2, 12)
         header = panel("header", line)
@@ -61,7 +63,8 @@ class ChatPage(QWidget):
         self._layout = column(header, LeftOutBanner(context, self), self.chat, spacing=0, grows=2)
         self.setLayout(self._layout)
         self._banner: QWidget | None = None
-        context.watch(self, self._offer_model)
+        if context.has_bank:  # The built-in model knows only the bank's tools.
+            context.watch(self, self._offer_model)
         self.setFocusProxy(self.chat)
         self.chat.conversation_changed.connect(context.watch(self, self._load_title))
 

@@ -38,6 +38,8 @@ class ChatView(QWidget):
 
         self.transcript = Transcript(context, self._show_earlier)
         self.composer = Composer()
+        if not context.has_bank:
+            self.composer.field.setPlaceholderText("Say what you want done")
         self._welcome = Welcome(context, self.send) if welcome else QWidget()
         cancel = Button("Cancel it", self._cancel, "quiet")
         elsewhere = Button("Send in a new chat", self._send_elsewhere, "quiet")

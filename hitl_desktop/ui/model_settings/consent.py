@@ -2,6 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
+from hitl_desktop.bank.application import has_bank
+from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted
 from hitl_desktop.ui.kit.icons import Icon
@@ -14,27 +16,33 @@ _SENT = (
     "payees and bills",
     "The payments that it proposes, your decisions on them, and the results of connected tools",
 )
+_SENT_WITH_NO_BANK = (
+    _SENT[0],
+    "The calls that it makes, your decisions on them, and their results",
+)
 
 
 def ask_before_sending(window: QWidget, workspace: Workspace) -> None:
     """Covers every way that a run reaches a model: a message, a decision, a retry or HTTP."""
 
     async def ask(model: str, recipient: str) -> bool:
-        return await accepted(ConsentDialog(window, model, recipient, workspace.name == "own"))
+        return await accepted(ConsentDialog(window, model, recipient, workspace.options))
 
     workspace.sending.ask = ask
 
 
 class ConsentDialog(Dialog):
-    def __init__(self, parent: QWidget, model: str, recipient: str, real_data: bool) -> None:
+    def __init__(self, parent: QWidget, model: str, recipient: str, options: Options) -> None:
         super().__init__(parent, "Send data to a model on another computer?", width_px=500)
         intro = TextBlock(f"{model} does not run on this computer. To use it, {recipient} gets:")
-        sent = (beside(Icon("arrow-right", "muted"), Label(each, wrap=True)) for each in _SENT)
-        whose = (
-            Notice("This workspace holds your real accounts.", "warning")
-            if real_data
-            else Notice("The practice bank's data is made up. What you type is still sent.")
-        )
+        parts = _SENT if has_bank(options) else _SENT_WITH_NO_BANK
+        sent = (beside(Icon("arrow-right", "muted"), Label(each, wrap=True)) for each in parts)
+        if not has_bank(options):
+            whose = Notice("A tool's result can hold anything that the tool can read.", "warning")
+        elif options.workspace == "own":
+            whose = Notice("This workspace holds your real accounts.", "warning")
+        else:
+            whose = Notice("The practice bank's data is made up. What you type is still sent.")
         terms = Label(
             "Their terms decide how long they keep it. The model still cannot approve anything. "
             "You are asked once for this recipient in this workspace.",

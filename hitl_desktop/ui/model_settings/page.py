@@ -24,6 +24,7 @@ _TITLES: dict[Source, str] = {
     "compatible": "Other server",
     "hosted": "Hosted",
 }
+_OWN: tuple[Source, ...] = ("offline", "local")
 _NO_KEYRING = (
     "No system keyring took the key, so it lasts only until the app closes. To keep it, unlock or "
     "install a keyring, or set the provider's environment variable."
@@ -35,6 +36,7 @@ class ModelPage(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
         self._settings = settings = ModelSettings(workspace)
         self._in_use: ModelInUse | None = None
         self._test_task: asyncio.Task[None] | None = None
@@ -75,7 +77,10 @@ class ModelPage(QWidget):
             self._panels[source].edited.connect(self._forget_outcome)
             self._panels[source].switched.connect(self._show_in_use)
         group.buttonToggled.connect(self._show_chosen_source)
-        self._choices["offline"].setChecked(True)
+        self._has_own = workspace.options.application.has_assistants
+        for source in _OWN:
+            self._choices[source].setVisible(self._has_own)
+        self._choices["offline" if self._has_own else "hosted"].setChecked(True)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -88,6 +93,10 @@ class ModelPage(QWidget):
             self._name.setText("No usable model is set")
             self._outcome.say(str(error), "danger")
             return
+        if self._workspace.lacks_model:
+            self._name.setText("No model is chosen")
+            self._place.setText("The assistant cannot answer until you choose one")
+            return
         start(self, self._show_place(), replacing="place", on_error=self._show_no_place)
         if in_use == self._in_use and not refill:
             return  # What the person has half typed stays.
@@ -95,8 +104,9 @@ class ModelPage(QWidget):
         name = setup.model or title_of(in_use.name)
         self._name.setText(f"In use: {name}")
         self._place.setText("Checking where chats go…")
-        self._panels[setup.source].fill(setup)
-        self._choices[setup.source].setChecked(True)
+        if self._has_own or setup.source not in _OWN:
+            self._panels[setup.source].fill(setup)
+            self._choices[setup.source].setChecked(True)
         self._forget_outcome()
 
     async def _show_place(self) -> None:
@@ -111,7 +121,7 @@ class ModelPage(QWidget):
         self._source = next(s for s, choice in self._choices.items() if choice.isChecked())
         self._panels[self._source].show()
         self._below_ollama.setVisible(self._source == "ollama")
-        self._test.setVisible(self._source not in ("offline", "local"))
+        self._test.setVisible(self._source not in _OWN)
         self._forget_outcome()
 
     def _forget_outcome(self) -> None:

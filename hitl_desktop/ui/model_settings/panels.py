@@ -136,7 +136,7 @@ class HostedPanel(_KeyedPanel):
         form.addRow(Label("Model", tone="muted"), self._model)
         form.addRow(Label("API key", tone="muted"), self._key_row)
         about = (
-            "The provider gets your messages and the bank data that the assistant looks up; the "
+            "The provider gets your messages and all that the assistant looks up; the "
             "app asks before it first sends any. The key goes into your system's keyring."
         )
         self.setLayout(column(Label(about, tone="muted", wrap=True), form, spacing=12))

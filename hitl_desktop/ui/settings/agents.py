@@ -21,9 +21,10 @@ _WHAT_IT_SEES = (
     "An agent can read your accounts and their numbers, balances, every transaction, your payees, "
     "bills and standing orders. It may send what it reads to its maker. Each read is logged."
 )
+_NO_BANK = "Outside agents can use only the MCP servers that you offer them, under Outside tools."
 _ANY_PROGRAM = "This holds for any program that runs as you, since the app cannot tell them apart."
 _WINDOW_ONLY = (
-    "The command line, Python and HTTP then cannot approve or restore, and every payment that "
+    "The command line, Python and HTTP then cannot approve or restore, and every risky call that "
     "they ask for pauses. Keep this on if an agent can run commands on this computer."
 )
 _TURNS_WINDOW_ONLY_ON = "Only the window will then approve, since an agent may also run commands."
@@ -44,7 +45,9 @@ class AgentsPage(QWidget):
         self._allowed.clicked.connect(lambda on: self._apply(self._allow(on)))
         self._window_only.clicked.connect(lambda on: self._apply(self._restrict(on)))
         consent = column(self._allowed, _meaning(_WHAT_IT_SEES), spacing=2)
-        if workspace.name == "practice":
+        if not context.has_bank:
+            consent = column(Label(_NO_BANK, "strong", wrap=True))
+        elif workspace.name == "practice":
             consent = column(Label("The practice bank is always open to outside agents.", "strong"))
         approvers = [column(self._window_only, _meaning(_WINDOW_ONLY), spacing=2)]
         if workspace.name == "own":

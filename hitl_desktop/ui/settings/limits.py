@@ -21,6 +21,7 @@ from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, Label, named
 
 _FIELD_PX = 140
+_EXPIRY = "How long a new request waits for your decision."
 _RISK = "Up to these limits, a mistaken or tricked model can pay a trusted payee without asking."
 _REAL_MONEY = (
     "Payments from your real accounts always ask, whatever the limits. Here they only add a "
@@ -34,7 +35,7 @@ class LimitsCard(Card):
         self._is_practice = context.workspace.name == "practice"
         self._stored: tuple[Limits, int] | None = None
         self._threshold, self._daily_limit = line_edit("Threshold"), line_edit("Daily limit")
-        self._expiry = named(QSpinBox(minimum=1, maximum=MAX_EXPIRY_DAYS), "Expiry in days")
+        self._expiry = _days_field()
         self._outcome = Notice()
         self._discard = Button("Discard changes", self._discard_changes, "quiet")
         self._save = Button("Save limits", self._start_saving, "primary")
@@ -48,7 +49,7 @@ class LimitsCard(Card):
                 self._daily_limit,
             ),
             divider(),
-            setting("Expiry", "How long a new request waits for your decision.", self._expiry),
+            setting("Expiry", _EXPIRY, self._expiry),
             self._outcome,
             row(STRETCH, self._discard, self._save),
             spacing=12,
@@ -79,7 +80,6 @@ class LimitsCard(Card):
 
     def _edited(self) -> None:
         self._outcome.say("")
-        self._expiry.setSuffix(" day" if self._expiry.value() == 1 else " days")
         typed = self._threshold.text(), self._daily_limit.text(), self._expiry.value()
         changed = self._stored is not None and typed != self._as_typed(*self._stored)
         self._save.setEnabled(changed)
@@ -126,6 +126,35 @@ class LimitsCard(Card):
     def _shown(self, amount: Decimal) -> str:
         money = Money.from_decimal(amount, PRACTICE_CURRENCY)
         return format_money(money) if self._is_practice else format_number(money)
+
+
+class ExpiryCard(Card):
+    """The one limit that is left with no bank."""
+
+    def __init__(self, context: Context) -> None:
+        self._inbox, self._days, self._stored = Inbox(context.workspace), _days_field(), 0
+        self._save = Button("Save", lambda: start(self, self._store()), "primary")
+        super().__init__(row(setting("Expiry", _EXPIRY, self._days), self._save, grows=0))
+        self._days.valueChanged.connect(self._edited)
+        context.watch(self, self._load)
+
+    async def _load(self) -> None:
+        if (days := await self._inbox.expiry_days()) != self._stored:
+            self._stored = days
+            self._days.setValue(days)
+            self._edited()
+
+    async def _store(self) -> None:
+        await self._inbox.set_expiry_days(self._days.value())
+
+    def _edited(self) -> None:
+        self._save.setVisible(self._days.value() != self._stored)
+
+
+def _days_field() -> QSpinBox:
+    field = named(QSpinBox(minimum=1, maximum=MAX_EXPIRY_DAYS, suffix=" day"), "Expiry in days")
+    field.valueChanged.connect(lambda days: field.setSuffix(" day" if days == 1 else " days"))
+    return field
 
 
 def setting(name: str, meaning: str, field: QWidget) -> QWidget:

@@ -11,7 +11,7 @@ from hitl_desktop.ui.kit.text import Label, named
 from hitl_desktop.ui.settings import allowances
 from hitl_desktop.ui.settings.agents import AgentsPage
 from hitl_desktop.ui.settings.backups import BackupsPage
-from hitl_desktop.ui.settings.limits import LimitsCard, setting
+from hitl_desktop.ui.settings.limits import ExpiryCard, LimitsCard, setting
 
 _THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
 _MAX_WIDTH_PX = 760
@@ -23,18 +23,19 @@ class SettingsPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__("Settings")
         self._context = context
-        self._unbuilt = dict(enumerate(_TABS.values()))
+        self._titles = [each for each in _TABS if context.has_bank or each != "Backups"]
+        self._unbuilt = dict(enumerate(_TABS[each] for each in self._titles))
         self.tabs = named(QTabWidget(), "Settings")
         self.tabs.tabBar().setAccessibleName("Parts of the settings")
-        self._holders = [column() for _ in _TABS]
-        for title, holder in zip(_TABS, self._holders, strict=True):
+        self._holders = [column() for _ in self._titles]
+        for title, holder in zip(self._titles, self._holders, strict=True):
             self.tabs.addTab(boxed(holder), title)
         self.body.addWidget(self.tabs)
         self.tabs.currentChanged.connect(self._build)
         self._build(0)
 
     def show_tab(self, title: str) -> None:
-        self.tabs.setCurrentIndex(list(_TABS).index(title))
+        self.tabs.setCurrentIndex(self._titles.index(title))
 
     def _build(self, position: int) -> None:
         if build := self._unbuilt.pop(position, None):
@@ -47,6 +48,8 @@ class SettingsPage(Page):
 
 
 def _general(context: Context) -> QWidget:
+    if not context.has_bank:
+        return boxed(column(ExpiryCard(context), _appearance(context), STRETCH, spacing=12))
     whose = "the practice bank" if context.workspace.name == "practice" else "your own accounts"
     return boxed(
         column(

@@ -11,11 +11,9 @@ from hitl_desktop.ui.kit.dialogs import Dialog
 from hitl_desktop.ui.kit.markdown import style_tables
 from hitl_desktop.ui.kit.text import Button
 
-_FIRST_PAGE = "using.md"
-
 
 class Guide(Dialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, first_page: str) -> None:
         super().__init__(parent, "User guide")
         self.heading.hide()  # Each page has its own.
         self.page = QTextBrowser(openLinks=False)
@@ -28,7 +26,7 @@ class Guide(Dialog):
         self.buttons.insertWidget(0, self._back)
         self.add_close()
         self.resize(820, min(720, parent.screen().availableSize().height() - 60))
-        self._draw(_FIRST_PAGE)
+        self._draw(first_page)
 
     def follow(self, link: QUrl) -> None:
         if link.scheme() == "https":
@@ -62,9 +60,9 @@ class Guide(Dialog):
         document.size()  # Lays out the whole page now, so that it can be scrolled at once.
 
 
-def show_guide(window: QWidget) -> None:
+def show_guide(window: QWidget, first_page: str = "using.md") -> None:
     """It is not modal, so that the person can read and try at the same time."""
-    guide = window.findChild(Guide) or Guide(window)
+    guide = window.findChild(Guide) or Guide(window, first_page)
     guide.show()
     guide.activateWindow()
 

@@ -16,6 +16,7 @@ from PySide6.QtNetwork import QLocalServer, QLocalSocket
 from shiboken6 import isValid
 
 from hitl_desktop.app.agent_calls import AgentCalls, Call, refused
+from hitl_desktop.bank.application import has_bank
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.settings import Settings
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, RAISE_WINDOW, STARTING, window_address
@@ -51,6 +52,10 @@ def dropped_options(options: Options, running: QLocalSocket) -> list[str]:
     plain = Options(application=options.application, data_dir=options.data_dir, workspace=last)
     plain = replace(plain, via=options.via, at_terminal=options.at_terminal)
     asked = {name: value for name, value in vars(options).items() if value != getattr(plain, name)}
+    if not has_bank(options):
+        asked["bank"] = False
+    if options.application.instructions != type(options.application)().instructions:
+        asked["instructions"] = options.application.instructions
     has = {}
     if asked and (running.canReadLine() or running.waitForReadyRead(_ANSWER_MS)):
         with suppress(ValueError):
@@ -61,6 +66,8 @@ def dropped_options(options: Options, running: QLocalSocket) -> list[str]:
 def _in_use(workspace: Workspace) -> bytes:
     """The options that can be compared between processes. Functions, such as tools, cannot."""
     plain = {k: v for k, v in vars(workspace.options).items() if isinstance(v, str | bool)}
+    plain["bank"] = has_bank(workspace.options)
+    plain["instructions"] = workspace.options.application.instructions
     with suppress(HitlError):
         plain["model"] = workspace.models.for_new_run().name
     return json.dumps(plain).encode() + b"\n"

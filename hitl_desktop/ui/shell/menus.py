@@ -19,14 +19,14 @@ from hitl_desktop.ui.kit.dialogs import show_error, show_message
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import action
 from hitl_desktop.ui.shell.guide import show_guide
-from hitl_desktop.ui.shell.screens import SCREENS
+from hitl_desktop.ui.shell.screens import screens
 from hitl_desktop.ui.shell.workspace_window import WorkspaceWindow
 
 Key = QKeySequence.StandardKey
 
+_OF_THE_BANK = "A banking assistant that can never move money on its own say-so. "
 _ABOUT = (
-    "A banking assistant that can never move money on its own say-so. A risky call waits, across "
-    "restarts, until you approve exactly what it will do.\n\n"
+    "A risky call waits, across restarts, until you approve exactly what it will do.\n\n"
     "MIT licence. It uses Qt and PySide6 under the LGPL, version 3."
 )
 
@@ -96,6 +96,8 @@ def _file_menu(window: WorkspaceWindow) -> list[QAction | None]:
     settings.setMenuRole(QAction.MenuRole.PreferencesRole)
     leave = action(window, "Quit", window.close, "Ctrl+Q")
     leave.setMenuRole(QAction.MenuRole.QuitRole)
+    if not window.has_bank:
+        return [settings, leave]
     command = partial(_command, window)
     return [
         action(
@@ -121,7 +123,7 @@ def _edit_menu(window: WorkspaceWindow) -> list[QAction | None]:
     def paste() -> None:
         # A spreadsheet or a word processor offers a picture of the text that it copies.
         data = _clipboard()
-        if has_files(data) and (data.hasUrls() or not data.hasText()):
+        if window.has_bank and has_files(data) and (data.hasUrls() or not data.hasText()):
             open_data(window, data)
         else:
             on_focused("paste")()
@@ -161,10 +163,12 @@ def _chat_menu(window: WorkspaceWindow) -> list[QAction | None]:
 
 
 def _view_menu(window: WorkspaceWindow) -> list[QAction | None]:
-    screens = [
+    shown: list[QAction | None] = [
         action(window, screen.title, partial(window.show_screen, screen.name), f"Ctrl+{number}")
-        for number, screen in enumerate(SCREENS, start=1)
+        for number, screen in enumerate(screens(bank=window.has_bank), start=1)
     ]
+    if not window.has_bank:
+        return shown
     workspaces = [
         action(
             window, f"{title} workspace", partial(window.switch_to, name), f"Ctrl+Shift+{title[0]}"
@@ -173,13 +177,16 @@ def _view_menu(window: WorkspaceWindow) -> list[QAction | None]:
     ]
     for each in workspaces:
         each.setEnabled(window.can_switch)
-    return [*screens, None, *workspaces]
+    return [*shown, None, *workspaces]
 
 
 def _help_menu(window: WorkspaceWindow) -> list[QAction | None]:
     title = f"HITL Desktop {VERSION}"
-    about = action(window, "About HITL Desktop", lambda: show_message(window, title, _ABOUT))
+    text = _OF_THE_BANK + _ABOUT if window.has_bank else _ABOUT
+    about = action(window, "About HITL Desktop", lambda: show_message(window, title, text))
     about.setMenuRole(QAction.MenuRole.AboutRole)
+    if not window.has_bank:
+        return [action(window, "User guide", partial(show_guide, window, "tools.md"), "F1"), about]
     return [
         action(window, "User guide", partial(show_guide, window), "F1"),
         action(window, "Guided demo", partial(_launch_demo, window)),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy
 
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_NAMES, WORKSPACE_TITLES, WorkspaceName
@@ -26,7 +26,7 @@ from hitl_desktop.ui.kit.text import (
     tooltip,
 )
 from hitl_desktop.ui.kit.theme import set_style
-from hitl_desktop.ui.shell.screens import SCREENS
+from hitl_desktop.ui.shell.screens import screens
 from hitl_desktop.ui.shell.side_list import Entry, SideList, paint_badge
 
 _WORKSPACE_NOTES = {"practice": "A practice bank, with play money", "own": "Your real accounts"}
@@ -65,7 +65,8 @@ class Sidebar(QFrame):
         self.screens = SideList("Screens")
         self.chats = SideList("Chats")
         self._model = Tile("", "", lambda: context.show_settings("Model"))
-        self._switches = {name: WorkspaceButton(name) for name in WORKSPACE_NAMES}
+        self._listed = screens(bank=context.has_bank)
+        self._switches = {n: WorkspaceButton(n) for n in WORKSPACE_NAMES if context.has_bank}
 
         chats_title = row(
             Label("Chats", "small", "muted"),
@@ -73,10 +74,8 @@ class Sidebar(QFrame):
             icon_button("plus", "New chat", lambda: context.open_chat(None), "sidebar"),
         )
         chats_title.setContentsMargins(10, 6, 0, 0)
-        note = ElidedLabel(_WORKSPACE_NOTES[context.workspace.name], "small", "muted")
-        note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        note.setContentsMargins(0, 3, 0, 8)
-        top = (self._switcher(can_switch), note, self.screens, chats_title)
+        head = self._workspaces(can_switch) if context.has_bank else _name_plate()
+        top = (head, self.screens, chats_title)
         layout = column(*top, self.chats, self._model, spacing=2, margin=10)
         layout.setStretchFactor(self.chats, 1)
         self.setLayout(layout)
@@ -93,7 +92,7 @@ class Sidebar(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.setFixedWidth(chars_px(self, _WIDTH_CHARS))
-        self.screens.setFixedHeight(self.screens.sizeHintForRow(0) * len(SCREENS))
+        self.screens.setFixedHeight(self.screens.sizeHintForRow(0) * len(self._listed))
         self.count_elsewhere()
 
     def count_elsewhere(self) -> None:
@@ -107,7 +106,7 @@ class Sidebar(QFrame):
                 other = replace(options, workspace=name, lock_wait_s=0)
                 button.set_waiting(await count_waiting(other))
 
-    def _switcher(self, can_switch: bool) -> QFrame:
+    def _workspaces(self, can_switch: bool) -> QLayout:
         for name, button in self._switches.items():
             is_open = name == self._context.workspace.name
             set_style(button, open=is_open)
@@ -118,7 +117,10 @@ class Sidebar(QFrame):
         switcher = QFrame()
         switcher.setObjectName("switcher")
         switcher.setLayout(row(*self._switches.values(), spacing=2, margin=3))
-        return switcher
+        note = ElidedLabel(_WORKSPACE_NOTES[self._context.workspace.name], "small", "muted")
+        note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        note.setContentsMargins(0, 3, 0, 8)
+        return column(switcher, note, spacing=2)
 
     def _show_model(self, *_: object) -> None:
         try:
@@ -127,7 +129,9 @@ class Sidebar(QFrame):
             name, note = "No model", str(error)
         else:
             note = "Language model"
-            if name == OFFLINE:
+            if self._context.workspace.lacks_model:
+                name, note = "No model", "Choose one in Settings"
+            elif name == OFFLINE:
                 note = "Not a language model"
             elif self._context.workspace.models.is_scripted:
                 note = "Scripted, not a language model"
@@ -136,7 +140,10 @@ class Sidebar(QFrame):
     def _show_waiting(self) -> None:
         count = len(self._context.waiting)
         self.screens.set_entries(
-            [Entry(s.name, s.title, s.name, count if s.name == "inbox" else 0) for s in SCREENS]
+            [
+                Entry(s.name, s.title, s.name, count if s.name == "inbox" else 0)
+                for s in self._listed
+            ]
         )
 
     async def _load_chats(self) -> None:
@@ -148,3 +155,8 @@ class Sidebar(QFrame):
     def _offer_chat_menu(self, at: QPoint) -> None:
         if chat := self.chats.entry_at(self.chats.indexAt(at)):
             offer_chat_menu(self._context, chat.key, self.chats.mapToGlobal(at))
+
+
+def _name_plate() -> QLayout:
+    note = ElidedLabel("Risky calls wait for you", "small", "muted")
+    return column(Label("HITL Desktop", "heading"), note, spacing=0, margin=(10, 4, 0, 12))

@@ -10,7 +10,7 @@ from hitl_desktop.ui.shell.workspace_window import WorkspaceWindow
 class MainWindow(WorkspaceWindow):
     def __init__(self, options: Options, *, can_switch: bool = True) -> None:
         super().__init__(options, can_switch=can_switch)
-        self.setAcceptDrops(True)
+        self.setAcceptDrops(self.has_bank)
         add_menus(self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -34,9 +34,12 @@ class WorkspaceView(QWidget):
         self.sidebar = Sidebar(self.context, can_switch=can_switch)
         self._stack = QStackedWidget()
         self._built: dict[str, QWidget] = {}
-        self.due = DueBanner(self.context)
-        self.backing_up = BackupBanner(self.context)
-        main = column(self.backing_up, self.due, self._stack, spacing=0, grows=2)
+        main = column(self._stack, spacing=0, grows=0)
+        if self.context.has_bank:
+            self.due = DueBanner(self.context)
+            self.backing_up = BackupBanner(self.context)
+            main.insertWidget(0, self.backing_up)
+            main.insertWidget(1, self.due)
         self.setLayout(row(self.sidebar, main, spacing=0))
         self.chat = cast(ChatPage, self._screen("chat")).chat
         self.chat.conversation_changed.connect(self._mark_chat)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
+from hitl_desktop.bank.application import has_bank
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WORKSPACE_TITLES, WorkspaceName
 from hitl_desktop.core.settings import Settings
@@ -32,7 +33,8 @@ class WorkspaceWindow(QMainWindow):
     def __init__(self, options: Options, *, can_switch: bool = True) -> None:
         super().__init__()
         self.closed = asyncio.Event()
-        self.can_switch = can_switch
+        self.has_bank = has_bank(options)
+        self.can_switch = can_switch and self.has_bank
         self.tray = Tray(self)
         self._options = options
         self._held: AsyncExitStack | None = None
@@ -145,7 +147,7 @@ class WorkspaceWindow(QMainWindow):
         theme().apply(workspace=name)
         self.view = WorkspaceView(workspace, self)
         self.setCentralWidget(self.view)
-        self.setWindowTitle(WORKSPACE_TITLES[name])
+        self.setWindowTitle(WORKSPACE_TITLES[name] if self.has_bank else "HITL Desktop")
         context, requests = self.context, self.view.requests
         context.waiting_changed.connect(lambda: self.tray.set_waiting(len(context.waiting)))
         requests.arrived_unseen.connect(self._announce)
@@ -155,10 +157,11 @@ class WorkspaceWindow(QMainWindow):
             requests.opening.disconnect(self.show)
         self.view.fill(can_switch=self.can_switch)
         self.view.sidebar.switch_asked.connect(self.switch_to)
-        self.view.due.announced.connect(self._remind)
         self.view.chat.setFocus()
-        if Settings.load(options.data_dir).last_workspace != name:
-            self._remember(last_workspace=name)
+        if self.has_bank:
+            self.view.due.announced.connect(self._remind)
+            if Settings.load(options.data_dir).last_workspace != name:
+                self._remember(last_workspace=name)
 
     async def _release(self) -> None:
         if self._held is None:

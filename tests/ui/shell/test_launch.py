@@ -137,7 +137,7 @@ def test_a_damaged_workspace_is_named_and_the_other_can_be_opened(data_dir, monk
     [
         ("", None),
         ("model='offline'", None),
-        ("tools=[ping]", "tools"),
+        ("tools=[ping], bank=False, instructions='Be brief.'", "tools, bank, instructions"),
         (
             "workspace='own', model='local', api_base='http://localhost'",
             "workspace, model, api_base",
