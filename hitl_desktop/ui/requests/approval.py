@@ -10,6 +10,7 @@ from hitl_desktop.ui.kit.layout import STRETCH, Item, Notice, clear, column, div
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, Role, TextBlock, fits, named
 from hitl_desktop.ui.kit.theme import set_style
 from hitl_desktop.ui.requests import sections
+from hitl_desktop.ui.requests.allow import AllowChoice
 from hitl_desktop.ui.requests.base import MARGIN_PX, RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog
 from hitl_desktop.ui.requests.rows import Rows
@@ -33,6 +34,7 @@ class ApprovalDialog(RequestDialog):
     _assurance: QCheckBox | None = None
     _dangers_shown: tuple[tuple[str, str], ...] = ()
     _shows_call: bool | None = None
+    _allow: AllowChoice | None = None
 
     @property
     def _dangers(self) -> list[Finding]:
@@ -153,9 +155,15 @@ class ApprovalDialog(RequestDialog):
         share = _BUTTON_SHARE if self._is_worded else _OUTSIDE_BUTTON_SHARE
         is_whole = fits(self, self.headline, self.fitting_width() * share)
         label = self.headline if is_whole else self._short_label()
-        self.approve_button = Button(label, self.approve, "danger" if self._dangers else "primary")
+        if self.request.may_be_allowed:
+            self._allow = AllowChoice(self.request, self.context.now_ms)
+            self.options.addWidget(self._allow)
+        self.approve_button = Button(label, self._approve, "danger" if self._dangers else "primary")
         self.approve_button.setAccessibleName(self.headline)
         choices.addWidget(self.decider(self.approve_button))
+
+    def _approve(self) -> None:
+        self.approve(self._allow.span if self._allow else None)
 
 
 def _assurance_for(dangers: list[Finding]) -> str:

@@ -1,6 +1,7 @@
 """What all request dialogs share: nothing is decided by a key or click meant for something else."""
 
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
@@ -80,8 +81,8 @@ class RequestDialog(QDialog):
         self.reading = Reading(self.scroller, self.steps, self.show_more)
         self.reading.finished.connect(self.enable_deciders)
         self.problem = Notice(tone="danger")
-        self.above_choices, self._choices = column(), row()
-        footer = column(self.problem, self.above_choices, self._choices, spacing=10)
+        self.above_choices, self.options, self._choices = column(), column(), row()
+        footer = column(self.problem, self.above_choices, self.options, self._choices, spacing=10)
         footer.setContentsMargins(MARGIN_PX, 12, MARGIN_PX, 12)
         self._footer = panel("footer", footer)
         parts = (self.banner, self._header, self.scroller, self._footer)
@@ -142,9 +143,10 @@ class RequestDialog(QDialog):
         if self._armed:
             self.take_step(decision, self.problem.say)
 
-    def approve(self) -> None:
+    def approve(self, allow_for: timedelta | None = None) -> None:
         shown = self.request  # Its fingerprint, so that only what was on screen can run.
-        self.decide(lambda: self.context.assistant.approve(shown.id, shown.fingerprint))
+        approve = self.context.assistant.approve
+        self.decide(lambda: approve(shown.id, shown.fingerprint, allow_for=allow_for))
 
     def decline(self, reason: str) -> None:
         self.decide(lambda: self.context.assistant.decline(self.request.id, reason.strip() or None))
@@ -239,6 +241,7 @@ class RequestDialog(QDialog):
         self.draw_details(self._details)
         self._details.addStretch()
         if with_choices:
+            clear(self.options)
             clear(self._choices)
             (self.draw_choices if self.is_waiting else self._draw_aftermath)(self._choices)
 

@@ -59,7 +59,7 @@ def place_in_series(
         return ""
     total = " + ".join(map(format_money, totals((*before, own, *after))))
     place = f"{len(before) + 1} of {len(before) + len(after) + 1}"
-    return f"{place} · {total} in all" if total else place
+    return f"{place} · {total} in all" if own is not None else place
 
 
 def outcome(request: Request) -> str:
