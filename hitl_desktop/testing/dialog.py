@@ -47,9 +47,14 @@ class Dialog:
 
     def decline(self, reason: str = "") -> Run:
         __tracebackhide__ = True
-        widget = self._open_for("decline", "approval", "confirmation")
-        control(widget, "Reason for", QLineEdit).setText(reason)
-        click(widget, "Decline" if self.request.kind == "approval" else "No")
+        questions = ["question"] if "server_question" in self.request.reasons else []
+        widget = self._open_for("decline", "approval", "confirmation", *questions)
+        if not questions:
+            control(widget, "Reason for", QLineEdit).setText(reason)
+        name = "No" if self.request.kind == "confirmation" else "Decline"
+        approving = getattr(widget, "approve_button", None)  # The tool words it, in any way.
+        buttons = widget.findChildren(QAbstractButton)
+        press(next(e for e in buttons if e.isVisible() and e.text() == name and e is not approving))
         return self._decided()
 
     def answer(self, text: str) -> Run:
@@ -78,6 +83,8 @@ class Dialog:
             raise AssertionError(f"Cannot {deed} the {self.request.kind} {self.summary!r}. {why}")
         if not self.widget.is_waiting:
             raise AssertionError(f"Cannot {deed} {self!r}: it is {self.widget.request.status}.")
+        if deed != "decline" and self.widget.lacks_tool:
+            raise AssertionError(f"Cannot {deed}: the window has no tool {self.request.tool}.")
         return self.widget
 
     def _decided(self) -> Run:

@@ -1,4 +1,4 @@
-"""The pytest plugin. It has no hook or autouse fixture, and loads Qt only for a test that asks."""
+"""The pytest plugin. It has no autouse fixture, and loads Qt only for a test that asks."""
 
 import inspect
 import os
@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from hitl_desktop.testing.kit import Kit
 
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    """The first hook. It takes back pytest's plan to compile all of a plugin's package anew.
+
+    That would slow every suite that imports the app by half a second, for asserts that it lacks.
+    """
+    getattr(pluginmanager.rewrite_hook, "_must_rewrite", set()).discard("hitl_desktop")
 
 
 @pytest.fixture

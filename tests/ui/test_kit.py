@@ -9,6 +9,7 @@ from hitl_desktop import interrupt, tool
 from hitl_desktop.core.paths import default_data_dir
 from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
 from hitl_desktop.testing import ScriptedModel, tool_call
+from hitl_desktop.ui.shell.instance import raise_running_window
 
 
 class Note(BaseModel):
@@ -82,6 +83,10 @@ def test_a_restart_can_bring_a_changed_tool(hitl):
 
     app.restart(tools=[post])
     assert "tool_changed" in app.dialog().request.reasons
+    app.restart(tools=[])
+    with pytest.raises(AssertionError, match="the window has no tool post"):
+        app.dialog().approve()
+    assert raise_running_window(app.data_dir) is not None  # Outside agents reach it so too.
 
 
 def test_the_persons_folder_and_a_bad_script_are_refused(hitl, tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """`bank=False`: only the program's tools, in the window and from Python."""
 
 import re
-from contextlib import suppress
 
 import pytest
 from pydantic import BaseModel
@@ -9,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit
 
 from hitl_desktop import Assistant, Refusal, tool
+from hitl_desktop.app.agent_calls import AgentCalls, Call
 from hitl_desktop.testing import ScriptedModel, tool_call
 from hitl_desktop.testing.widgets import click, control, say, texts
 from hitl_desktop.ui.model_settings.consent import ConsentDialog
@@ -69,6 +69,8 @@ def test_the_window_has_only_the_programs_tools_screens_and_words(hitl):
     assert faults(window) == []
     assert not window.acceptDrops()
     assert sql(app.data_dir, "SELECT * FROM account") == []
+    asked = Call(workspace="practice", agent="a", tool="get_balance", arguments="{}")
+    assert hitl.wait(AgentCalls(window.context.workspace).answer(asked))["code"] == "unknown_tool"
 
 
 def test_with_no_model_it_says_so_and_a_hosted_one_needs_consent(hitl, litellm, monkeypatch):
@@ -122,8 +124,8 @@ async def test_the_bank_pays_nothing_on_a_yes_to_a_programs_tool_of_its_name(dat
         (request,) = (await theirs.ask("Give Alice five")).pending
     async with open_app(data_dir, ScriptedModel()) as app:
         assert [each.id for each in await app.pending()] == [request.id]
-        with suppress(Refusal):
-            await app.approve(request.id, request.fingerprint)
+        run = await app.approve(request.id, request.fingerprint)
+        assert [each.status for each in run.receipts] == ["rejected"]
         assert await app.balance() == 12_000
 
 
