@@ -6,6 +6,7 @@ from typing import Any
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.services.audit_log import AuditEntry
+from hitl_desktop.engine.services.gist import gist
 from hitl_desktop.ui.kit.formats import format_money, words
 
 _UNTOLD = frozenset(
@@ -43,8 +44,8 @@ def summary(entry: AuditEntry) -> str:
         if isinstance(call, dict):
             del told["details"]
             arguments = call.get("arguments")  # Of a Python or MCP tool, beside its definition.
-            parts += _pairs(arguments if isinstance(arguments, dict) else call)
-    return " · ".join(parts + _pairs(told))
+            parts += [gist(arguments)] if isinstance(arguments, dict) else _pairs(call)
+    return " · ".join(filter(None, parts + _pairs(told)))
 
 
 def _payment(details: Any) -> str | None:

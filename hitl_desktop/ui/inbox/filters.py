@@ -20,17 +20,22 @@ class FilterBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.search = line_edit("Search requests", placeholder="Tool, argument, name or amount")
+        self.search = line_edit(
+            "Search requests", placeholder="Search a tool, argument, name or amount"
+        )
         self.search.setMaxLength(_MAX_SEARCH_CHARS)
         self._agents: list[str] = []
-        self._origin = combo_box("Asked by", width_chars=16)
+        self._origin = combo_box("Asked by", width_chars=8)
         for origin, title in _ORIGINS.items():
             self._origin.addItem(title, origin)
-        self._outcome = combo_box("Outcome", width_chars=11)
+        self._outcome = combo_box("Outcome", width_chars=8)
         self._outcome.addItem("Any outcome", None)
         for outcome in sorted([ALLOWED, *OUTCOME_TONES]):
             self._outcome.addItem(words(outcome), outcome)
-        self.setLayout(row(self.search, self._origin, self._outcome, grows=0))
+        bar = row()
+        for field, share in ((self.search, 9), (self._origin, 4), (self._outcome, 3)):
+            bar.addWidget(field, share)
+        self.setLayout(bar)
         self.search.textChanged.connect(self.edited)
         self._origin.currentIndexChanged.connect(self.edited)
         self._outcome.currentIndexChanged.connect(self.edited)

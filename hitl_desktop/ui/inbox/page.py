@@ -18,7 +18,6 @@ from hitl_desktop.ui.kit.tables import Column, Table
 from hitl_desktop.ui.kit.tasks import give_way
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label, action, icon_button
 from hitl_desktop.ui.requests.wording import KIND_ICONS, OUTCOME_TONES
-from hitl_desktop.ui.settings.allowances import TAB
 
 _AGE_TICK_MS = 30_000
 _MAX_CARDS = 20
@@ -26,12 +25,12 @@ _CARDS_AT_ONCE = 4
 _TONES = {**OUTCOME_TONES, ALLOWED: OUTCOME_TONES["approved"]}
 _DECIDED: tuple[Column[Listed], ...] = (
     Column("Request", lambda r: " · ".join(filter(None, (headline(r), r.gist)))),
-    Column("Asked by", lambda r: asker(r.origin), 18),
+    Column("Asked by", lambda r: asker(r.origin), 20),
     Column("Outcome", lambda r: words(r.outcome), 8, tone=lambda r: _TONES[r.outcome]),
     Column(
         "When",
         lambda r: format_time(r.decided_ms or 0),
-        19,
+        18,
         tone=lambda _: "muted",
         hide_below_px=720,
     ),
@@ -42,7 +41,9 @@ class InboxPage(Page):
     """It decides nothing itself: every request opens its own dialog."""
 
     def __init__(self, context: Context) -> None:
-        super().__init__("Inbox", "Requests from your chats and from outside agents, oldest first.")
+        super().__init__(
+            "Inbox", "Requests from all chats and agents. You decide them one at a time."
+        )
         self._context = context
         self._drawn: object = None
         self._matching = EVERYTHING
@@ -60,10 +61,12 @@ class InboxPage(Page):
         self._trace = Button("Trace", self._trace_selected, icon="trace")
         decided_title = row(self._decided_title, STRETCH, self._trace, self._open)
         decided_title.setContentsMargins(0, 8, 0, 0)
-        self._waiting = boxed(column(self._waiting_title, self._card_list))
-        lists = column(self._filters, self._waiting, decided_title, self.decided)
-        lists.setStretch(1, 3)
-        lists.setStretch(3, 2)
+        self._waiting_title.setContentsMargins(0, 6, 0, 0)
+        lists = column(
+            self._filters, self._waiting_title, self._card_list, decided_title, self.decided
+        )
+        lists.setStretch(2, 3)
+        lists.setStretch(4, 2)
         self._lists = boxed(lists)
         self._empty = EmptyState(
             "inbox",
@@ -77,7 +80,7 @@ class InboxPage(Page):
         self._lists.hide()
         self._empty.hide()
 
-        self._allowed = Button("", lambda: context.show_settings(TAB), "link")
+        self._allowed = Button("", lambda: context.show_settings("Outside tools"), "link")
         self.tools.addWidget(self._allowed)
         self._allowed.hide()
 
@@ -112,7 +115,8 @@ class InboxPage(Page):
         )
         self._lists.setVisible(bool(waiting or decided or is_narrowed))
         self._empty.setVisible(self._lists.isHidden())
-        self._waiting.setVisible(matching.outcome is None)
+        for each in (self._waiting_title, self._card_list):
+            each.setVisible(matching.outcome is None)
         none = "No waiting request matches." if is_narrowed else "Nothing is waiting for you."
         await self._show_waiting(waiting, oldest, none)
 
@@ -147,7 +151,7 @@ class InboxPage(Page):
     def _card(self, request: Listed, now_ms: int) -> QWidget:
         context, summary = self._context, headline(request)
         expires_soon = request.expires_ms - now_ms < DAY_MS
-        when = Label(timing(request, now_ms), "small", "warning" if expires_soon else "muted")
+        when = ElidedLabel(timing(request, now_ms), "small", "warning" if expires_soon else "muted")
         lines = column(ElidedLabel(summary, "strong"), spacing=1)
         if request.gist:
             lines.addWidget(ElidedLabel(request.gist, "mono"))

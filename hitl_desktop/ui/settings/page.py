@@ -8,8 +8,8 @@ from hitl_desktop.ui.kit.dialogs import show_error
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, column, row, scrolling
 from hitl_desktop.ui.kit.page import Page
 from hitl_desktop.ui.kit.text import Label, named
-from hitl_desktop.ui.settings import allowances
 from hitl_desktop.ui.settings.agents import AgentsPage
+from hitl_desktop.ui.settings.allowances import AllowancesCard
 from hitl_desktop.ui.settings.backups import BackupsPage
 from hitl_desktop.ui.settings.limits import ExpiryCard, LimitsCard, setting
 
@@ -87,7 +87,7 @@ def _model(context: Context) -> QWidget:
 def _mcp_servers(context: Context) -> QWidget:
     from hitl_desktop.ui.mcp_servers.page import McpServersPage
 
-    return McpServersPage(context)
+    return boxed(column(AllowancesCard(context), McpServersPage(context), spacing=12, grows=1))
 
 
 def _backups(context: Context) -> QWidget:
@@ -102,6 +102,5 @@ _TABS: dict[str, Callable[[Context], QWidget]] = {
     "Model": _model,
     "Backups": _backups,
     "Outside tools": _mcp_servers,
-    allowances.TAB: allowances.AllowancesPage,
     "Outside agents": AgentsPage,
 }
