@@ -10,16 +10,17 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 from sqlmodel import col, select
 
+from hitl_desktop.app.agent_declines import refuse_if_declined
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
-from hitl_desktop.core.clock import MINUTE_MS
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.paths import WORKSPACE_TITLES, WorkspaceName
 from hitl_desktop.core.text import plain_line, storable
-from hitl_desktop.engine.approvals import audit, requests
+from hitl_desktop.engine.approvals import allowances, audit, requests
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.tables import RequestRow
 from hitl_desktop.engine.loop import recovery, runs
 from hitl_desktop.engine.loop.arguments import parse_arguments, schema_for_model
+from hitl_desktop.engine.loop.calls import Next
 from hitl_desktop.engine.loop.journal import Transaction, text_for_model
 from hitl_desktop.engine.loop.mcp_callers import ORIGIN_PREFIX, Access
 from hitl_desktop.engine.loop.outcomes import Action, NeedsApproval, Proceed, Result
@@ -34,7 +35,6 @@ STATUS_TOOL = "request_status"
 MAX_WAIT_SECONDS = 3600
 MAX_WAITING = 10
 MAX_CALLS_A_MINUTE = 600
-DECLINED_FOR_MS = 10 * MINUTE_MS
 
 _NOT_SERVED = ("ask_user", "user_approval")  # They would put the agent's words in our window.
 _MAX_NAME_CHARS = 40
@@ -85,8 +85,8 @@ class AgentCalls:
     async def answer(self, call: Call) -> Reply:
         try:
             self._admit(call)
-            reply, began = await self.workspace.loop.write(partial(self._take, call))
-            self._tell_listeners(at_once=began)
+            reply, step = await self.workspace.loop.begin(partial(self._take, call))
+            self._tell_listeners(at_once=step is not None)
             if call.tool == STATUS_TOOL and reply["status"] == "pending" and call.wait_seconds:
                 return await self._decided(reply["id"], call.wait_seconds)
         except HitlError as error:
@@ -108,8 +108,8 @@ class AgentCalls:
             raise Refusal("too_many", f"Over {times.maxlen} calls in a minute. Try again later.")
         times.append(now)
 
-    def _take(self, call: Call, transaction: Transaction) -> tuple[Reply, bool]:
-        """Also whether it began a run. Whatever does not is logged here, refusals too."""
+    def _take(self, call: Call, transaction: Transaction) -> tuple[Reply, Next | None]:
+        """With the next step of its run. A call that begins none is logged here, refusals too."""
         name = plain_line(storable(call.agent))[:_MAX_NAME_CHARS].strip() or "unnamed"
         actor = ORIGIN_PREFIX + name
         logged = {"tool": call.tool, "arguments": call.arguments}
@@ -120,10 +120,11 @@ class AgentCalls:
         except Refusal as refusal:
             reply, event = refused(refusal), "refused"
             logged["cause"] = str(refusal)
-        if event:
-            cut = {key: storable(text[:_MAX_LOGGED_CHARS]) for key, text in logged.items()}
-            audit.record(transaction.session, transaction.now_ms, actor, event, cut)
-        return reply, not event
+        if not isinstance(event, str):
+            return reply, event
+        cut = {key: storable(text[:_MAX_LOGGED_CHARS]) for key, text in logged.items()}
+        audit.record(transaction.session, transaction.now_ms, actor, event, cut)
+        return reply, None
 
     def _require_consent(self, transaction: Transaction) -> None:
         if self.workspace.name == "own" and not Access.load(transaction.session).agents_allowed:
@@ -133,7 +134,8 @@ class AgentCalls:
                 "do so in the HITL Desktop window, under Settings, Outside agents.",
             )
 
-    def _run(self, call: Call, origin: str, transaction: Transaction) -> tuple[Reply, str | None]:
+    def _run(self, call: Call, origin: str, transaction: Transaction) -> tuple[Reply, Next | str]:
+        """With its run's next step or, if it needs no run, its event for the log."""
         if call.tool == STATUS_TOOL:
             request_id = parse_arguments(_StatusArguments, call.arguments).id
             return _status(transaction, request_id), "read"
@@ -154,13 +156,14 @@ class AgentCalls:
             earlier = requests.of_run(transaction.session, request.run_id)
             if any(_is_same(each, tool.name, stored, action) for each in earlier):
                 return _status(transaction, request.id), "joined"
-        if action:
-            _refuse_if_declined(transaction, tool.name, action)
-        if len(waiting) >= MAX_WAITING:
-            raise Refusal("too_many", f"{MAX_WAITING} requests already wait for the person.")
+        if not (action and _is_allowed(transaction, tool.name, action)):
+            if action:
+                refuse_if_declined(transaction, tool.name, action)
+            if len(waiting) >= MAX_WAITING:
+                raise Refusal("too_many", f"{MAX_WAITING} requests already wait for the person.")
         text = f"An outside agent called {tool.name}"
-        run = runs.start_at_once(transaction, origin, text, tool.name, stored)
-        return _outcome(transaction, run), None
+        step = runs.start_at_once(transaction, origin, text, tool.name, stored)
+        return _outcome(transaction, step.run), step
 
     async def _decided(self, request_id: str, wait_seconds: float) -> Reply:
         def look(transaction: Transaction) -> Reply:
@@ -205,26 +208,10 @@ def _is_same(request: RequestRow, tool: str, given: dict[str, Any], action: Acti
     return request.tool == tool and request.arguments | unexplained == given | unexplained
 
 
-def _refuse_if_declined(transaction: Transaction, tool: str, action: Action) -> None:
-    recent = (
-        select(RequestRow)
-        .join(RunRow)
-        .where(_OF_AN_AGENT, col(RequestRow.status).in_(("declined", "edited")))
-        .where(col(RequestRow.decided_ms) > transaction.now_ms - DECLINED_FOR_MS)
-    )
-    targets = _targets(action.subject or tool, action.details)
-    for request in transaction.session.exec(recent):
-        if targets & _targets(request.subject or request.tool, request.details):
-            raise Refusal(
-                "already_declined",
-                "The person declined or changed a request like this in the last ten minutes. "
-                "Do not ask again unless they tell you to, after that time.",
-            )
-
-
-def _targets(subject: str, details: dict[str, Any]) -> set[str]:
-    """With the account, so that a declined bill cannot come back as a transfer or a payee."""
-    return set(filter(None, (subject, details.get("to_number"), details.get("number"))))
+def _is_allowed(transaction: Transaction, tool: str, action: Action) -> bool:
+    """Then it opens no dialog, so the limits that spare the person do not apply."""
+    call = fingerprint(tool, action.details)
+    return allowances.find(transaction.session, call, transaction.now_ms, agents=True) is not None
 
 
 def _status(transaction: Transaction, request_id: str) -> Reply:

@@ -70,4 +70,4 @@ def begin_next(transaction: Transaction) -> RunRow | None:
     record_step(session, schedule.row.id, "begun", transaction.now_ms, day)
     arguments = {"schedule_id": schedule.row.id, "day": day.isoformat()}
     text = f"Scheduled: {schedule.title}"
-    return runs.start_at_once(transaction, "schedule", text, TOOL, arguments)
+    return runs.start_at_once(transaction, "schedule", text, TOOL, arguments).run

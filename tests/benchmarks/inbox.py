@@ -38,9 +38,9 @@ async def fill(options):
     def add(t):
         for number in range(DECIDED + WAITING):
             given = {"command": f"make target{number}.o", "cwd": "/home/me/project"}
-            run = runs.start_at_once(t, f"agent:Agent {number % 8}", "Run it", "shell", given)
+            step = runs.start_at_once(t, f"agent:Agent {number % 8}", "Run it", "shell", given)
             if number < DECIDED:
-                (request,) = requests.of_run(t.session, run.id)
+                (request,) = requests.of_run(t.session, step.run.id)
                 decide(t, request.id, Decline(), options.person)
 
     async with Workspace.open(options) as workspace:

@@ -1,6 +1,7 @@
 """Outside agents reach only the servers that the person offers, and always through the gate."""
 
 import asyncio
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -10,6 +11,7 @@ from hitl_desktop.app.offered_tools import OfferedTools
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.services.access import set_access
+from hitl_desktop.engine.services.allowances import Allowances
 from hitl_desktop.engine.services.mcp_servers import McpServers
 from tests.faults.test_outside_agents import Agent, approve, refuses_elsewhere
 from tests.support.harness import ScriptedModel, call, open_app
@@ -42,6 +44,28 @@ async def test_no_permission_of_the_assistant_lets_an_agent_through(app, server)
     assert len(await app.audit.entries(event="performed")) == len(server.calls) == 3
     await servers.permit(await first_tool(servers), "off")
     assert (await agent("shop__pay"))["code"] == "unknown_tool"
+
+
+async def test_an_allowance_is_for_all_agents_or_for_the_assistant_and_never_both(app, server):
+    async def allow():
+        (request,) = await app.pending()
+        await app.approve(request.id, request.fingerprint, allow_for=timedelta(hours=1))
+
+    agent, another = Agent(app), Agent(app, "Another")
+    await app.ask("Pay")
+    await allow()
+    await agent("shop__pay")
+    await allow()
+    for amount in range(3):
+        await app.decline((await agent("shop__pay", amount=amount))["id"])
+        assert (await agent("shop__pay", amount=amount))["code"] == "already_declined"
+    assert (await agent("shop__pay", amount=9))["code"] == "already_declined"
+
+    told = await another.status(await another("shop__pay"), wait_seconds=30)
+    assert (told["status"], len(server.calls), await app.pending()) == ("completed", 3, [])
+    await McpServers(app.workspace).offer("shop", on=False)
+    (left,) = await Allowances(app.workspace).in_force()
+    assert (left.callers, left.uses) == ("assistant", 0)
 
 
 async def test_taking_the_offer_back_voids_only_the_agents_requests(app, server):

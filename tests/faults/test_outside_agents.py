@@ -172,6 +172,17 @@ async def test_a_declined_recipient_is_refused_for_ten_minutes_in_any_form(app, 
     assert (await agent("pay_bill", bill_id=bill.id))["status"] == "pending"
 
 
+async def test_a_typed_reason_lets_an_agent_ask_once_more_for_something_else(app, agent):
+    four, _ = await agent.send(4), await agent.send(5)
+    await app.decline(four["id"], "make it 6")
+    assert (await agent.send(4))["code"] == "already_declined"
+    six = await agent.send(6)
+    assert six["summary"] == "Send $6.00 to Alice"
+    assert (await agent.send(7))["code"] == "already_declined"
+    await app.decline(six["id"])
+    assert (await agent.send(8))["code"] == "already_declined"
+
+
 async def test_a_flood_of_requests_or_of_reads_is_refused(app, monkeypatch):
     monkeypatch.setattr("hitl_desktop.app.agent_calls.MAX_CALLS_A_MINUTE", MAX_WAITING + 2)
     agent = Agent(app)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -78,11 +78,28 @@ class Loop:
     async def drive(self, first: Callable[[Transaction], Next]) -> RunRow:
         """Commit `first`, then carry its run on until it rests, even if the caller goes away."""
         drive = _Drive()
-        task = asyncio.create_task(self._drive(drive, first))
-        drive.task = task
-        self._drives.append(drive)
-        task.add_done_callback(lambda _: self._drives.remove(drive))
-        return await asyncio.shield(task)
+        return await asyncio.shield(self._track(drive, self._drive(drive, first)))
+
+    async def begin(
+        self, first: Callable[[Transaction], tuple[T, Next | None]]
+    ) -> tuple[T, Next | None]:
+        """Commit `first`, and return at once. Any run that it began goes on by itself."""
+        drive = _Drive()
+
+        def claim(transaction: Transaction) -> tuple[T, Next | None]:
+            value, step = first(transaction)
+            drive.run = None if step is None or isinstance(step, Rest) else step.run
+            return value, step
+
+        async def go_on() -> None:
+            await asyncio.wait([committed])
+            drive.claimed.set()
+            if drive.run and not committed.exception() and (step := committed.result()[1]):
+                await self._carry_on(drive, step)
+
+        committed = asyncio.ensure_future(self.write(claim))
+        self._track(drive, go_on())
+        return await asyncio.shield(committed)
 
     async def resume(self, run_id: int) -> RunRow:
         def pick_up(transaction: Transaction) -> Next:
@@ -142,6 +159,12 @@ class Loop:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    def _track(self, drive: _Drive, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        task = drive.task = asyncio.create_task(work)
+        self._drives.append(drive)
+        task.add_done_callback(lambda _: self._drives.remove(drive))
+        return task
+
     async def _drive(self, drive: _Drive, first: Callable[[Transaction], Next]) -> RunRow:
         def claim(transaction: Transaction) -> Next:
             # A run is left behind when even its failure could not be stored, as on a full disk.
@@ -155,6 +178,9 @@ class Loop:
             step = await self.write(claim)
         finally:
             drive.claimed.set()
+        return await self._carry_on(drive, step)
+
+    async def _carry_on(self, drive: _Drive, step: Next) -> RunRow:
         while True:
             self.watcher.changed(step.run.conversation_id)
             if isinstance(step, Rest):

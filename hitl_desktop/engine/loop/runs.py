@@ -114,10 +114,13 @@ def ask_again(transaction: Transaction, request_id: str) -> Next:
 
 def start_at_once(
     transaction: Transaction, origin: str, text: str, tool: str, arguments: Mapping[str, Any]
-) -> RunRow:
-    """All in the caller's transaction, so that a kill leaves it done, paused or not begun."""
+) -> Next:
+    """In the caller's transaction, so that a kill leaves it done, paused or not begun.
+
+    Only an allowed call of an outside tool has a further step, which the loop must take.
+    """
     journal = _begin(transaction, None, text, None, origin)
-    return _call_at_once(journal, tool, arguments).run
+    return _call_at_once(journal, tool, arguments)
 
 
 def _call_at_once(

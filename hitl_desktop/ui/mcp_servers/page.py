@@ -81,7 +81,7 @@ class McpServersPage(QWidget):
     def _standing_card(self, tools: list[ServerTool]) -> Card:
         card = Card(Label("Standing permissions", "heading"))
         if not tools:
-            card.body.addWidget(Label("None. Every outside tool asks first.", tone="muted"))
+            card.body.addWidget(Label("None. No tool is set to run without asking.", tone="muted"))
         for tool in tools:
             title = f"{tool.name} on {tool.server}"
             revoke = Button("Revoke", partial(self._revoke, tool))

@@ -80,7 +80,7 @@ def test_a_rule_is_given_listed_and_revoked(window, server):
 
     until(lambda: not open_dialogs())
     click(page, "Revoke pay on shop")
-    sees(page, "None. Every outside tool asks first.")
+    sees(page, "None. No tool is set to run without asking.")
     assert wait(first_tool(McpServers(window.context.workspace))).mode == "ask"
 
 
