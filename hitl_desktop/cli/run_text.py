@@ -75,6 +75,8 @@ def _next_steps(request: Request, invocation: str) -> Iterator[str]:
         yield "Only the window may approve this. Open HITL Desktop to decide it."
     elif request.kind == "question":
         yield f"{invocation} answer {request.id} TEXT"
+        if request.is_servers_question:
+            yield f"{invocation} decline {request.id}"
     else:
         yield f"{invocation} approve {request.id} --fingerprint {request.fingerprint}"
         yield f"{invocation} decline {request.id}"

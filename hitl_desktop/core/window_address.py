@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hitl_desktop.core.errors import HitlError
 
-MAX_LINE_BYTES = 2**20
+MAX_LINE_BYTES = 4 * 2**20  # Room for the longest arguments, in any script.
 RAISE_WINDOW = b"raise\n"
 STARTING = b"starting\n"
 """The window's answer while it has no workspace open."""

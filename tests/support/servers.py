@@ -29,6 +29,9 @@ class FakeServer:
         script = Path(__file__).with_name("mcp_server.py")
         self.entry = {"command": sys.executable, "args": ["-I", str(script), str(folder)]}
 
+    def run_with(self, flag):
+        return self.entry | {"args": [*self.entry["args"], flag]}
+
     def offer(self, *tools):
         (self.folder / "tools.json").write_text(json.dumps(tools))
 

@@ -86,7 +86,9 @@ def plan(
         ):
             raise ApprovalVoid
         request = requests.find(journal.session, approval.request_id)
-        if tool.check and news_among(journal.findings(tool.name, request.details), request):
+        # "Run it again" answers a question, whose details are not the call's.
+        has_findings = tool.check and request.kind == "approval"
+        if has_findings and news_among(journal.findings(tool.name, request.details), request):
             raise NewFinding(request)
     elif isinstance(outcome, Ask) and outcome.kind == "confirmation":
         refuse_nagging(journal.requests(), call.turn_id)

@@ -155,7 +155,7 @@ def void_approvals(
     def applies(allowance: AllowanceRow) -> bool:
         return allowance.tool == tool and (allowance.for_agents or not agents_only)
 
-    cause = "access_changed" if agents_only else "tool_changed"
+    cause: allowances.Cause = "access_changed" if agents_only else "tool_changed"
     allowances.end_where(transaction.session, applies, cause, THE_APP, transaction.now_ms)
     for request in requests.waiting(transaction.session):
         if request.tool == tool and not external_effects.is_about_unknown_outcome(request):

@@ -27,6 +27,7 @@ from hitl_desktop.engine.models.keys import redact
 T = TypeVar("T")
 
 MAX_TOOLS = 500
+MAX_DEFINITION_CHARS = 200_000
 MAX_HELD_CALLS = 10
 _CAUSE_CHARS = 400
 _NAME_CHARS = 80
@@ -156,8 +157,10 @@ class Connection:
 
     def _listed(self, tool: types.Tool) -> Listed | None:
         given = {"name": tool.name, "text": tool.description or "", "schema": tool.input_schema}
+        if len(written := json.dumps(given)) > MAX_DEFINITION_CHARS:
+            return None
         try:
-            parse_object(json.dumps(given))  # For its limits of size and depth.
+            parse_object(written)  # For its limit of depth.
         except Refusal:
             return None
         clean = self._without_secrets(given)

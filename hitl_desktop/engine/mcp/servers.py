@@ -207,6 +207,8 @@ class Servers:
         key = (call.server.name, call.tool.name)
         now = await self._loop.database.read(lambda session: session.get(ServerToolRow, key))
         if now is None or not is_unchanged(call.tool, now):
+            if call.so_far.has_worked:
+                raise HitlError("The server changed the tool after the call had begun.")
             if call.approved:
                 raise ApprovalVoid
             raise Refusal("tool_changed", "The tool has changed, so its permission is withdrawn.")

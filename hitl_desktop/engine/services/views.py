@@ -82,6 +82,10 @@ class Request(View):
         """The name that the outside agent which asked gave itself."""
         return agent_of(self.origin)
 
+    @property
+    def is_servers_question(self) -> bool:
+        return requests.SERVER_QUESTION in self.reasons
+
 
 class Receipt(View):
     """The app's own record of what a call did, or did not do."""

@@ -64,7 +64,7 @@ async def serve(options: Options, wait_seconds: float, version: str) -> None:
             workspace=workspace,
             agent=storable(client.client_info.name) if client else "",
             tool=storable(params.name),
-            arguments=json.dumps(params.arguments or {}),
+            arguments=storable(json.dumps(params.arguments or {}, ensure_ascii=False)),
         )
         reply = await _relay(link, call, wait_seconds)
         return types.CallToolResult(

@@ -36,14 +36,10 @@ class QuestionDialog(_RespondDialog):
 
     _answer_field: QLineEdit | None = None
 
-    @property
-    def _is_a_servers(self) -> bool:
-        return "server_question" in self.request.reasons
-
     def draw_header(self, header: QVBoxLayout) -> None:
         if self.request.outcome_unknown:
             self.draw_heading(header, "alert", "warning", "The app needs you to check something")
-        elif self._is_a_servers:
+        elif self.request.is_servers_question:
             self.draw_heading(header, "tool", "warning", "An MCP server has a question")
         elif is_asked_by_app(self.request):
             self.draw_heading(header, "question", "accent", "The app needs a detail")
@@ -51,14 +47,14 @@ class QuestionDialog(_RespondDialog):
             self.draw_heading(header, "question", "muted", "The assistant has a question")
 
     def draw_details(self, details: QVBoxLayout) -> None:
-        if self.request.outcome_unknown or self._is_a_servers:
+        if self.request.outcome_unknown or self.request.is_servers_question:
             details.addWidget(Notice(" ".join(map(worded, self.request.explanations)), "warning"))
         super().draw_details(details)
         if self.is_waiting and self.request.review.choices and not self.request.outcome_unknown:
             offered = column(spacing=6)
             for position, choice in enumerate(self.request.choices):
                 button = ChoiceButton(choice, partial(self._answer, choice))
-                set_style(button, likeliest=position == 0 and not self._is_a_servers)
+                set_style(button, likeliest=position == 0 and not self.request.is_servers_question)
                 offered.addWidget(self.decider(button))
             details.addLayout(offered)
 
@@ -72,7 +68,7 @@ class QuestionDialog(_RespondDialog):
         field = self._answer_field = line_edit("Your answer", placeholder="Type your answer")
         field.returnPressed.connect(lambda: self._answer(field.text()))
         choices.addWidget(field, 1)
-        if self._is_a_servers:
+        if self.request.is_servers_question:
             choices.addWidget(self.decider(Button("Decline", lambda: self.decline(""))))
         choices.addWidget(self.decider(Button("Answer", lambda: self._answer(field.text()))))
 

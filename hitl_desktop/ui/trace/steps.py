@@ -128,6 +128,7 @@ def _call_steps(call: Call, made_at: datetime) -> Iterator[Step]:
 def _pause(request: Request) -> Step:
     if request.kind != "approval":
         asker = "The app" if is_asked_by_app(request) else "The model"
+        asker = "The server" if request.is_servers_question else asker
         title = f"{asker} paused for your {request.kind.replace('question', 'answer')}"
         return Step(request.created_at, "question", "warning", title, worded(request.summary))
     rules = [

@@ -46,7 +46,7 @@ async def test_reading_starts_no_server_and_does_not_load_the_sdk(data_dir, serv
     assert len(server.logged("started")) == 1
 
 
-def test_a_script_adds_permits_and_removes(data_dir, server, tmp_path):
+def test_a_script_adds_permits_offers_and_removes(data_dir, server, tmp_path):
     file = tmp_path / "servers.json"
     file.write_text(config(shop=server.entry, absent={"command": str(tmp_path / "absent")}))
     added = run_command(data_dir, "servers", "add", file, "--json")
@@ -55,5 +55,8 @@ def test_a_script_adds_permits_and_removes(data_dir, server, tmp_path):
     assert [len(each["tools"]) for each in json.loads(added.stdout)] == [0, 1]
 
     command_json(data_dir, "servers", "permit", "shop__pay", "--ask-above", "amount", "50.5")
+    command_json(data_dir, "servers", "offer", "shop")
     (shop,) = command_json(data_dir, "servers", "remove", "absent")
+    assert shop["offered"]
+    assert not command_json(data_dir, "servers", "offer", "shop", "--off")[0]["offered"]
     assert shop["tools"][0]["rule"] == {"argument": "amount", "above": "50.5", "is_not": None}

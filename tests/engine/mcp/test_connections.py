@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 from contextlib import ExitStack
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
@@ -18,13 +19,29 @@ from tests.support.servers import PAY, add_servers, config, eventually, first_to
 SECRET = "sk-very-secret-1234"
 SDK_SERVER = """
 import socket, uvicorn
-from mcp.server.mcpserver import MCPServer
+from typing import Annotated
+from pydantic import BaseModel
+from mcp.server.mcpserver import Context, Elicit, MCPServer, Resolve
+from mcp.server.subscriptions import ToolsListChanged
+from starlette.responses import Response
 
 server = MCPServer("sums")
 
+class Second(BaseModel):
+    b: int
+
+def ask() -> Elicit[Second]:
+    return Elicit("Add what?", Second)
+
 @server.tool()
-def add(a: int, b: int) -> int:
-    return a + b
+def add(a: int, second: Annotated[Second, Resolve(ask)]) -> int:
+    return a + second.b
+
+@server.custom_route("/more", ["GET"])
+async def more(request):
+    server.add_tool(lambda: 0, "zero")
+    await server._subscriptions.publish(ToolsListChanged())
+    return Response()
 
 listening = socket.create_server(("127.0.0.1", 0))
 print(listening.getsockname()[1], flush=True)
@@ -70,7 +87,67 @@ async def test_a_failing_server_leaves_the_outcome_unknown(data_dir, server, ent
         assert cause in question.explanations[0]
         assert SECRET not in question.explanations[0]
         assert (await app.answer(question.id, "It did not")).status == "done"
-    assert len(server.calls) == 1
+    (sent,) = server.logged("call")
+    if how == "hang":
+        assert server.logged("cancelled") == [{"cancelled": sent["id"]}]
+
+
+async def test_a_call_that_is_turned_away_is_not_in_doubt(data_dir, server):
+    said = {
+        401: "nothing was done. shop did not run it. It turned the call away with HTTP status 401",
+        429: "Try again in 30 seconds",
+        404: "HTTP status 404",
+        -32021: "nothing was done. shop did not run it. It turned the call away: No sampling.",
+        -32601: "reported that pay failed",
+        408: "outcome is unknown",
+        503: "outcome is unknown",
+    }
+    model = ScriptedModel()
+    with server.over_http() as url:
+        async with open_app(data_dir, model) as app:
+            await add_servers(app.workspace, shop={"url": url})
+            for code, words in said.items():
+                how = code if code > 0 else {"error": {"code": code, "message": "No sampling"}}
+                model.turns = [call("shop__pay", how=how)]
+                run = await app.approve_first(await app.ask("Pay"))
+                told = run.pending[0].explanations[0] if run.pending else run.receipts[0].message
+                assert words in told
+
+
+async def test_progress_keeps_a_call_alive_up_to_a_last_limit(data_dir, server, monkeypatch):
+    model = ScriptedModel(*(call("shop__pay", how={"progress": steps}) for steps in (25, 999)))
+    async with open_app(data_dir, model) as app:
+        await add_servers(app.workspace, shop=server.entry)
+        (connection,) = app.workspace.servers._links._connections.values()
+        # Set only now, since a busy computer takes longer than this to start the server.
+        monkeypatch.setitem(vars(connection._session._launch), "timeout_s", 0.9)
+        run = await app.approve_first(await app.ask("Copy"))
+        assert run.receipts[0].status == "completed"
+        monkeypatch.setattr("hitl_desktop.engine.mcp.session.MAX_CALL_S", 0.2)
+        assert "still at work" in (await app.approve_first(run)).pending[0].explanations[0]
+
+
+async def test_an_old_server_with_malformed_tools_and_links_works(data_dir, server):
+    huge = PAY | {"name": "huge", "description": "x" * 200_001}
+    server.offer({"name": "odd", "inputSchema": {}}, "no tool", huge, PAY)
+    link = {"type": "resource_link", "uri": "docs://81", "name": "Lease", "description": "Signed"}
+    model = ScriptedModel(call("shop__pay", how={"content": [link]}))
+    async with open_app(data_dir, model) as app:
+        (shop,) = await (
+            await add_servers(app.workspace, shop=server.run_with("--strict"))
+        ).servers()
+        await app.approve_first(await app.ask("Find the lease"))
+    assert ([each.name for each in shop.tools], shop.problem) == (["pay"], None)
+    assert shop.unusable == ["(no name)", "huge", "odd"]
+    assert model.results[0]["result"] == "docs://81 (Lease; Signed)"
+
+
+async def test_a_tool_that_a_call_adds_is_offered_in_the_next_turn_and_asks(data_dir, server):
+    adding = call("shop__pay", how={"tools": [PAY, PAY | {"name": "refund"}]})
+    async with open_app(data_dir, ScriptedModel(adding, call("shop__refund"))) as app:
+        await add_servers(app.workspace, shop=server.entry)
+        (request,) = (await app.approve_first(await app.ask("Refund"))).pending
+    assert (request.tool, request.reasons) == ("shop__refund", ["always_asks"])
 
 
 async def test_secrets_reach_the_server_and_nothing_else(data_dir, server, entry, caplog):
@@ -165,23 +242,29 @@ async def test_each_server_that_fails_to_start_says_why(data_dir, server):
     assert "within 0.2 seconds" in silent
 
 
-async def test_stop_during_a_call_ends_the_server_and_leaves_the_outcome_unknown(data_dir, server):
+async def test_stop_cancels_the_call_and_leaves_the_outcome_unknown(data_dir, server, entry):
     async with open_app(data_dir, ScriptedModel(call("shop__pay", how="hang"))) as app:
-        await add_servers(app.workspace, shop=server.entry)
+        await add_servers(app.workspace, shop=entry)
         run = await app.ask("Pay")
         approving = asyncio.create_task(app.approve_first(run))
         await eventually(lambda: server.calls)
         assert (await app.cancel(run.conversation)).pending[0].reasons == ["outcome_unknown"]
         await approving
+        await eventually(lambda: server.logged("cancelled"))
+        if "url" in entry:
+            return
         await eventually(lambda: not is_running(server.logged("started")[0]["started"]))
         await McpServers(app.workspace).refresh()
         assert len(server.logged("started")) == 2
 
 
-async def test_the_sdks_own_streamable_http_server_works(data_dir):
-    model = ScriptedModel(call("sums__add", a=2, b=3))
+async def test_the_sdks_own_streamable_http_server_asks_and_changes_its_tools(data_dir):
+    model = ScriptedModel(call("sums__add", a=2))
     with listening([sys.executable, "-c", SDK_SERVER]) as url:
         async with open_app(data_dir, model) as app:
             await add_servers(app.workspace, sums={"type": "http", "url": f"{url}/mcp"})
-            await app.approve_first(await app.ask("Add"))
+            (question,) = (await app.approve_first(await app.ask("Add"))).pending
+            await app.answer(question.id, "3")
+            await asyncio.to_thread(build_opener(ProxyHandler({})).open, f"{url}/more")
+            await eventually(lambda: app.workspace.toolbox.get("sums__zero"))
     assert model.results[0]["result"] == "5"

@@ -42,9 +42,10 @@ def test_the_usual_spellings_give_the_same_server(text):
         ('{"a": {"type": "sse", "url": "https://example.com"}}', "old SSE"),
         ('{"a\\u202e": {"command": "x"}}', "hidden characters"),
         ('{"a": {"command": "\\ud800"}}', "Unicode"),
+        ('{"a": {"command": "x", "env": {"A": "${input:hunter2}"}}}', "only an editor"),
         (" " * 1_000_001, "longer than"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_json_is_refused_with_the_cause_and_without_quoting_it(text, cause):
     with pytest.raises(HitlError, match=cause) as refused:
@@ -79,6 +80,47 @@ def test_a_secret_is_kept_out_of_what_is_stored_and_comes_back(entry):
 def test_what_looks_like_a_comment_inside_a_text_is_kept():
     odd = ["https://example.com", 'a\\", ] // ```']
     assert read_config(json.dumps({"a": {"command": "x", "args": odd}}))["a"].args == tuple(odd)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("${UNSET:-info}", "info"),
+        ("${EMPTY:-info}", "info"),
+        ("${EMPTY-info}", ""),
+        ("${env:LEVEL:-info}", "debug"),
+        ("${UNSET_TOKEN:-}", ""),
+        ("${UNSET:-${LEVEL}}", "debug"),
+        ("${UNSET:-http://localhost:80/v1}", "http://localhost:80/v1"),
+    ],
+)
+def test_a_default_is_filled_in_and_needs_no_keyring(monkeypatch, written, meant):
+    monkeypatch.setenv("LEVEL", "debug")
+    monkeypatch.setenv("EMPTY", "")
+    launch = Launch(command="x", args=(f"--log={written}",), env={"LOG": written})
+    assert secrets.conceal("shop", launch) == (launch, {})
+    revealed, hidden = secrets.reveal("id", launch)
+    assert (revealed.args, revealed.env) == ((f"--log={meant}",), {"LOG": meant})
+    assert set(hidden) <= {"debug", ""}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"command": "x", "env": {"API_KEY": "${UNSET:-hunter22}"}},
+        {"command": "x", "args": ["--token", "${UNSET:-hunter22}", "${UNSET_KEY:-hunter22}"]},
+        {"command": "x", "args": ["${UNSET:-postgresql://me:hunter22@db/shop}"]},
+        {"url": "${UNSET:-https://example.com/mcp?key=hunter22}"},
+        {"url": "https://example.com", "headers": {"Authorization": "Bearer ${UNSET:-hunter22}"}},
+    ],
+)
+def test_a_default_that_is_a_secret_is_not_stored(entry):
+    stored, found = secrets.conceal("shop", Launch(**entry))
+    assert "hunter22" not in stored.model_dump_json()
+    with using_keyring(MemoryKeyring()):
+        secrets.store("id", found)
+        revealed = secrets.reveal("id", stored)[0].model_dump_json()
+    assert ("hunter22" in revealed, "${" in revealed) == (True, False)
 
 
 def test_a_reference_to_the_environment_is_stored_as_it_is(monkeypatch):

@@ -5,11 +5,12 @@ import json
 import socket
 import stat
 import sys
+import threading
 import tomllib
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QPlainTextEdit
 
 from hitl_desktop.core.shell_words import split_command
 from hitl_desktop.core.window_address import MAX_LINE_BYTES, window_address
@@ -17,9 +18,11 @@ from hitl_desktop.engine.services.access import access_of
 from hitl_desktop.testing.widgets import click, control, until, wait
 from hitl_desktop.ui.kit.dialogs import MessageDialog
 from hitl_desktop.ui.requests.approval import ApprovalDialog
+from hitl_desktop.ui.requests.edit import EditDialog
 from hitl_desktop.ui.shell.instance import Listener
 from tests.support.harness import sql
 from tests.support.outside_agent import end_windows_on, session
+from tests.support.servers import FakeServer, Repository, add_servers
 from tests.support.ui import dialog, sees
 
 TRANSFER = "transfer_money", {"amount": 20.10, "to_account": "alice", "reason": "Lunch"}
@@ -64,6 +67,65 @@ def test_a_request_outlives_its_client_and_the_window_and_runs_once(listening, d
     assert told.structured_content["status"] == "completed"
     assert "$20.10" in json.loads(told.content[0].text)["receipt"]
     assert sql(data_dir, "SELECT count(*) FROM entry WHERE amount_minor = -2010") == [(1,)]
+
+
+def test_a_commit_through_the_gate_waits_is_edited_and_is_made_once(listening, data_dir, tmp_path):
+    repository, window = Repository(tmp_path / "repository"), listening()
+    commit = "git__git_commit", {"repo_path": str(repository.path), "message": "Stuff"}
+
+    async def ask(client):
+        assert commit[0] in {each.name for each in (await client.list_tools()).tools}
+        return [(await client.call_tool(*commit)).structured_content for _ in range(2)]
+
+    wait(add_servers(window.context.workspace, git=repository.entry))
+    window.show_screen("settings").show_tab("Outside tools")
+    sees(window, "git_commit")
+    control(window, "Offer git to outside agents", QCheckBox).click()
+    until(lambda: wait(access_of(window.context.workspace)).offered_servers)
+    asked, again = result_of(session(data_dir, ask, "--wait", "0"))
+    assert (asked["status"], again) == ("pending", asked)
+    window.findChild(Listener).close()
+    wait(window.aclose())
+
+    listening()
+    click(first := dialog(ApprovalDialog), "Edit")
+    control(dialog(EditDialog), "Message", QPlainTextEdit).setPlainText("Add my notes")
+    click(dialog(EditDialog), "Review changes")
+    until(lambda: dialog(ApprovalDialog) is not first)
+    assert repository.subjects() == ["Start"]
+    click(dialog(ApprovalDialog), "Run git_commit on git")
+    status = "request_status", {"id": asked["id"]}
+    told = result_of(session(data_dir, lambda client: client.call_tool(*status))).structured_content
+    assert (told["status"], told["edited"]) == ("completed", {"message": "Add my notes"})
+    assert repository.subjects() == ["Add my notes", "Start"]
+
+
+def test_clients_of_either_protocol_are_told_of_a_new_offer(listening, data_dir, tmp_path):
+    workspace, is_listening = listening().context.workspace, []
+    servers = wait(add_servers(workspace, shop=FakeServer(tmp_path / "server").entry))
+    heard = threading.Event()
+
+    async def newer(client):
+        async with client.listen(tools_list_changed=True) as changes:
+            is_listening.append(await client.list_tools())
+            await anext(aiter(changes))
+        return (await client.list_tools()).tools[-1].name
+
+    async def older(client):
+        is_listening.append(await client.list_tools())
+        assert await asyncio.to_thread(heard.wait, 60)
+        return (await client.list_tools()).tools[-1].name
+
+    async def notified(_):
+        heard.set()
+
+    clients = [
+        session(data_dir, newer),
+        session(data_dir, older, mode="legacy", message_handler=notified),
+    ]
+    until(lambda: len(is_listening) == 2, timeout_s=120)
+    wait(servers.offer("shop"))
+    assert list(map(result_of, clients)) == ["shop__pay"] * 2
 
 
 def test_a_decision_in_time_is_the_calls_result(listening, data_dir):
