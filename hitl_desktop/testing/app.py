@@ -4,8 +4,9 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
-from shiboken6 import isValid
+from shiboken6 import delete, isValid
 
 from hitl_desktop.engine.services.views import Receipt, Run
 from hitl_desktop.engine.workspace.options import Options
@@ -14,7 +15,6 @@ from hitl_desktop.testing import runs, widgets
 from hitl_desktop.testing.dialog import Dialog
 from hitl_desktop.testing.widgets import until, wait
 from hitl_desktop.ui.kit.layout import Notice
-from hitl_desktop.ui.kit.tasks import destroy
 from hitl_desktop.ui.requests.base import RequestDialog
 from hitl_desktop.ui.shell.instance import Listener
 from hitl_desktop.ui.shell.window import MainWindow
@@ -25,7 +25,8 @@ class App:
         self.data_dir = options.data_dir
         self._options, self._size = options, size
         self._window: MainWindow | None = None
-        self._listens = False
+        self._listener: Listener | None = None
+        self._closed: list[MainWindow] = []
 
     @property
     def window(self) -> MainWindow:
@@ -54,6 +55,7 @@ class App:
         widgets.say(chat, text)
 
         def begun() -> list[int]:
+            __tracebackhide__ = True
             now = runs.all_runs(self._workspace)
             new = [id for id, run in now.items() if id not in before and run.origin == "model"]
             for notice in () if new else chat.findChildren(Notice):
@@ -70,6 +72,7 @@ class App:
         workspace, deadline = self._workspace, time.monotonic() + timeout_s
 
         def shown() -> RequestDialog | None:
+            __tracebackhide__ = True
             nonlocal deadline
             is_due = runs.is_working(workspace) or wait(self.window.context.assistant.pending())
             dialog = self.window.view.requests.dialog
@@ -95,7 +98,7 @@ class App:
         self.close()
         self._options = replace(self._options, **changes)
         self.launch()
-        if self._listens:
+        if self._listener is not None:
             self.listen()
 
     def launch(self) -> None:
@@ -111,11 +114,20 @@ class App:
 
     def listen(self) -> None:
         """Let outside agents reach the window, through `hitl-desktop --data-dir … mcp`."""
-        self._listens = True
-        Listener(self.data_dir, self.window)
+        self._listener = Listener(self.data_dir, self.window)
 
     def close(self) -> None:
         window, self._window = self._window, None
         if window is not None and isValid(window):
+            # `qtbot.addWidget` has it deleted at the end, while its workspace is still open.
+            QApplication.removePostedEvents(window, QEvent.Type.DeferredDelete)
+            self._closed.append(window)
+            if self._listener is not None:
+                self._listener.close()
             wait(window.aclose())
-            wait(destroy(window))
+
+    def delete_windows(self) -> None:
+        """Not before the test ends, since it or `qtbot` may still hold one."""
+        for window in self._closed:
+            if isValid(window):
+                delete(window)

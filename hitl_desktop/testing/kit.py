@@ -116,6 +116,8 @@ class Kit:
 
     def _end_tasks(self) -> None:
         self.close()
+        for app in self._apps:
+            app.delete_windows()
         for task in asyncio.all_tasks(self._loop):
             task.cancel()
         widgets.until(lambda: not asyncio.all_tasks(self._loop))

@@ -24,6 +24,17 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     getattr(pluginmanager.rewrite_hook, "_must_rewrite", set()).discard("hitl_desktop")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if "hitl" in getattr(item, "fixturenames", ()):
+        _do_without_a_display()  # Before any fixture, since `qtbot` starts Qt too.
+
+
+def _do_without_a_display() -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"  # Qt would abort the whole run.
+
+
 @pytest.fixture
 def hitl(
     request: pytest.FixtureRequest,
@@ -50,10 +61,8 @@ def _hitl_loop(request: pytest.FixtureRequest) -> "Iterator[AbstractEventLoop]":
         pytest.fail(
             'The hitl fixture needs pytest-qt: pip install "hitl-desktop[testing]"', pytrace=False
         )
-    with pytest.MonkeyPatch.context() as patch:
-        if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
-            patch.setenv("QT_QPA_PLATFORM", "offscreen")  # Qt would abort the whole run.
-        app = request.getfixturevalue("qapp")
+    _do_without_a_display()
+    app = request.getfixturevalue("qapp")
     import asyncio
 
     import qasync

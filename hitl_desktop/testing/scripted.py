@@ -1,12 +1,12 @@
 """A model that says what a test tells it to."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from hitl_desktop.engine.models.protocol import Prompt, Reply, ToolCall
 
-Turn = str | ToolCall | Sequence[ToolCall] | Reply | Exception
+Turn = str | ToolCall | list[ToolCall] | tuple[ToolCall, ...] | Reply | Exception
 
 
 def tool_call(name: str, /, **arguments: object) -> ToolCall:
@@ -52,6 +52,6 @@ def _played(turn: Turn) -> Reply | Exception:
         return Reply(text=turn)
     if isinstance(turn, ToolCall):
         return Reply(calls=(turn,))
-    if isinstance(turn, Sequence) and all(isinstance(each, ToolCall) for each in turn):
+    if isinstance(turn, list | tuple) and all(isinstance(each, ToolCall) for each in turn):
         return Reply(calls=tuple(turn))
     raise TypeError(f"A turn is a text, a tool_call(…) or a list of calls, not {turn!r}.")

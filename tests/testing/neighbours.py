@@ -39,7 +39,7 @@ def state():
 
 
 @pytest.fixture(scope="module")
-def before(_hitl_loop):
+def before(qapp):
     keyring.set_keyring(TheirKeyring())
     QApplication.setStyle("Windows")
     own = QLabel("Theirs")
@@ -86,8 +86,12 @@ def test_open_window_under_qtbot(before, qtbot, tmp_path):
     qtbot.waitUntil(lambda: state() == before)
 
 
-def test_hitl_again(hitl):
-    assert hitl.open(model=ScriptedModel(), bank=False).say("Hello").reply == "Done."
+def test_hitl_again_with_its_windows_given_to_qtbot(qtbot, hitl):
+    app = hitl.open(model=ScriptedModel(), bank=False)
+    qtbot.addWidget(app.window)
+    app.restart()
+    qtbot.addWidget(app.window)
+    assert app.say("Hello").reply == "Done."
 
 
 @pytest.mark.asyncio

@@ -115,7 +115,7 @@ class DemoWindow(QMainWindow):
         """Once for the whole demo, though each scene has a new bank."""
         async with self._one_question:
             if recipient not in self._recipients:
-                if not await accepted(ConsentDialog(self, model, recipient, real_data=False)):
+                if not await accepted(ConsentDialog(self, model, recipient, "practice")):
                     return False
                 self._recipients.add(recipient)
             return True

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from hitl_desktop.bank.application import has_bank
-from hitl_desktop.engine.workspace.options import Options
+from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted
 from hitl_desktop.ui.kit.icons import Icon
@@ -26,20 +26,23 @@ def ask_before_sending(window: QWidget, workspace: Workspace) -> None:
     """Covers every way that a run reaches a model: a message, a decision, a retry or HTTP."""
 
     async def ask(model: str, recipient: str) -> bool:
-        return await accepted(ConsentDialog(window, model, recipient, workspace.options))
+        bank = workspace.name if has_bank(workspace.options) else None
+        return await accepted(ConsentDialog(window, model, recipient, bank))
 
     workspace.sending.ask = ask
 
 
 class ConsentDialog(Dialog):
-    def __init__(self, parent: QWidget, model: str, recipient: str, options: Options) -> None:
+    def __init__(
+        self, parent: QWidget, model: str, recipient: str, bank: WorkspaceName | None
+    ) -> None:
         super().__init__(parent, "Send data to a model on another computer?", width_px=500)
         intro = TextBlock(f"{model} does not run on this computer. To use it, {recipient} gets:")
-        parts = _SENT if has_bank(options) else _SENT_WITH_NO_BANK
+        parts = _SENT if bank else _SENT_WITH_NO_BANK
         sent = (beside(Icon("arrow-right", "muted"), Label(each, wrap=True)) for each in parts)
-        if not has_bank(options):
+        if bank is None:
             whose = Notice("A tool's result can hold anything that the tool can read.", "warning")
-        elif options.workspace == "own":
+        elif bank == "own":
             whose = Notice("This workspace holds your real accounts.", "warning")
         else:
             whose = Notice("The practice bank's data is made up. What you type is still sent.")
