@@ -18,7 +18,7 @@ _ORIGINS.update({**ASKERS, ANY_AGENT: "Any outside agent"})
 class FilterBar(QWidget):
     edited = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_bank: bool) -> None:
         super().__init__()
         self.search = line_edit(
             "Search requests", placeholder="Search a tool, argument, name or amount"
@@ -27,7 +27,8 @@ class FilterBar(QWidget):
         self._agents: list[str] = []
         self._origin = combo_box("Asked by", width_chars=8)
         for origin, title in _ORIGINS.items():
-            self._origin.addItem(title, origin)
+            if has_bank or origin != "schedule":
+                self._origin.addItem(title, origin)
         self._outcome = combo_box("Outcome", width_chars=8)
         self._outcome.addItem("Any outcome", None)
         for outcome in sorted([ALLOWED, *OUTCOME_TONES]):
@@ -52,7 +53,9 @@ class FilterBar(QWidget):
         if origins == self._agents:
             return
         with QSignalBlocker(self._origin):
-            self._origin.model().removeRows(len(_ORIGINS), len(self._agents))
+            self._origin.model().removeRows(
+                self._origin.count() - len(self._agents), len(self._agents)
+            )
             for origin in origins:
                 self._origin.addItem(visible(asker(origin)), origin)
             self._origin.setCurrentIndex(self._origin.findData(chosen) if chosen else 0)

@@ -47,7 +47,7 @@ class InboxPage(Page):
         self._context = context
         self._drawn: object = None
         self._matching = EVERYTHING
-        self._filters = FilterBar()
+        self._filters = FilterBar(has_bank=context.has_bank)
         self._waiting_title = Label(role="heading")
         self._cards = column()
         self._card_list = scrolling(boxed(self._cards), "Waiting requests")

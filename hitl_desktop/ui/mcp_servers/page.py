@@ -56,7 +56,7 @@ class McpServersPage(QWidget):
         clear(self._cards)
         add = Button("Add server…", self._add, "primary", icon="plus")
         if not self._servers:
-            self._cards.addWidget(EmptyState("tool", "No outside tools", _ABOUT, add))
+            self._cards.addWidget(EmptyState("tool", "No MCP servers", _ABOUT, add))
             return
         intro = row(Label(_ABOUT, tone="muted", wrap=True), add, spacing=16, grows=0)
         self._cards.addLayout(intro)

@@ -46,7 +46,7 @@ def test_pasted_json_is_previewed_added_and_removed(window, server):
 
     click(page, "Remove shop")
     click(dialog(), "Remove server")
-    sees(page, "No outside tools")
+    sees(page, "No MCP servers")
 
 
 def test_the_form_keeps_what_was_typed_and_a_failure_shows_its_cause(window, tmp_path):
