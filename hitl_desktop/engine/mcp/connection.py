@@ -97,6 +97,9 @@ class Connection:
         else:
             call = ServerCall(self._session, tool, arguments, call_id, self._without_secrets)
         outcome = await self._exchange(call.session, call.carry_on(so_far))
+        if call.needs_older_protocol:
+            self._probes = False
+            self._drop(call.session)
         if isinstance(outcome, Answer):
             return Answer(self._cut(outcome.text, MAX_RESULT_CHARS), outcome.failed)
         if outcome.is_held:

@@ -18,6 +18,8 @@ from hitl_desktop.engine.mcp.session import Asked, Session
 IDEMPOTENCY_KEY = "hitl-desktop/idempotency-key"
 _BETWEEN_ROUNDS_S = 0.1
 _TOO_LATE = "The server had stopped waiting, so it did not get the person's answer."
+_NO_WAY_TO_ASK = "no back-channel"  # The Python SDK's words, when a tool asks in the older way.
+_CALL_AGAIN = "It stopped at a question that needs an older protocol. The next call will use that."
 # A server gives these before its tool runs. The SDK makes up some other codes, for a bad reply.
 _TURNED_AWAY = (
     types.HEADER_MISMATCH,
@@ -50,6 +52,7 @@ class ServerCall:
         self._to_repeat: list[Form] = []
         self._asked: Asked | None = None
         self._came_too_late = False
+        self.needs_older_protocol = False
 
     async def carry_on(self, so_far: Interview) -> Answer | Interview:
         self._so_far = so_far
@@ -134,6 +137,9 @@ class ServerCall:
             raise error
         if error.code == types.INVALID_PARAMS:
             return Answer(error.message, failed=True)
+        if error.code == types.INVALID_REQUEST and _NO_WAY_TO_ASK in error.message:
+            self.needs_older_protocol = True
+            return Answer(_CALL_AGAIN, failed=True)
         if error.code in _TURNED_AWAY:
             raise self._refusal(f"It turned the call away: {error.message.rstrip('.')}.")
         if turned_away := self.session.wire.turned_away:

@@ -37,6 +37,10 @@ def ask() -> Elicit[Second]:
 def add(a: int, second: Annotated[Second, Resolve(ask)]) -> int:
     return a + second.b
 
+@server.tool()
+async def double(ctx: Context) -> int:
+    return 2 * (await ctx.elicit("Double what?", Second)).data.b
+
 @server.custom_route("/more", ["GET"])
 async def more(request):
     server.add_tool(lambda: 0, "zero")
@@ -264,7 +268,13 @@ async def test_the_sdks_own_streamable_http_server_asks_and_changes_its_tools(da
         async with open_app(data_dir, model) as app:
             await add_servers(app.workspace, sums={"type": "http", "url": f"{url}/mcp"})
             (question,) = (await app.approve_first(await app.ask("Add"))).pending
-            await app.answer(question.id, "3")
+            added = await app.answer(question.id, "3")
             await asyncio.to_thread(build_opener(ProxyHandler({})).open, f"{url}/more")
             await eventually(lambda: app.workspace.toolbox.get("sums__zero"))
-    assert model.results[0]["result"] == "5"
+
+            model.turns = [call("sums__double")] * 2
+            run = await app.approve_first(await app.ask("Double"))
+            assert "needs an older protocol" in run.receipts[0].message
+            (question,) = (await app.approve_first(run)).pending
+            assert "“8”" in (await app.answer(question.id, "4")).receipts[1].message
+    assert "“5”" in added.receipts[0].message
