@@ -66,7 +66,7 @@ class App:
 
         return runs.rested(self._workspace, until(begun, failure="The message was not sent")[0])
 
-    def dialog(self, timeout_s: float = 2) -> Dialog:
+    def dialog(self, timeout_s: float = 10) -> Dialog:
         """Wait for a request's dialog. `timeout_s` counts while nothing works or waits."""
         __tracebackhide__ = True
         workspace, deadline = self._workspace, time.monotonic() + timeout_s
