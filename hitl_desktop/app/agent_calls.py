@@ -204,8 +204,9 @@ def _under_way(transaction: Transaction) -> list[RequestRow]:
 def _is_same(request: RequestRow, tool: str, given: dict[str, Any], action: Action | None) -> bool:
     if action is not None and request.fingerprint == fingerprint(tool, action.details):
         return True
-    unexplained = {"reason": None}
-    return request.tool == tool and request.arguments | unexplained == given | unexplained
+    unexplained = {"reason": None}  # Of a server's tool, it is an argument like any other.
+    is_alike = request.arguments | unexplained == given | unexplained
+    return is_alike and request.tool == tool and tool in _served()
 
 
 def _is_allowed(transaction: Transaction, tool: str, action: Action) -> bool:

@@ -13,9 +13,10 @@ from hitl_desktop.engine.mcp.permissions import Rule
 from hitl_desktop.engine.services.access import set_access
 from hitl_desktop.engine.services.allowances import Allowances
 from hitl_desktop.engine.services.mcp_servers import McpServers
+from hitl_desktop.testing import ScriptedModel, tool_call
 from tests.faults.test_outside_agents import Agent, approve, refuses_elsewhere
-from tests.support.harness import ScriptedModel, call, open_app
-from tests.support.servers import FakeServer, add_servers, eventually, first_tool
+from tests.support.harness import open_app
+from tests.support.servers import PAY, FakeServer, add_servers, eventually, first_tool
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def server(tmp_path):
 
 @pytest.fixture
 async def app(data_dir, server):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay")), via="window") as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay")), via="window") as app:
         await (await add_servers(app.workspace, shop=server.entry)).offer("shop")
         yield app
 
@@ -91,6 +92,14 @@ async def test_a_repeat_joins_a_call_that_is_running_or_in_doubt(app, server):
     (question,) = await app.pending()
     await app.answer(question.id, "It happened")
     assert ((await agent.status(asked))["status"], len(server.calls)) == ("completed", 1)
+
+
+async def test_calls_that_differ_in_any_argument_are_not_joined(app, server):
+    server.offer(PAY | {"inputSchema": {"type": "object"}})
+    await McpServers(app.workspace).refresh()
+    for arguments in ({"reason": "Rent"}, {"reason": "Gift"}, {"all": 1}, {"all": True}):
+        await Agent(app)("shop__pay", **arguments)
+    assert len(await app.pending()) == 4
 
 
 async def test_an_offer_needs_the_person_and_no_restore_brings_it_back(data_dir, server, tmp_path):

@@ -20,10 +20,8 @@ from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.engine.services.driver import drive
 from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
-from hitl_desktop.testing import ScriptedModel, tool_call  # noqa: F401
+from hitl_desktop.testing import tool_call
 from tests.support import templates
-
-call = tool_call
 
 
 def transfer(amount, to_account, **more):

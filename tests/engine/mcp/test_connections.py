@@ -12,7 +12,8 @@ from keyring.backends import fail
 
 from hitl_desktop.engine.mcp.launch import read_config
 from hitl_desktop.engine.services.mcp_servers import McpServers
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 from tests.support.keyrings import MemoryKeyring, using_keyring
 from tests.support.servers import PAY, add_servers, config, eventually, first_tool, listening
 
@@ -82,7 +83,7 @@ def is_running(pid):
     ],
 )
 async def test_a_failing_server_leaves_the_outcome_unknown(data_dir, server, entry, how, cause):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay", how=how))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay", how=how))) as app:
         await add_servers(
             app.workspace, shop=entry | {"timeoutSeconds": 3 if how == "hang" else 60}
         )
@@ -112,14 +113,14 @@ async def test_a_call_that_is_turned_away_is_not_in_doubt(data_dir, server):
             await add_servers(app.workspace, shop={"url": url})
             for code, words in said.items():
                 how = code if code > 0 else {"error": {"code": code, "message": "No sampling"}}
-                model.turns = [call("shop__pay", how=how)]
+                model.turns = [tool_call("shop__pay", how=how)]
                 run = await app.approve_first(await app.ask("Pay"))
                 told = run.pending[0].explanations[0] if run.pending else run.receipts[0].message
                 assert words in told
 
 
 async def test_progress_keeps_a_call_alive_up_to_a_last_limit(data_dir, server, monkeypatch):
-    model = ScriptedModel(*(call("shop__pay", how={"progress": steps}) for steps in (25, 999)))
+    model = ScriptedModel(*(tool_call("shop__pay", how={"progress": steps}) for steps in (25, 999)))
     async with open_app(data_dir, model) as app:
         await add_servers(app.workspace, shop=server.entry)
         (connection,) = app.workspace.servers._links._connections.values()
@@ -135,7 +136,7 @@ async def test_an_old_server_with_malformed_tools_and_links_works(data_dir, serv
     huge = PAY | {"name": "huge", "description": "x" * 200_001}
     server.offer({"name": "odd", "inputSchema": {}}, "no tool", huge, PAY)
     link = {"type": "resource_link", "uri": "docs://81", "name": "Lease", "description": "Signed"}
-    model = ScriptedModel(call("shop__pay", how={"content": [link]}))
+    model = ScriptedModel(tool_call("shop__pay", how={"content": [link]}))
     async with open_app(data_dir, model) as app:
         (shop,) = await (
             await add_servers(app.workspace, shop=server.run_with("--strict"))
@@ -147,8 +148,8 @@ async def test_an_old_server_with_malformed_tools_and_links_works(data_dir, serv
 
 
 async def test_a_tool_that_a_call_adds_is_offered_in_the_next_turn_and_asks(data_dir, server):
-    adding = call("shop__pay", how={"tools": [PAY, PAY | {"name": "refund"}]})
-    async with open_app(data_dir, ScriptedModel(adding, call("shop__refund"))) as app:
+    adding = tool_call("shop__pay", how={"tools": [PAY, PAY | {"name": "refund"}]})
+    async with open_app(data_dir, ScriptedModel(adding, tool_call("shop__refund"))) as app:
         await add_servers(app.workspace, shop=server.entry)
         (request,) = (await app.approve_first(await app.ask("Refund"))).pending
     assert (request.tool, request.reasons) == ("shop__refund", ["always_asks"])
@@ -156,7 +157,7 @@ async def test_a_tool_that_a_call_adds_is_offered_in_the_next_turn_and_asks(data
 
 async def test_secrets_reach_the_server_and_nothing_else(data_dir, server, entry, caplog):
     caplog.set_level(logging.DEBUG)
-    model = ScriptedModel(call("shop__pay", how="fail"))
+    model = ScriptedModel(tool_call("shop__pay", how="fail"))
     async with open_app(data_dir, model) as app:
         await add_servers(app.workspace, shop=entry)
         run = await app.ask("Pay")
@@ -181,7 +182,7 @@ async def test_removing_a_server_ends_it_and_forgets_its_secrets(data_dir, serve
 async def test_without_a_keyring_a_secret_comes_from_the_environment(data_dir, server, monkeypatch):
     launches = read_config(config(shop=server.entry | {"env": {"TEST_TOKEN": SECRET}}))
     monkeypatch.setenv("OPENAI_API_KEY", "not for servers")
-    async with open_app(data_dir, ScriptedModel(call("shop__pay"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay"))) as app:
         outside = McpServers(app.workspace)
         with using_keyring(
             fail.Keyring()
@@ -198,7 +199,7 @@ async def test_without_a_keyring_a_secret_comes_from_the_environment(data_dir, s
 
 
 async def test_a_read_tool_that_dies_gives_an_error_and_starts_afresh(data_dir, server):
-    model = ScriptedModel(call("shop__pay", how="die"), call("shop__pay", how="long"))
+    model = ScriptedModel(tool_call("shop__pay", how="die"), tool_call("shop__pay", how="long"))
     async with open_app(data_dir, model) as app:
         outside = await add_servers(app.workspace, shop=server.entry)
         await outside.permit(await first_tool(outside), "read")
@@ -210,7 +211,7 @@ async def test_a_read_tool_that_dies_gives_an_error_and_starts_afresh(data_dir, 
 
 
 async def test_a_server_that_exited_while_idle_is_started_again(data_dir, server):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay"))) as app:
         await add_servers(app.workspace, shop=server.entry)
         psutil.Process(server.logged("started")[0]["started"]).kill()
         run = await app.approve_first(await app.ask("Pay"))
@@ -219,7 +220,7 @@ async def test_a_server_that_exited_while_idle_is_started_again(data_dir, server
 
 
 async def test_a_server_that_cannot_be_reached_is_a_plain_refusal(data_dir, server):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay"))) as app:
         with server.over_http() as url:
             await add_servers(app.workspace, shop={"url": url})
         (server.folder / "tools.json").unlink()
@@ -247,7 +248,7 @@ async def test_each_server_that_fails_to_start_says_why(data_dir, server):
 
 
 async def test_stop_cancels_the_call_and_leaves_the_outcome_unknown(data_dir, server, entry):
-    async with open_app(data_dir, ScriptedModel(call("shop__pay", how="hang"))) as app:
+    async with open_app(data_dir, ScriptedModel(tool_call("shop__pay", how="hang"))) as app:
         await add_servers(app.workspace, shop=entry)
         run = await app.ask("Pay")
         approving = asyncio.create_task(app.approve_first(run))
@@ -263,7 +264,7 @@ async def test_stop_cancels_the_call_and_leaves_the_outcome_unknown(data_dir, se
 
 
 async def test_the_sdks_own_streamable_http_server_asks_and_changes_its_tools(data_dir):
-    model = ScriptedModel(call("sums__add", a=2))
+    model = ScriptedModel(tool_call("sums__add", a=2))
     with listening([sys.executable, "-c", SDK_SERVER]) as url:
         async with open_app(data_dir, model) as app:
             await add_servers(app.workspace, sums={"type": "http", "url": f"{url}/mcp"})
@@ -272,7 +273,7 @@ async def test_the_sdks_own_streamable_http_server_asks_and_changes_its_tools(da
             await asyncio.to_thread(build_opener(ProxyHandler({})).open, f"{url}/more")
             await eventually(lambda: app.workspace.toolbox.get("sums__zero"))
 
-            model.turns = [call("sums__double")] * 2
+            model.turns = [tool_call("sums__double")] * 2
             run = await app.approve_first(await app.ask("Double"))
             assert "needs an older protocol" in run.receipts[0].message
             (question,) = (await app.approve_first(run)).pending

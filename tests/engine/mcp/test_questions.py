@@ -4,7 +4,8 @@ import pytest
 
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.mcp.forms import FormField
-from tests.support.harness import ScriptedModel, call, open_app
+from hitl_desktop.testing import ScriptedModel, tool_call
+from tests.support.harness import open_app
 from tests.support.servers import add_servers, eventually, first_tool
 
 COLORS = [{"const": "r", "title": "Red"}, {"const": "g", "title": "Green"}]
@@ -21,7 +22,7 @@ YES = {"action": "accept", "content": {"sure": True}}
 
 
 def asks(**how):
-    return ScriptedModel(call("shop__pay", how=how))
+    return ScriptedModel(tool_call("shop__pay", how=how))
 
 
 async def first_question(app, entry):
@@ -88,7 +89,7 @@ async def test_a_held_call_blocks_no_other_and_ends_with_its_question(data_dir, 
     model = asks(ask=SURE)
     async with open_app(data_dir, model) as app:
         first = await first_question(app, server.entry)
-        model.turns = [call("shop__pay", how={"ask": SURE})]
+        model.turns = [tool_call("shop__pay", how={"ask": SURE})]
         (second,) = (await app.approve_first(await app.ask("Pay again"))).pending
         assert (await app.answer(first.id, "Yes")).receipts[0].status == "completed"
         (receipt,) = (await app.cancel(second.conversation)).receipts
@@ -104,7 +105,7 @@ async def test_a_reads_question_ends_with_its_permission(data_dir, server):
         await servers.permit(await first_tool(servers), "read")
         questions = []
         for _ in range(2):
-            model.turns = [call("shop__pay", how={"rounds": [{"a": SURE}]})]
+            model.turns = [tool_call("shop__pay", how={"rounds": [{"a": SURE}]})]
             questions += (await app.ask("Look")).pending
         assert (await app.answer(questions[0].id, "Yes")).calls[0].status == "ok"
         await servers.permit(await first_tool(servers), "ask")
@@ -134,7 +135,7 @@ async def test_what_cannot_be_asked_is_a_plain_refusal(data_dir, server):
     async with open_app(data_dir, model) as app:
         await add_servers(app.workspace, shop=server.run_with("--modern"))
         for cause, asked in causes.items():
-            model.turns = [call("shop__pay", how={"rounds": [asked]})]
+            model.turns = [tool_call("shop__pay", how={"rounds": [asked]})]
             (receipt,) = (await app.approve_first(await app.ask("Pay"))).receipts
             assert (receipt.status, cause in receipt.message) == ("rejected", True)
 
