@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog
 
-from hitl_desktop.testing.widgets import TIMEOUT_S, click, control, say, texts, until, wait  # noqa: F401
+from hitl_desktop.testing.widgets import texts, until, wait
 
 
 def rows(table, *columns):
