@@ -4,6 +4,7 @@ No pattern is run and only so many references are followed, since either could h
 """
 
 import json
+import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -29,10 +30,10 @@ _TYPES = {
     "null": "nothing",
 }
 _BOUNDS = (
-    ("minimum", "at least", lambda value, bound: value >= bound),
-    ("maximum", "at most", lambda value, bound: value <= bound),
-    ("exclusiveMinimum", "above", lambda value, bound: value > bound),
-    ("exclusiveMaximum", "below", lambda value, bound: value < bound),
+    ("minimum", "at least", operator.ge),
+    ("maximum", "at most", operator.le),
+    ("exclusiveMinimum", "above", operator.gt),
+    ("exclusiveMaximum", "below", operator.lt),
 )
 
 

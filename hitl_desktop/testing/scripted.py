@@ -11,7 +11,7 @@ Turn = str | ToolCall | list[ToolCall] | tuple[ToolCall, ...] | Reply | Exceptio
 
 def tool_call(name: str, /, **arguments: object) -> ToolCall:
     """A value that JSON lacks, such as a date, a path or a decimal, is sent as its text."""
-    return ToolCall(name, json.dumps(arguments, default=str))
+    return ToolCall(name, json.dumps(arguments, default=str, ensure_ascii=False))
 
 
 class ScriptedModel:

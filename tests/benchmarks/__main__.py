@@ -6,6 +6,7 @@ import sys
 NAMES = (
     "launch",
     "stalls",
+    "long_calls",
     "approvals",
     "cycle",
     "statement_import",

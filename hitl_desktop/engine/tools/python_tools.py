@@ -217,7 +217,7 @@ class _Source:
         except TypeError as error:
             raise TypeError(f"{self.name} could not run exactly what was shown: {error}.") from None
         self._schema = schema_for_model(kind)
-        pauses_with = pause and schema_for_model(pause)
+        pauses_with = schema_for_model(pause) if pause else None
         self._shapes = Shape(self._schema), Shape(pauses_with or {})
         self.definition = digest(json.dumps([role, self._description, self._schema, pauses_with]))
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -129,7 +129,9 @@ class _Typed(Field):
             set_style(box, role="mono")
             lines = min(max(text.count("\n") + 2 + len(text) // 80, 3), 12)
             box.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 20)
-            self._text = lambda: box.document().toRawText().replace("\u2029", "\n")
+            self._text: Callable[[], str] = lambda: (
+                box.document().toRawText().replace("\u2029", "\n")
+            )
             self.body.addWidget(box)
         else:
             edit = line_edit(label, text, placeholder=hint)

@@ -10,6 +10,7 @@ from hitl_desktop.ui.kit.theme import set_style
 from hitl_desktop.ui.requests.steps import Steps
 
 _GAP_PX = 10
+_TALLEST_PX = 520_000  # Qt cuts a layout off at 524,287.
 
 
 class Reading(QObject):
@@ -66,13 +67,19 @@ class Reading(QObject):
             set_style(self._more, floats=True)
             self._more.setParent(self._scroller)
             QWidget.setTabOrder(self._scroller, self._more)
+        if self._values is not None and _height(self._values) > _TALLEST_PX:
+            self._more.setText("Too long to show whole, so it cannot be approved here")
         self._more.show()
+        self._more.adjustSize()
         room = self._scroller.size() - self._more.size()
         self._more.move(room.width() // 2, room.height() - _GAP_PX)
 
     def _is_at_end(self, values: QWidget) -> bool:
-        # By the height that it needs, which it may not have been given yet.
-        end = QPoint(0, max(values.height(), values.heightForWidth(values.width())))
-        view = self._scroller.viewport()
-        is_drawn = self._steps.is_finished and values.isVisible()
-        return is_drawn and values.mapTo(view, end).y() <= view.height()
+        height, view = _height(values), self._scroller.viewport()
+        is_whole = self._steps.is_finished and values.isVisible() and height <= _TALLEST_PX
+        return is_whole and values.mapTo(view, QPoint(0, height)).y() <= view.height()
+
+
+def _height(values: QWidget) -> int:
+    """What it needs, which it may not have been given yet."""
+    return max(values.height(), values.heightForWidth(values.width()))

@@ -8,9 +8,10 @@ from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.icons import Icon
 from hitl_desktop.ui.kit.layout import STRETCH, Notice, column, line_edit, row
-from hitl_desktop.ui.kit.text import Button, ChoiceButton, ElidedLabel, Label, Role, TextBlock
+from hitl_desktop.ui.kit.text import Button, ChoiceButton, ElidedLabel, Label, TextBlock
 from hitl_desktop.ui.kit.theme import set_style
 from hitl_desktop.ui.requests.base import RequestDialog
+from hitl_desktop.ui.requests.value_block import ValueBlock
 from hitl_desktop.ui.requests.wording import expiry, is_asked_by_app
 
 
@@ -27,8 +28,11 @@ class _RespondDialog(RequestDialog):
         """The words may be the model's, so they scroll and cannot push anything off the screen."""
         details.addWidget(TextBlock(worded(self.request.summary), "heading"))
         for fact in self.request.review.facts:
-            role: Role = "code" if self.request.outcome_unknown else "body"
-            details.addWidget(TextBlock(worded(str(fact.value)), role))
+            if self.request.outcome_unknown:  # The whole call, which may be long.
+                details.addWidget(block := ValueBlock("code"))
+                self.steps.add(block.write(worded(str(fact.value))))
+            else:
+                details.addWidget(TextBlock(worded(str(fact.value))))
 
 
 class QuestionDialog(_RespondDialog):

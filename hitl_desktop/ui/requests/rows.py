@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from hitl_desktop.core.call_facts import INTO
-from hitl_desktop.core.diff import diff
+from hitl_desktop.core.diff import Line, diff
 from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Fact, Review
@@ -22,6 +23,8 @@ from hitl_desktop.ui.requests.value_block import ValueBlock
 
 _LABEL_CHARS = 18
 _INDENT_PX = 16
+_MAX_LINES = 15_000  # More would be taller than Qt can lay out, so their breaks are spelled out.
+_BREAK = visible("\n")
 
 
 class Rows(QWidget):
@@ -40,25 +43,27 @@ class Rows(QWidget):
 
     def draw(self, review: Review) -> Drawing:
         group, facts = "", iter(review.facts)
+        runs_on = sum(str(each.value).count("\n") for each in review.facts) > _MAX_LINES
         for fact in facts:
             if fact.group != group:
                 group = fact.group
                 self._across(column(TextBlock(group, "strong"), margin=(0, 10, 0, 0)))
                 yield WIDGET_COST
             self._across(column(divider()))
+            text = str(fact.value).replace("\n", _BREAK) if runs_on else str(fact.value)
             if review.shape is None:
                 self._beside(fact, _worded(fact))
             elif fact.style == "old":
-                yield from self._change(fact, next(facts))
+                yield from self._change(fact, next(facts), runs_on=runs_on)
             elif fact.style == "code":
-                yield from self._below(fact, _name(fact), fact.label).write(str(fact.value))
+                yield from self._below(fact, _name(fact), fact.label).write(text)
             else:
                 block = ValueBlock("body", "muted" if fact.style == "blank" else "text")
                 self._beside(fact, [block])
-                yield from block.write(str(fact.value))
+                yield from block.write(text)
             yield WIDGET_COST
 
-    def _change(self, old: Fact, new: Fact) -> Drawing:
+    def _change(self, old: Fact, new: Fact, *, runs_on: bool) -> Drawing:
         lines = []
         for line in diff(str(old.value), str(new.value)):
             lines.append(line)
@@ -66,6 +71,9 @@ class Rows(QWidget):
         signs = Counter(each.sign for each in lines)
         counted = f"{signs['-']:,} {'line' if signs['-'] == 1 else 'lines'} removed"
         counted += f", {signs['+']:,} added"
+        if runs_on and len(lines) > _MAX_LINES // 2:
+            runs = groupby(lines, lambda each: each.sign)
+            lines = [Line(_BREAK.join(each.text for each in run), sign) for sign, run in runs]
         to_new = f" → {_name(new)}"
         block = self._below(old, _name(old) + to_new, old.label + to_new, counted)
         yield from block.write_lines(lines)

@@ -28,6 +28,7 @@ _LINE_COST = 30
 _MEASURED_COST = 4_000
 _UNMEASURED_PX = 2_000
 _MAX_BLANK_LINES = 3
+_MAX_MARKS = 40  # In a piece. Each is slow to lay out, and the rest are still spelled out.
 _CONTINUED = 0
 # To a shell these are no spaces. A variation selector is idle, except after a symbol or a keycap.
 _LOOKS_HARMLESS = re.compile(
@@ -145,15 +146,20 @@ def _pieces(lines: Iterable[Line]) -> Iterator[tuple[int, Line]]:
             number += len(blank)
             continue
         for line in blank or run:
-            text = _spelled(line.text)
-            start, end = (len(_spelled(line.text[:each])) for each in line.changed)
-            for at in range(0, len(text) or 1, _PIECE_CHARS):
-                changed = (max(start - at, 0), max(end - at, 0))
-                yield (
-                    _CONTINUED if at else number,
-                    Line(text[at : at + _PIECE_CHARS], sign, changed),
-                )
+            for at, text in _parted(line.text):
+                start, end = (len(_spelled(text[: max(each - at, 0)])) for each in line.changed)
+                yield _CONTINUED if at else number, Line(_spelled(text), sign, (start, end))
             number += 1
+
+
+def _parted(line: str) -> Iterator[tuple[int, str]]:
+    """Each part with its place. It ends after a space where it can, so no word or number is cut."""
+    at = 0
+    while len(line) - at > _PIECE_CHARS:
+        end = line.rfind(" ", at + _PIECE_CHARS // 2, at + _PIECE_CHARS) + 1 or at + _PIECE_CHARS
+        yield at, line[at:end]
+        at = end
+    yield at, line[at:]
 
 
 def _spelled(text: str) -> str:
@@ -163,7 +169,7 @@ def _spelled(text: str) -> str:
 
 
 def _insert(cursor: QTextCursor, text: str, tint: QColor | None = None) -> None:
-    for position, part in enumerate(_SPELLED.split(text)):
+    for position, part in enumerate(_SPELLED.split(text, _MAX_MARKS)):
         if part:
             style = QTextCharFormat()
             if ground := _SPELLED_TINT if position % 2 else tint:
