@@ -18,9 +18,10 @@ from random import Random
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from hitl_desktop.bank.chat import intent, lexicon  # noqa: E402
+from hitl_desktop.bank.chat import intent  # noqa: E402
 from hitl_desktop.bank.chat.known import Index, Known, merchant  # noqa: E402
 from hitl_desktop.bank.chat.spans import Finder, Span, telling  # noqa: E402
+from hitl_desktop.bank.chat.topics import topics  # noqa: E402
 from hitl_desktop.core.words import keys_in, listed, read_table  # noqa: E402
 
 DATA = ROOT / "resources" / "chat"
@@ -55,7 +56,9 @@ class Example:
 def digest():
     """Of all that is learned from, so that a test can tell when the weights are out of date."""
     files = sorted([*DATA.glob("*.toml"), *DATA.glob("examples/*.txt")])
-    texts = (each.read_text(encoding="utf-8") for each in files if each.name != "replies.toml")
+    texts = (
+        each.read_text(encoding="utf-8") for each in files if each.stem not in ("replies", "chains")
+    )
     return hashlib.sha256("".join(texts).encode()).hexdigest()
 
 
@@ -108,10 +111,10 @@ def idle_pairs():
 
 def examples(finder):
     lines = list(templates())
-    topics = [" ".join(each) for each in lexicon.topics().values]
+    said = sorted(" ".join(each) for each in topics().values)
     fillers = {name: listed(slot["fills"]) for name, slot in FILLERS["slots"].items()}
     # A word such as "mortgage" must also be seen where it is only what money went on.
-    fillers["topic"] += topics + [each for each in topics if each in finder.vocabulary] * 8
+    fillers["topic"] += said + [each for each in said if each in finder.vocabulary] * 8
     remarks = [line for label, _, line in lines if label == "remark"]
     for label, direction, line in lines:
         random = Random(line)  # So that a new line leaves the others' samples as they were.

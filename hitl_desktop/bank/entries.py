@@ -17,6 +17,7 @@ from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.money import MAX_AMOUNT, decimal_places
 
 _LONG_PERIOD_DAYS = 2 * 366
+_SHORT_WORD = 4
 _AMOUNT, _CATEGORY, _EARLIER = col(EntryRow.amount_minor), col(EntryRow.category), aliased(EntryRow)
 # A category of the person's own may be one of income, so there it takes a purchase to show one.
 _IS_REFUND = (
@@ -72,6 +73,8 @@ class EntryFilter:
     """Bounds on the size, whichever way the money went."""
     search: str = ""
     """Words that must each be in the counterparty, the memo, the merchant or the category."""
+    whole_words: bool = False
+    """In any search, a short word must stand alone: "rent" is not in "current"."""
 
     @property
     def has_search(self) -> bool:
@@ -112,9 +115,9 @@ def conditions(
     if matching.merchants is not None:
         found.append(col(EntryRow.merchant).in_(matching.merchants))
     if matching.any_of:
-        found.append(_has_any(matching.any_of))
+        found.append(_has_any(matching.any_of, matching))
     if matching.excluding:
-        found.append(~_has_any(matching.excluding))
+        found.append(~_has_any(matching.excluding, matching))
     if matching.without_transfers and TRANSFER not in (matching.any_of or Named()).categories:
         found.append(col(EntryRow.category) != TRANSFER)
     if matching.min_amount or matching.max_amount:
@@ -125,21 +128,26 @@ def conditions(
         if matching.without_transfers:
             is_in, is_out = is_in & ~_IS_REFUND, is_out | (is_in & _IS_REFUND)
         found.append(is_in if matching.direction == "in" else is_out)
-    return found + list(map(_mentions, matching.search.split()))
+    return found + [_mentions(each, matching) for each in matching.search.split()]
 
 
-def _has_any(named: Named) -> ColumnElement[bool]:
+def _has_any(named: Named, matching: EntryFilter) -> ColumnElement[bool]:
     listed = ((_CATEGORY, named.categories), (col(EntryRow.merchant), named.merchants))
-    searches = (and_(*map(_mentions, each.split())) for each in named.searches)
+    searches = (and_(*(_mentions(e, matching) for e in each.split())) for each in named.searches)
     return or_(false(), *(column.in_(values) for column, values in listed if values), *searches)
 
 
-def _mentions(word: str) -> ColumnElement[bool]:
+def _mentions(word: str, matching: EntryFilter) -> ColumnElement[bool]:
     # Each column read costs a pass over every row, so the category is read only if it can match.
     columns = [EntryRow.counterparty, EntryRow.memo, EntryRow.merchant]
     if any(word.lower() in category for category in CATEGORIES):
         columns.append(EntryRow.category)
-    return or_(*(col(column).contains(word, autoescape=True) for column in columns))
+    found = [col(column).contains(word, autoescape=True) for column in columns]
+    if matching.whole_words and len(word) <= _SHORT_WORD and word.isascii() and word.isalpha():
+        alone = f"*[^a-z]{word.lower()}[^a-z]*"
+        spaced = (func.lower(" " + col(column) + " ").bool_op("GLOB")(alone) for column in columns)
+        found = list(map(and_, found, spaced))
+    return or_(*found)
 
 
 def _within_bounds(currency: str, matching: EntryFilter) -> ColumnElement[bool]:

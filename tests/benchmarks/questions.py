@@ -21,7 +21,7 @@ from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.engine.services.chats import Chats
 from tests.support.harness import MovableClock, open_app
 
-AMOUNT = re.compile(r"[$€£]([\d,]+\.\d\d)")
+AMOUNT = re.compile(r"(?:[$€£]|[A-Z]{3} )([\d,]+\.\d\d)")
 COUNT = re.compile(r"([\d,]+) transactions?|(only) transaction")
 
 

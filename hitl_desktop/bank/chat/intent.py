@@ -11,11 +11,12 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from hitl_desktop.bank.chat.lexicon import word_list
+from hitl_desktop.bank.chat.lexicon import table, word_list
 from hitl_desktop.bank.chat.spans import Span, telling
 from hitl_desktop.core.paths import resource_path
 from hitl_desktop.core.when.atoms import UNITS
 from hitl_desktop.core.when.grammar import time_words
+from hitl_desktop.core.words import Word
 
 LEARNED = "chat/learned.json.gz"
 SCALE = 100
@@ -49,6 +50,7 @@ _FAMILIES = {
 _PREPOSITIONS = ("at", "on", "for", "in", "to", "into", "from", "with", "of", "than", "by", "using")
 _SHORT = 6
 _SURELY_IDLE = 0.85
+_UNUSUAL_WAY = 20
 
 
 def family(intent: str) -> str:
@@ -61,6 +63,18 @@ def tagger_of(intent: str) -> str | None:
     if family(intent) in ("talk", "no_order"):
         return None
     return "orders" if intent in (*TRANSFERS, *BILL_ORDERS, *CHANGES) else "look_ups"
+
+
+def _measure(spans: Sequence[Span]) -> str | None:
+    """Of the words such as "priciest", which ask for another figure than the total."""
+    words = [Word(each.key * (each.kind == "word"), each.start, each.end) for each in spans]
+    return next((e[1] for n in range(len(words)) if (e := table("measures").at(words, n))), None)
+
+
+def _answers(intent: str, measure: str | None) -> bool:
+    is_ranked = intent.startswith("by_") and measure in ("largest", "smallest")
+    is_alike = (intent, measure) in (("list", "latest"), ("paid", "latest"), ("compare", "average"))
+    return family(intent) != "history" or measure in (None, intent) or is_ranked or is_alike
 
 
 def symbol(span: Span, vocabulary: Mapping[str, int]) -> str:
@@ -83,7 +97,7 @@ def message_features(
     symbols = [symbol(e, vocabulary) for e in spans if e.kind != "word" or e.key.isalnum()]
     features = {"", *symbols, *map(" ".join, pairwise(["^", *symbols, "$"]))}
     features.add(" ".join(symbols[:_SHORT]) + "…" * (len(symbols) > _SHORT))
-    features |= {f"{each[:5]}-" for each in symbols if len(each) > 5 and each.isalpha()}
+    features |= {f"{each[:4]}-" for each in symbols if len(each) > 3 and each.isalpha()}
     content = [each for each in symbols if each not in word_list("small") and each != UNKNOWN]
     features |= {
         f"{a}..{b}" for gap in (1, 2) for a, b in zip(content, content[gap:], strict=False)
@@ -91,6 +105,7 @@ def message_features(
     said = [w for e in spans if e.kind in ("topic", "account") for w in e.key.split()]
     features |= {f"={each} {before}" for each in said for before in ("", symbols[0])}
     features |= {"=income" for e in spans if e.topics and e.topics[0].category == "income"}
+    features |= {f"measure {_measure(spans)}"}
     return features | {f"length {len(symbols).bit_length()}", f"after {after}"}
 
 
@@ -153,13 +168,18 @@ class Learned:
         """The likeliest of each family, with the family's probability. The likeliest first."""
         odds = self._odds("intent", message_features(telling(spans), self.vocabulary, after))
         families: dict[str, tuple[str, float]] = {}
-        for intent in sorted(odds, key=odds.__getitem__, reverse=True):
+        measure = _measure(spans)
+        for intent in sorted(odds, key=lambda e: (_answers(e, measure), odds[e]), reverse=True):
             best, total = families.get(family(intent), (intent, 0))
             families[family(intent)] = best, total + odds[intent]
         return sorted(families.values(), key=lambda each: -each[1])
 
     def direction(self, spans: Sequence[Span]) -> str:
+        """Unless the words are clear, money goes the way that it mostly has with whom they name."""
         odds = self._odds("direction", message_features(spans, self.vocabulary))
+        ways = {party.net > 0 for each in spans for party in each.names("merchant")}
+        if len(ways) == 1:
+            odds["out" if ways.pop() else "in"] /= _UNUSUAL_WAY
         return max(odds, key=odds.__getitem__)
 
     def knows(self, word: Span) -> bool:

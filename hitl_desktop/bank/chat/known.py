@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
+from itertools import accumulate, dropwhile
+from typing import Any
 
 from rapidfuzz import fuzz
 from sqlalchemy import JSON, func, select
@@ -11,11 +14,14 @@ from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.bills.store import all_bills
+from hitl_desktop.bank.chat.lexicon import nicknames, word_list
 from hitl_desktop.bank.chat.meaning import Result
+from hitl_desktop.bank.chat.topics import trades
 from hitl_desktop.bank.payees import all_payees
 from hitl_desktop.bank.payments.schedules import all_schedules
 from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.core.when.customs import Customs
 from hitl_desktop.core.words import bare, fold
 from hitl_desktop.engine.approvals.tables import AuditRow
 
@@ -35,6 +41,10 @@ class Party:
     written: str = ""
     words: str = ""
     """Of a merchant's name and latest memo, folded, each between spaces."""
+    rows: int = 0
+    net: int = 0
+    """Their sum, in minor units."""
+    latest: date | None = None
 
 
 class Index:
@@ -44,13 +54,25 @@ class Index:
         self.parties = tuple(parties)
         self.whole: dict[str, list[Party]] = defaultdict(list)
         self.parts: dict[str, list[Party]] = defaultdict(list)
+        self.starts: dict[str, list[Party]] = defaultdict(list)
         self.words: set[str] = set()
         for party in self.parties:
+            starts = accumulate(party.key.split(), "{} {}".format)
+            others = (name for each in starts for name in nicknames().get(each, ()))
             for name in dict.fromkeys(filter(None, (party.key, party.name, party.written))):
                 self._add(party, bare(name.replace("&", " and ")).split()[:MAX_NAME_WORDS])
+            for name in others:
+                self.whole[name.replace(" ", "")].append(party)
+                self.words.update(name.split())
+
+    @cached_property
+    def trades(self) -> dict[Party, set[tuple[str, str]]]:
+        return {each: trades(each.key, each.words) for each in self.parties}
 
     def _add(self, party: Party, keys: list[str]) -> None:
         self.whole["".join(keys)].append(party)
+        for run in accumulate(dropwhile(word_list("in_any_name").__contains__, keys)):
+            self.starts[run].append(party)
         self.words.update(keys, ["".join(keys)])
         for start in range(len(keys)):
             for end in range(start + 1, len(keys) + 1):
@@ -71,6 +93,12 @@ class Known:
     @property
     def currency(self) -> str:
         return self.currencies[0] if self.currencies else "USD"
+
+    @cached_property
+    def customs(self) -> Customs:
+        wages = (each for each in self.history.parties if each.categories == {"income"})
+        employer = max(wages, key=lambda each: each.net, default=None)
+        return Customs.of(self.currency, payday=employer.latest if employer else None)
 
     @cached_property
     def people(self) -> Index:
@@ -104,10 +132,12 @@ class KnownReader:
         )
 
 
-def merchant(key: str, written: str, categories: Iterable[str], memo: str = "") -> Party:
+def merchant(
+    key: str, written: str, categories: Iterable[str], memo: str = "", *figures: Any
+) -> Party:
     name = name_as_written(key, written, min(categories))
     words = " / ".join(map(bare, (key, written, memo[:_MAX_MEMO_CHARS])))
-    return Party("merchant", name, key, frozenset(categories), written, f" {words} ")
+    return Party("merchant", name, key, frozenset(categories), written, f" {words} ", *figures)
 
 
 def similar(name: str, others: Sequence[str]) -> list[str]:
@@ -125,14 +155,17 @@ def _merchants(session: Session, account_ids: list[int]) -> tuple[Party, ...]:
     categories = func.json_group_array(col(EntryRow.category).distinct(), type_=JSON)
     grouped = (
         select(col(EntryRow.merchant), categories.label("kinds"), func.max(EntryRow.id).label("id"))
-        .add_columns(func.count().label("rows"))
+        .add_columns(func.count().label("rows"), func.sum(EntryRow.amount_minor).label("net"))
+        .add_columns(func.max(EntryRow.day).label("day"))
         .where(col(EntryRow.account_id).in_(account_ids))
         .group_by(col(EntryRow.merchant))
         .subquery()
     )
-    latest = select(
-        grouped.c.merchant, col(EntryRow.counterparty), grouped.c.kinds, col(EntryRow.memo)
-    ).join(grouped, grouped.c.id == EntryRow.id)
+    latest = (
+        select(grouped.c.merchant, col(EntryRow.counterparty), grouped.c.kinds, col(EntryRow.memo))
+        .add_columns(grouped.c.rows, grouped.c.net, grouped.c.day)
+        .join(grouped, grouped.c.id == EntryRow.id)
+    )
     rows = session.connection().execute(latest.order_by(grouped.c.rows.desc()))
     found = [merchant(*row) for row in rows if row.merchant]
     in_use = sorted({category for each in found for category in each.categories})

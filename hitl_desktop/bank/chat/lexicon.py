@@ -1,29 +1,14 @@
-"""The words that the readers know by list: `resources/chat/words.toml` and `topics.toml`."""
+"""The words that the readers know by list: `resources/chat/words.toml`."""
 
-from collections import defaultdict
-from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
-from hitl_desktop.bank.spending.keywords import BRANDS
+from hitl_desktop.bank.chat.topics import is_sign, topics
 from hitl_desktop.core.amounts import CURRENCY_WORDS
 from hitl_desktop.core.numerals import NUMBER_WORDS
 from hitl_desktop.core.when.grammar import time_words
-from hitl_desktop.core.words import Phrases, bare, keys_in, listed, read_table, synonyms
+from hitl_desktop.core.words import Phrases, keys_in, listed, read_table, synonyms
 
 COURTESIES = ("hello", "thanks", "idle", "ask_first")
-_CHAINS = {each.replace("_", " ") for names in BRANDS.values() for each in names.split()}
-
-
-@dataclass(frozen=True, slots=True)
-class Topic:
-    """What an everyday word, such as "coffee", stands for."""
-
-    category: str
-    is_whole: bool
-    """It means all of the category."""
-    signs: tuple[str, ...] = ()
-    """Words in the names of such merchants."""
 
 
 @cache
@@ -43,26 +28,6 @@ def table(name: str) -> Phrases[str]:
 
 
 @cache
-def topics() -> Phrases[tuple[Topic, ...]]:
-    found: dict[str, list[Topic]] = defaultdict(list)
-    for category, entry in read_table("chat/topics.toml").items():
-        kinds = [(entry.pop("all"), Topic(category, True))]
-        kinds.append((entry.pop("some", ""), Topic(category, False)))
-        for kind in entry.values():
-            signs = tuple(map(bare, listed(kind["signs"])))
-            kinds.append((kind["said"], Topic(category, False, signs)))
-        for said, topic in kinds:
-            for phrase in {form for each in listed(said) for form in with_plurals(each)}:
-                found[phrase].append(topic)
-    return Phrases((phrase, tuple(each)) for phrase, each in found.items())
-
-
-def with_plurals(phrase: str) -> set[str]:
-    plural = f"{phrase}es" if phrase.endswith(("ch", "sh", "ss", "x")) else f"{phrase}s"
-    return {phrase, plural, f"{phrase[:-1]}ies" if phrase.endswith("y") else plural}
-
-
-@cache
 def listed_words() -> frozenset[str]:
     """All that are known by a list, and so are no slips."""
     tables = topics(), table("accounts"), phrases(*COURTESIES)
@@ -71,19 +36,14 @@ def listed_words() -> frozenset[str]:
 
 
 def is_brand(key: str) -> bool:
-    return key in _signs() and key not in listed_words()
-
-
-def says_its_trade(name: str) -> bool:
-    """Whether a merchant's folded name has a sign of any topic, or a known chain's name."""
-    words = name.split()
-    runs = {*words, *map(" ".join, pairwise(words))}
-    return not (runs.isdisjoint(_signs()) and runs.isdisjoint(_CHAINS))
+    return is_sign(key) and key not in listed_words()
 
 
 @cache
-def _signs() -> frozenset[str]:
-    return frozenset(s for each in topics().values.values() for topic in each for s in topic.signs)
+def nicknames() -> dict[str, list[str]]:
+    """For each name of a merchant, all that it goes by."""
+    groups = map(listed, _words()["nicknames"].split(";"))
+    return {name: group for group in groups for name in group}
 
 
 @cache

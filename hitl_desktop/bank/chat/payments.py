@@ -114,7 +114,10 @@ def _answered(transfer: Transfer, answer: str, reader: Reader) -> Meaning:
     ]
     orders[index : index + 1] = map(order.changed, changes)
     useless = transfer.useless_answers + 1 if tuple(orders) == transfer.orders else 0
-    timing = timing_of(reading) if timing_of(reading) != Timing() else transfer.timing
+    # In an answer that adds nothing else, "she worked Saturday" is talk and "on Saturday" a day.
+    slots = [(IDLE if useless else role, span) for role, span in reading.slots]
+    timing = timing_of(reading._replace(slots=slots))
+    timing = transfer.timing if timing == Timing() else timing
     return replace(transfer, orders=tuple(orders), timing=timing, useless_answers=useless)
 
 

@@ -57,9 +57,12 @@ class Reader:
             kind, sureness = learned().intents(spans[first:end])[0]
             words = {e.key for e in spans[first:end] if e.kind == "word" and e.key.isalpha()}
             is_part = kind in (*intent.PARTS, "transfer_part") or words <= word_list("small")
+            is_part |= spans[first].key in word_list("negation")  # "Wait until payday."
             if is_part or not intent.tagger_of(kind) or sureness < _SURE_OF_A_CLAUSE:
                 continue
             opens = spans[first - 1].key in stops or spans[first].key in word_list("starters")
+            # A remark about spending, and then the question, are one request.
+            opens &= last != "history" or any(e.parties or e.topics for e in spans[first:end])
             if (
                 last
                 and spans[first].key != "so"
@@ -97,13 +100,14 @@ class Reader:
             return Say(canned(kind)) if kind else self._help("lost")
         (best, sureness), *_ = odds = self.intents(spans)
         # Each word that no such example has is a sign that something else is wanted.
-        doubts = learned().strangers(spans, best) + (best in intent.CHANGES)
+        is_named = any(each.is_exact and each.names("merchant") for each in spans)
+        doubts = max(learned().strangers(spans, best) - is_named, 0) + (best in intent.CHANGES)
         is_sure = 1 - sureness <= _MOST_DOUBT / (1 + doubts) ** 2
         likely = [best] if is_sure else [kind for kind, each in odds if each >= _LIKELY] or [best]
         meant = [self.bind(self.reading(text, spans, kind)) for kind in likely]
         if is_sure or not (choices := choices_of(meant)):
             return meant[0]
-        return Unclear("I am not sure what you want. Is it one of these?", choices)
+        return Unclear(canned("unsure"), choices)
 
     def _bound(self, reading: Reading) -> Meaning:
         kind = reading.intent

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from hitl_desktop.bank.chat.known import Known
@@ -44,6 +44,15 @@ class Reading(NamedTuple):
         runs = groupby(self.slots, key=lambda slot: slot[0])
         found = ([span for _, span in run] for each, run in runs if each == role)
         return [each for each in found if self.typed(each)]
+
+    def sentences(self) -> list["Reading"]:
+        ends = [n for n, key in enumerate(self.keys[:-1], 1) if key in (*".?!", "\n")]
+        cuts = pairwise([0, *ends, len(self.slots)])
+        return [self._replace(slots=self.slots[a:b]) for a, b in cuts if a < b]
+
+    @property
+    def is_question(self) -> bool:
+        return self.keys[-1] == "?" or self.keys[0] in word_list("asks") | word_list("asks_whether")
 
     def typed(self, spans: Sequence[Span]) -> str:
         return self.text[spans[0].start : spans[-1].end].strip(_EDGE) if spans else ""

@@ -12,14 +12,16 @@ from rapidfuzz.distance import OSA
 
 from hitl_desktop.bank.chat import lexicon
 from hitl_desktop.bank.chat.known import MAX_NAME_WORDS, Known, Party
-from hitl_desktop.bank.chat.lexicon import COURTESIES, Topic, is_brand, word_list
+from hitl_desktop.bank.chat.lexicon import COURTESIES, is_brand, word_list
+from hitl_desktop.bank.chat.topics import Topic, topics
 from hitl_desktop.bank.spending.categories import CATEGORIES
 from hitl_desktop.core.amounts import Amount, find_amounts, only_amount
+from hitl_desktop.core.currencies import DOLLARS
 from hitl_desktop.core.iban import find_ibans
 from hitl_desktop.core.numerals import NUMBER_WORDS
 from hitl_desktop.core.when.grammar import When, find_times
 from hitl_desktop.core.when.period import Period
-from hitl_desktop.core.words import Word, bare, reworded, words_in
+from hitl_desktop.core.words import Word, bare, keys_in, reworded, words_in
 
 _MARKS = (*".,;:?!/&+%$€£~-\n", "->", "→")
 _QUOTES = '"“”„'
@@ -90,17 +92,23 @@ class Finder:
 
         take(_literals(text, words))
         starts = {each.start for each in words if each.key != "to"}  # The 2 of "send it 2 Bob".
-        amounts = {(e.start, e.end): e for e in find_amounts(text) if e.start in starts}
+        sums = (self._at_home(each, text) for each in find_amounts(text) if each.start in starts)
+        amounts = {(each.start, each.end): each for each in sums}
         typed, words = words, [self._respelt(text, words, i) for i in range(len(words))]
         slips = {new.start for old, new in zip(typed, words, strict=True) if old != new}
         names = list(self._names(text, words))
-        take(each for each in names if each.is_exact and (" " in each.key or each.names("payee")))
-        times = find_times(words, self.today, self.anchor, is_foreign=self.is_foreign)
-        take(Span("when", "", e.start, e.end, "", amounts.get((e.start, e.end)), e) for e in times)
-        take(_listed(words))
+        topical = list(self._topics(words, names))
+        sure = [e for e in names if e.is_exact and (" " in e.key or e.names("payee"))]
+        take(iter(sure + [t for t in topical for e in sure if t.start <= e.start < e.end < t.end]))
+        setting = self.today, self.anchor, self.known.customs
+        things = {each.start - 1 for each in (*names, *topical)}  # "The first rent" is no day.
         take(
-            iter([*self._accounts(words), *self._topics(words, names), *names, *_amounts(amounts)])
+            Span("when", "", e.start, e.end, "", amounts.get((e.start, e.end)), e)
+            for e in find_times(words, *setting, is_foreign=self.is_foreign)
+            if not (e.end in things and text[: e.end].lower().endswith("the first"))
         )
+        take(_listed(words))
+        take(iter([*self._accounts(words), *topical, *names, *_amounts(amounts)]))
         covered = [range(each.start, each.end) for each in found]
         found += (_word(e) for e in words if not any(e.start in place for place in covered))
         found.sort(key=lambda each: each.start)
@@ -108,6 +116,13 @@ class Finder:
             replace(e, text=text[e.start : e.end], is_exact=e.is_exact and e.start not in slips)
             for e in found
         ]
+
+    def _at_home(self, amount: Amount, text: str) -> Amount:
+        """A dollar is the workspace's own, unless it is called American."""
+        is_bare = {"us", "usd", "american"}.isdisjoint(keys_in(text[amount.start : amount.end]))
+        own = [each for each in self.known.currencies if each in DOLLARS]
+        is_own = amount.currency == "USD" and is_bare and own and "USD" not in own
+        return replace(amount, currency=own[0]) if is_own else amount
 
     def _respelt(self, text: str, words: Sequence[Word], index: int) -> Word:
         """Where a name may stand, a slip becomes an everyday word only by swapped letters."""
@@ -137,12 +152,16 @@ class Finder:
             for end in range(start + 1, min(start + MAX_NAME_WORDS + 2, len(words)) + 1):
                 said = [each for each in keys[start:end] if each.isalnum()]
                 whole = [p for each in indexes for p in each.whole.get("".join(said), ())]
-                parts = [p for each in indexes for p in each.parts.get("".join(said), ())]
+                # "Warehouse" is not the Chemist Warehouse where a name begins with it.
+                pools = (e.starts if "".join(said) in e.starts else e.parts for e in indexes)
+                parts = [p for each in pools for p in each.get("".join(said), ())]
                 parties = [each for each in dict.fromkeys(whole + parts) if _is_name(each, whole)]
                 if not (parties and keys[start].isalnum() and keys[end - 1].isalnum()):
                     continue
                 is_loose = not whole and (
-                    {said[0], said[-1]} & word_list("small") or not said[0][1:]
+                    {said[0], said[-1]} & word_list("small")
+                    or not said[0][1:]
+                    or {*said} <= word_list("in_any_name")
                 )
                 around = ["^", *keys, "$"][start : end + 2]
                 if not is_loose and (is_proper or not self._is_wording(around, bool(whole))):
@@ -184,8 +203,11 @@ class Finder:
 
     def _topics(self, words: Sequence[Word], names: list[Span]) -> Iterator[Span]:
         taken = {(each.start, each.end) for each in names if each.is_exact}
+        words = [each for each in words if each.key != "-"]
+        after = 0  # In "council tax payments" the first phrase counts.
         for start, word in enumerate(words):
-            if found := lexicon.topics().at(words, start):
+            if start >= after and (found := topics().at(words, start)):
+                after = found[0]
                 place, key = (word.start, words[found[0] - 1].end), words[start : found[0]]
                 if place not in taken or found[1][0].is_whole:
                     yield Span("topic", " ".join(e.key for e in key), *place, topics=found[1])

@@ -53,6 +53,8 @@ class Merchants:
         for letters in sorted(filter(None, spellings)):
             having = (key for key, joined in self.keys.items() if letters in joined)
             found += [key for key in having if _has_as_words(key, letters)]
+        if name in self.keys:  # "Warehouse" is then not the Chemist Warehouse.
+            found = [each for each in found if each.removeprefix("refund ").startswith(name)]
         return self.own(found)[:MAX_MATCHES]
 
     def own(self, keys: Sequence[str]) -> tuple[str, ...]:

@@ -34,7 +34,8 @@ class Names:
             return Named(merchants=keys)
         if or_category and name.lower() in self.categories:
             return Named(categories=(name.lower(),))
-        mentioning = conditions(self._session, EntryFilter(search=name), by_account=False)
+        rows = EntryFilter(search=name, whole_words=True)
+        mentioning = conditions(self._session, rows, by_account=False)
         if self._session.connection().scalar(select(1).where(*mentioning).limit(1)):
             return Named(searches=(name,))
         if name not in self.unknown:

@@ -58,7 +58,7 @@ def mark_own_transfers(session: Session) -> None:
 
 
 def _paired_ids(session: Session, currency_of: dict[int, str]) -> list[int]:
-    """Equal amounts out of one account and into another within days, one called a transfer."""
+    """Equal amounts out of one account and into another within days."""
     account, amount = col(EntryRow.account_id), col(EntryRow.amount_minor)
     text = col(EntryRow.counterparty) + " " + col(EntryRow.memo)
     rows = select(
@@ -76,11 +76,17 @@ def _paired_ids(session: Session, currency_of: dict[int, str]) -> list[int]:
         nearby = (arrivals.get((currency, -out.amount_minor, day + gap), []) for gap in _GAP_DAYS)
         candidates = ((same_day, each) for same_day in nearby for each in same_day)
         for same_day, arrival in islice(candidates, _MAX_CANDIDATES):
-            if arrival.account_id != out.account_id and any(map(_says_transfer, (out, arrival))):
+            if arrival.account_id != out.account_id and _is_one_move(out, arrival):
                 same_day.remove(arrival)
                 paired += [row.id for row in (out, arrival) if row.category != TRANSFER]
                 break
     return paired
+
+
+def _is_one_move(*sides: _Side) -> bool:
+    """One is called a transfer, or nothing else explains two equal amounts that are not round."""
+    is_unexplained = all(each.category in _GUESSED and each.amount_minor % 50 for each in sides)
+    return is_unexplained or any(map(_says_transfer, sides))
 
 
 def _says_transfer(side: _Side) -> bool:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
+from dateutil.easter import easter
+
 from hitl_desktop.core.days import MONTHS, MONTHS_IN, WEEKDAYS
+from hitl_desktop.core.when.customs import Customs
 from hitl_desktop.core.when.period import (
     ALWAYS,
     DAY,
@@ -35,6 +38,8 @@ class Atoms:
     """The period named before, which "the month before" counts from."""
     is_second_reading: bool
     """Words with two readings, such as 03/04, get the less likely one."""
+    customs: Customs | None
+    """Without them, a tax year is not read."""
 
     def word(self, index: int) -> str:
         return self.keys[index] if 0 <= index < len(self.keys) else ""
@@ -47,7 +52,15 @@ class Atoms:
     def point(self, index: int) -> Point | None:
         """An atom, narrowed by any that follow: the 3rd | of May | last year."""
         index = self.skip(index, "the")
-        rules = (self._part, self._named, self._counted, self._relative, self._numeric, self._every)
+        rules = (
+            self._part,
+            self._customary,
+            self._named,
+            self._counted,
+            self._relative,
+            self._numeric,
+            self._every,
+        )
         found = next((point for rule in rules if (point := rule(index))), None)
         if found is None:
             return None
@@ -93,7 +106,8 @@ class Atoms:
         if word == "weekend":
             return Point(after, word, "week", lambda day: Period(day + DAY * 5, day + DAY * 6))
         if word in _SEASONS and self.word(index - 1) != "on":
-            return _months(after, "season", _SEASONS[word], 3)
+            later = 6 * bool(self.customs and self.customs.is_southern)
+            return _months(after, "season", (_SEASONS[word] + later - 1) % 12 + 1, 3)
         if word[:1] in ("q", "h") and word[1:].isdecimal():
             length = 3 if word[0] == "q" else 6
             return _months(after, "quarter", (int(word[1:]) - 1) * length + 1, length)
@@ -105,13 +119,40 @@ class Atoms:
             return _date(at + 1, _MONTHS.index(word) + 1, day)
         return _months(after, "month", _MONTHS.index(word) + 1, 1)
 
+    def _customary(self, index: int) -> Point | None:
+        """Easter, the tax year and the last payday."""
+        word, after, customs = self.word(index), index + 1, self.customs
+        if word == "easter":
+            is_day = self.word(after) == "sunday" or self.word(index - 1) in ("since", "until")
+            first, last = (0, 0) if is_day else (-2, 1)
+
+            def days(year: date) -> Period:
+                return Period(easter(year.year) + DAY * first, easter(year.year) + DAY * last)
+
+            return Point(self.skip(after, "sunday", "weekend"), "season", "year", days)
+        if customs is None:
+            return None
+        if word == "payday" and customs.payday and self.word(index - 1) == "since":
+            return Point.fixed(after, one_day(customs.payday))
+
+        def tax_year(year: date) -> Period:
+            first = date(year.year, *customs.tax_year_begins)
+            return Period(first, shifted(first, "year", 1) - DAY)
+
+        begins, _, ends = word.replace("/", "-").partition("-")  # Such as 2025-26.
+        if begins.isdecimal() and len(begins) == 4 and ends == str(int(begins) + 1)[2:] > "12":
+            return Point.fixed(self.skip(after, "taxyear"), tax_year(date(int(begins), 1, 1)))
+        return Point(after, "season", "year", tax_year) if word == "taxyear" else None
+
     def _counted(self, index: int) -> Point | None:
         """ "3 weeks ago", "in 3 weeks" and "the month before"."""
         is_in = self.word(index - 1) == "in"
         if counted := self._count(index):
             after, count, unit = counted
         elif (named := self._unit(index)) and (
-            self.word(index - 1) == "the" or self.word(index + 2) in _MONTHS
+            self.word(index - 1) == "the"
+            or self.word(index + 2) in _MONTHS
+            or (named == "year" and self._number(index + 1))
         ):
             after, count, unit, is_in = index + 1, 1, named, False
         else:
@@ -153,6 +194,10 @@ class Atoms:
         if word not in _STEPS:
             return None
         step, unit, counted = _STEPS[word], self._unit(index + 1), self._count(index + 1)
+        count, wholes = self._number(index + 1), self._unit(index + 3)
+        if step < 0 and count and wholes and self.word(index + 2) == "full":
+            begun = whole(wholes, today).first
+            return Point.fixed(index + 4, Period(shifted(begun, wholes, -count), begun - DAY))
         if (
             self.word(index - 1) in ("vs", "than", "or", "to")
             and not self.word(index + 1).isalnum()

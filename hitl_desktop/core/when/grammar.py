@@ -7,6 +7,7 @@ from functools import cache
 
 from hitl_desktop.core.days import MONTHS, WEEKDAYS
 from hitl_desktop.core.when.atoms import NAMES, Atoms
+from hitl_desktop.core.when.customs import Customs
 from hitl_desktop.core.when.period import DAY, Period, whole
 from hitl_desktop.core.when.points import NoSuchDay, Point
 from hitl_desktop.core.words import Phrases, Word, listed, read_table, reworded, synonyms
@@ -38,13 +39,18 @@ class When:
 
 
 def find_times(
-    words: Sequence[Word], today: date, anchor: Period | None = None, *, is_foreign: bool = False
+    words: Sequence[Word],
+    today: date,
+    anchor: Period | None = None,
+    customs: Customs | None = None,
+    *,
+    is_foreign: bool = False,
 ) -> Iterator[When]:
     for table in _tables(is_foreign):
         words = list(reworded(words, table))
     keys, index = [each.key for each in words], 0
     while index < len(keys):
-        phrases = [_Phrase(keys, today, anchor, second) for second in (False, True)]
+        phrases = [_Phrase(keys, today, anchor, second, customs) for second in (False, True)]
         try:
             parsed = phrases[0].parse(index)
         except (NoSuchDay, ValueError, OverflowError):  # Far off the calendar.
@@ -125,7 +131,7 @@ class _Phrase(Atoms):
         if last.every or ("number" in kinds and not kinds & {"date", "nth"}):
             return False
         if first.kind == "number" and not lead and self.word(first.end) != "-":
-            return self.word(first.end - 2) in ("on", "the")  # Else it is an amount.
+            return self.word(first.end - 2) in ("on", "the", ",", "say")  # Else it is an amount.
         return bool(lead) or not {"compare", "compared"} & set(self.keys)
 
     def _stands_alone(self, point: Point, lead: str) -> bool:

@@ -1,5 +1,7 @@
 """Everyday wordings of everything but transfers, on Monday 15 June 2026. Model-labelled."""
 
+from dataclasses import replace
+
 import pytest
 
 from hitl_desktop.bank.spending.categories import CATEGORIES
@@ -9,6 +11,7 @@ IBAN = "DE89 3704 0044 0532 0130 00"
 MAY = {"period": "May 2026"}
 COMPARED = {"period": "June 2026", "compare_with": "May 2026"}
 IN = {"direction": "in"}
+GROSS = {"gross": True}
 
 SUMMARIES = {
     "how much on groceries last month?": {"category": "groceries"} | MAY,
@@ -46,7 +49,22 @@ SUMMARIES = {
     "did I spend more on dining than last month?": {"category": "dining"} | COMPARED,
     "spending in May vs April": MAY | {"compare_with": "April 2026"},
     "what came in last month in total": IN | MAY,
-    "how much did I earn this year": {"period": "2026"} | IN,
+    "how much did I earn this year": {"period": "2026", "category": "income"} | IN,
+    "amzn spend in May": {"merchant": "amazon"} | MAY,
+    "how much have you guys charged me at Shell": {"merchant": "shell"},
+    "The car is a money pit. What have I paid Shell?": {"merchant": "shell"},
+    "how much did I go through in May": MAY,
+    "groceries over Easter": {"category": "groceries", "period": "3 Apr 2026 to 6 Apr 2026"},
+    "spending over Easter, 2 to 7 April": {"period": "2 Apr 2026 to 7 Apr 2026"},
+    "spending in the last two full months": {"period": "1 Apr 2026 to 31 May 2026"},
+    "add up my Tesco shops over $50": {"merchant": "tesco", "min_amount": "50.01"} | GROSS,
+    "how many payments between $20 and $50": {"min_amount": "20", "max_amount": "50"}
+    | {"excluding": ["transfer"]}
+    | GROSS,
+    "how many Uber rides": {"any_of": ["uber eats", "uber trip"], "category": "transport"} | GROSS,
+    "avg Shell fare": {"merchant": "shell", "average_per": "transaction"} | GROSS,
+    "average monthly spend this year": {"period": "1 Jan 2026 to 31 May 2026"}
+    | {"average_per": "month"},
     "how much do I spend on groceries a week": {"category": "groceries", "average_per": "week"},
     "where does my money go?": {"group_by": "category"},
     "spending by month": {"group_by": "month"},
@@ -66,9 +84,11 @@ LISTS = {
     "transactions over $100 in May": {"min_amount": "100.01"} | MAY,
     "purchases between $40 and $60": {"min_amount": "40", "max_amount": "60"},
     "Find the payment of $197 in November": {"amount": "197", "period": "November 2025"},
-    "when did I last get paid": {"limit": 1} | IN,
+    "when did I last get paid": {"limit": 1, "category": "income"} | IN,
     "what did I buy yesterday": {"period": "14 Jun 2026"},
-    "my 3 biggest purchases": {"order": "largest", "limit": 3},
+    "priciest Tesco run": {"merchant": "tesco", "order": "largest", "limit": 5},
+    "what did the first Tesco shop come to": {"merchant": "tesco", "order": "oldest", "limit": 1},
+    "my 3 biggest purchases": {"order": "largest", "limit": 3, "excluding": ["transfer"]},
 }
 CHANGES = {
     f"add payee Carol {IBAN}": ("add_payee", "Carol", IBAN),
@@ -121,7 +141,7 @@ def test_a_question_about_regular_charges(text):
         ("how much did I spend at Aldi on weekends", "on weekends"),
         ("how much did I spend abroad in May", "abroad"),
         ("how much did I spend since my birthday", "birthday"),
-        ("what did I spend at Aldi this tax year", "year"),
+        ("what did I spend at Aldi this school year", "year"),
         ("how much did I spend tomorrow", "tomorrow"),
         ("how much did I spend over the May bank holiday weekend", "weekend"),
         ("did I spend more than €300 in May", "€300"),
@@ -130,6 +150,46 @@ def test_a_question_about_regular_charges(text):
 def test_a_word_that_could_change_the_answer_is_never_dropped_in_silence(text, words):
     ((tool, asked),) = said(text).calls
     assert (tool, words in asked["question"]) == ("ask_user", True)
+
+
+@pytest.mark.parametrize(
+    ("currency", "text", "asked"),
+    [
+        ("GBP", "spending this tax year", {"period": "6 Apr 2026 to 5 Apr 2027"}),
+        ("AUD", "spending last financial year", {"period": "1 Jul 2024 to 30 Jun 2025"}),
+        ("AUD", "spending in the 2023-24 tax year", {"period": "1 Jul 2023 to 30 Jun 2024"}),
+        ("NZD", "spending last summer", {"period": "1 Dec 2025 to 28 Feb 2026"}),
+        ("USD", "spending last spring", {"period": "1 Mar 2026 to 31 May 2026"}),
+        ("CAD", "did I spend more than $300", {"threshold": "300"}),
+    ],
+)
+def test_a_word_means_what_it_does_where_the_currency_is_at_home(currency, text, asked):
+    chat = Chat()
+    chat.known = replace(chat.known, currencies=(currency,))
+    chat.say(text)
+    assert chat.calls == [("summarize_spending", {"direction": "out"} | asked)]
+
+
+@pytest.mark.parametrize(("text", "currency"), [("$20", "CAD"), ("20 US dollars", "USD")])
+def test_a_dollar_is_the_workspaces_own_unless_it_is_called_american(text, currency):
+    chat = Chat()
+    chat.known = replace(chat.known, currencies=("CAD",))
+    chat.say(f"send {text} to Bob")
+    assert chat.made("transfer_money")[0]["currency"] == currency
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("what's the average per shop", {"merchant": "tesco", "average_per": "transaction"}),
+        ("add Aldi to that", {"any_of": ["tesco", "aldi"]}),
+    ],
+)
+def test_a_follow_up_needs_no_word_that_points_back(text, asked):
+    chat = Chat()
+    chat.say("Tesco in May")
+    chat.say(text)
+    assert (asked | MAY).items() <= chat.made("summarize_spending")[0].items()
 
 
 @pytest.mark.parametrize(("answer", "day"), [("1", "4 Mar 2026"), ("3 Apr", "3 Apr 2026")])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.offline import said
+from tests.support.offline import Chat, said
 
 
 @pytest.mark.parametrize(
@@ -103,3 +103,37 @@ def test_a_standing_order_is_cancelled_by_its_payee_or_by_choice():
     ]
     unclear = said("stop the monthly payment", answers=["neither"])
     assert (len(unclear.made("ask_user")), unclear.changes) == (1, [])
+
+
+def test_small_talk_before_an_order_or_in_an_answer_names_no_day():
+    chat = Chat()
+    chat.say("Settling up after the ski trip. Send Bob 20.")
+    assert chat.calls == [("transfer_money", {"amount": "20", "to_account": "Bob"})]
+    chat.say("pay Alice", answers=["She worked Saturday night", "40"])
+    assert chat.made("transfer_money") == [{"amount": "40", "to_account": "Alice"}]
+
+
+@pytest.mark.parametrize("text", ["Wait until payday. Send Bob 20.", "No envíes 100 a Bob"])
+def test_an_opening_that_holds_an_order_back_is_no_small_talk(text):
+    assert said(text).changes == []
+
+
+def test_a_repeat_on_a_weekday_begins_on_that_weekday():
+    (order,) = said("give Alice 20 every Friday starting next week").made("schedule_payment")
+    assert order["start"] == "2026-06-26"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I want to start July clean. Pay all open bills.",
+        "Stash 800 in savings and send Bob the 120 I owe him",
+        "Bob paid for two so double that for him",
+        "send Alice 220 out of there",
+    ],
+)
+def test_a_day_an_amount_or_an_account_that_is_in_doubt_is_not_guessed(text):
+    wrong = ("800 to bob", "2 to bob", "220 to alice")
+    chat = said(text)
+    assert not chat.made("pay_bill")
+    assert not any(each.startswith(wrong) for each in chat.transfers)

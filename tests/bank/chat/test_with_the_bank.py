@@ -36,17 +36,43 @@ async def test_another_currency_is_refused_by_the_tool(practice):
 
 
 async def test_a_busier_merchant_of_unknown_trade_is_offered_and_not_left_out(data_dir):
-    rows = [entry(f"2026-06-0{day}", "-4.00", "Insomnia", category="dining") for day in (1, 2)]
+    rows = [entry(f"2026-06-0{day}", "-4.00", "Zorblat", category="dining") for day in (1, 2)]
     rows.append(entry("2026-06-03", "-3.00", "Costa Coffee", category="dining"))
     async with open_app(data_dir, workspace="own", clock=mid_june_2026) as app:
         await app.workspace.write(lambda t: add_entries(t.session, rows))
         (question,) = (await app.ask("how much did I spend on coffee")).pending
         assert list(question.choices) == [
             "Spending: Costa Coffee",
-            "Spending: Costa Coffee and Insomnia",
+            "Spending: Costa Coffee and Zorblat",
             "Spending: dining",
         ]
         assert "$11.00" in (await app.answer(question.id, question.choices[1])).reply
+
+
+ROWS = {
+    "utilities": {"AGL Electricity": 1, "Origin Energy Gas": 2},
+    "shopping": {"The Warehouse": 4, "LCBO": 8, "Air Supply NZ": 16, "Shoes NZ": 32},
+    "health": {"Chemist Warehouse": 64, "Current Fitness": 128},
+    "other": {"Interac e-transfer sent Marc Roy": 256, "Interac e-transfer sent Kim Roy": 512},
+}
+
+
+async def test_a_word_stands_for_no_more_merchants_than_it_names(data_dir):
+    rows = [
+        entry("2026-06-01", f"-{amount}.00", name, category=category)
+        for category, names in ROWS.items()
+        for name, amount in names.items()
+    ]
+    totals = {"electricity": 1, "The Warehouse": 4, "liquor": 8, "Air NZ": 16, "Kim": 512}
+    async with open_app(data_dir, workspace="own", clock=mid_june_2026) as app:
+        await app.workspace.write(lambda t: add_entries(t.session, rows))
+        for word, total in totals.items():
+            reply = (await app.ask(f"how much did I spend on {word}")).reply
+            assert reply.startswith(f"You spent ${total}.00 "), word
+        for word in ("ferries", "urre"):  # No merchant sells it; only the inside of a word.
+            run = await app.ask(f"how much did I spend on {word}")
+            assert run.pending[0].kind == "question"
+            await app.cancel(run.conversation)
 
 
 @pytest.mark.parametrize("text", ["babysitter costs", "how much tax did i pay revenue in 2026"])
@@ -76,7 +102,7 @@ async def test_a_correction_leaves_the_ledger_and_its_log_in_order(practice):
         ("spending this month", "You spent $90.00 in June 2026 so far"),
         (
             "how much did I earn in May",
-            "You received $2,000.00 in May 2026, on all accounts, in 1 transaction.",
+            "You received $2,000.00 as income in May 2026, on all accounts, in 1 transaction.",
         ),
         ("how much did I spend today", "I cannot tell: no statement covers 15 Jun 2026"),
         ("compare June with March 2025", "I cannot compare with March 2025, which no statement"),

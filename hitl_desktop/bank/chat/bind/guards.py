@@ -2,17 +2,20 @@
 
 from datetime import date
 
-from hitl_desktop.bank.chat.intent import IDLE
+from hitl_desktop.bank.chat.intent import IDLE, learned
 from hitl_desktop.bank.chat.lexicon import phrases, word_list
 from hitl_desktop.bank.chat.meaning import Timing
 from hitl_desktop.bank.chat.reading import Reading
 from hitl_desktop.bank.chat.replies.text import refusal
 from hitl_desktop.bank.chat.spans import Span
 from hitl_desktop.core.when.atoms import NAMES
+from hitl_desktop.core.when.grammar import time_words
+from hitl_desktop.core.when.period import shifted
 from hitl_desktop.core.when.read import one_day_of
 from hitl_desktop.core.words import Word
 
 _REPEATS = {"week", "month", "quarter", "year"}
+_FEW_WORDS = 2
 _LEADS = ("on", "in", "by", "at", "from", "starting", "until")
 
 
@@ -24,6 +27,11 @@ def refuse_hedged(reading: Reading, *lists: str) -> None:
     words = [Word(e.key * (e.kind == "word"), e.start, e.end) for e in reading.spans()]
     for index in range(start, len(words)):
         opens = index == 0 and words[0].key in ("no", "wait", "actually", "oops")
+        # "No, send 20" corrects, and "No envíes 20" forbids.
+        opens &= all(
+            e.kind != "word" or not e.key.isalpha() or learned().knows(e)
+            for e in reading.spans()[1:2]
+        )
         is_label = roles[index] == "when" or (words[index].key == "no" and roles[index] != IDLE)
         if (found := phrases(*lists).at(words, index)) and not (opens or is_label):
             raise refusal(found[1])
@@ -37,6 +45,7 @@ def refuse_questions(reading: Reading) -> None:
 
 def timing_of(reading: Reading, *, is_bill: bool = False) -> Timing:
     """Raises `Refusal` for any word of time that it cannot use."""
+    reading = _without_small_talk(reading)
     timed = [(e.when, e.text) for e in reading.spans() if e.when and _is_timing(e, reading)]
     words = {each.key for each in reading.spans("when") if not each.when} - word_list("small")
     if not timed and (words & word_list("due") or {"due", "date"} <= {*reading.keys}):
@@ -51,25 +60,45 @@ def timing_of(reading: Reading, *, is_bill: bool = False) -> Timing:
     unread = words or left & NAMES - {"may", "half", "quarter", "day"} or reading.uses("later")
     if unread or len(dated) > 1 + len(every):
         raise refusal("how_often" if every else "which_day")
-    start, end, month_end = None, None, False
+    start, end, month_end, floor = None, None, False, date.min
     for when, text in dated:
         if len(when.coming) != 1:
             one_day_of(when, text, reading.today)  # It says what is wrong.
-        first: date | None = when.coming[0].first
-        last = when.coming[0].last
+        first, last = when.coming[0].first, when.coming[0].last
         if every and when.lead and first != last:
-            end = last if last < date.max else end
-            first = first if first != date.min else None
+            floor, end = max(floor, first), last if last < date.max else end
         elif start or when.lead == "until" or len({first, last} - {date.min, date.max}) > 1:
             raise refusal("how_often" if every else "which_day")
         else:
-            first = one_day_of(when, text, reading.today)
-        start, month_end = first or start, month_end or (bool(first) and when.kind == "end")
+            start = one_day_of(when, text, reading.today)
+        month_end |= when.kind == "end" and first > date.min
     if every and is_bill:
         raise refusal("only_transfers")
     if every:
-        return Timing(start or reading.today, min(every), end, month_end and "month" in every)
+        while start and start < floor:  # "Every Friday, starting next week"
+            start = shifted(start, min(every), 1)
+        return Timing(
+            start or (floor if floor > date.min else reading.today),
+            min(every),
+            end,
+            month_end and "month" in every,
+        )
     return Timing(start if start != reading.today else None)
+
+
+def _without_small_talk(reading: Reading) -> Reading:
+    """An earlier sentence, such as "Settling up after the trip". A time in it may be any day."""
+    cues = (time_words() | word_list("negation") | word_list("later")) - {"after", "before"}
+    for each in reading.sentences()[:-1]:
+        is_talk = sum(e.kind == "word" for e in each.spans()) > _FEW_WORDS
+        if each.spans("amount", "to", "what") or any(e.key in cues for e in each.spans()):
+            break
+        if any(e.when and _is_timing(e, each) for e in each.spans()):
+            if is_talk:
+                raise refusal("which_day")
+            break
+        reading = reading._replace(slots=reading.slots[len(each.slots) :])
+    return reading
 
 
 def _is_timing(span: Span, reading: Reading) -> bool:

@@ -4,15 +4,18 @@ from dataclasses import replace
 from decimal import Decimal
 
 from hitl_desktop.bank.chat import intent
-from hitl_desktop.bank.chat.bind.periods import average_per, periods_of, unusable
+from hitl_desktop.bank.chat.bind.periods import average_per, periods_of, unusable, whole_months
+from hitl_desktop.bank.chat.bind.roles import checked
 from hitl_desktop.bank.chat.bind.subjects import Subject, filters, subjects
+from hitl_desktop.bank.chat.bind.trades import rivals_of
 from hitl_desktop.bank.chat.known import similar
-from hitl_desktop.bank.chat.lexicon import Topic
+from hitl_desktop.bank.chat.lexicon import word_list
 from hitl_desktop.bank.chat.meaning import LIST, SUMMARY, Call, LookUp, Meaning, Result, Unclear
 from hitl_desktop.bank.chat.reading import Reading
 from hitl_desktop.bank.chat.replies.labels import choices_of
 from hitl_desktop.bank.chat.replies.text import canned, plain
 from hitl_desktop.bank.chat.spans import Span, account_named
+from hitl_desktop.bank.chat.topics import Topic
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import decimal_places
 
@@ -25,28 +28,42 @@ _ORDERS: dict[str, Result] = {
     "largest": {"order": "largest", "limit": 5},
     "smallest": {"order": "smallest", "limit": 5},
 }
+_MEASURES = ("average", "count", "largest", "smallest")
 _MAX_ROWS = 50
 _MAX_CALLS = 6
 _MAX_CHOICES = 7
 
 
 def history(reading: Reading) -> Meaning:
+    reading = checked(reading)
     found, left_out = subjects(reading), subjects(reading, "not")
     if unclear := _ambiguity(reading, found + left_out):
         return unclear
     tool, arguments = _start(reading, found)
+    if found and reading.intent == "part" and reading.uses("adds") and reading.previous:
+        given = reading.previous.call.arguments
+        kept = given.get("any_of") or filter(None, [given.get("merchant") or given.get("category")])
+        found = [*(Subject(each, (), categories=(each,)) for each in kept), *found]
     account, notes = account_of(reading)
     arguments |= _amounts(reading, tool) | ({"account": account} if reading.spans("from") else {})
     if left_out:
         arguments["excluding"] = [name for each in left_out for name in each.names]
     arguments |= _direction(reading, tool, arguments, found)
-    if tool == SUMMARY and (unit := average_per(reading)):
+    if tool == SUMMARY and (unit := average_per(reading, any(e.merchants for e in found))):
         arguments["average_per"] = unit
+    is_each = arguments.get("average_per") == "transaction" or arguments.keys() & _BOUNDS.values()
+    if reading.intent in ("count", "largest", "smallest") or (is_each and tool == SUMMARY):
+        # A refund is no purchase, and a transfer between one's own accounts is no payment.
+        arguments |= {"gross": True} if tool == SUMMARY else {}
+        if not (found or arguments.keys() & _SUBJECT):
+            arguments["excluding"] = sorted({*arguments.get("excluding", ()), "transfer"})
     is_compared = reading.intent == "compare" and len(found) > 1
     picks = [filters([each]) for each in found] if is_compared else [filters(found)]
     periods = periods_of(
         reading, arguments.get("period"), may_compare=tool == SUMMARY and not is_compared
     )
+    if arguments.get("average_per") == "month":
+        periods = [whole_months(arguments | each, reading.today) for each in periods]
     calls = tuple(Call.of(tool, **arguments | pick | each) for pick in picks for each in periods)
     if len(calls) > _MAX_CALLS:
         raise Refusal("too_many", f"Ask about up to {_MAX_CALLS} things or periods at a time.")
@@ -54,11 +71,13 @@ def history(reading: Reading) -> Meaning:
     notes += tuple(
         canned("wider").format(plain(e.said), *e.categories) for e in found if e.is_wider
     )
-    unknown = [each.said for each in found if not (each.merchants or each.categories)]
+    unknown = [each for each in found if not (each.merchants or each.categories)]
     instead = _instead_of(unknown[0], calls[0], reading) if unknown else None
     look_up = LookUp(calls, notes, if_unknown=instead)
     if loose := reading.typed(_unplaced(reading, tool)):
         return Unclear(canned("unplaced").format(loose), choices_of([look_up]), calls[0])
+    if reading.intent in intent.PARTS and not (found or reading.after(SUMMARY, LIST)):
+        return Unclear(canned("unsure"), choices_of([look_up]), calls[0])
     return look_up
 
 
@@ -83,7 +102,9 @@ def _ambiguity(reading: Reading, found: list[Subject]) -> Unclear | None:
             meant = [history(reading._replace(slots=each)) for each in slots]
             return Unclear(f"Which do you mean by “{span.text}”?", choices_of(meant))
     for span in [] if found else reading.spans(intent.IDLE):
-        if any(each.category != "income" for each in span.topics):  # The tagger may be wrong.
+        is_counted = span.key.removesuffix("s") in word_list("purchases")
+        # The tagger may be wrong.
+        if not is_counted and any(each.category != "income" for each in span.topics):
             used = [("what" if e == span else role, e) for role, e in reading.slots]
             unused = [(role, e) for role, e in reading.slots if e != span]
             meant = [history(reading._replace(slots=each)) for each in (used, unused)]
@@ -96,7 +117,7 @@ def _readings(subject: Subject) -> list[Span]:
     if subject.readings or not subject.rivals:
         return [replace(span, topics=(each,)) for each in subject.readings]
     groups = [subject.merchants, *((*subject.merchants, each) for each in subject.rivals)]
-    whole = replace(span, topics=(Topic(subject.categories[0], is_whole=True),))
+    whole = replace(span, topics=(Topic(min(subject.rivals[0].categories), is_whole=True),))
     return [*(replace(span, topics=(), parties=each) for each in groups), whole]
 
 
@@ -104,6 +125,9 @@ def _start(reading: Reading, found: list[Subject]) -> tuple[str, Result]:
     """The tool, and the arguments that come from the intent and from the last question."""
     kind = reading.intent
     points_back = kind in intent.PARTS or reading.uses("points_back") or reading.keys[0] == "and"
+    # "And the average?" names nothing of its own.
+    has_period = any(each.kind != "every" for each in reading.whens)
+    points_back |= kind in _MEASURES and not (found or has_period or reading.spans("from"))
     before = reading.after(SUMMARY, LIST) if points_back else None
     dropped = ("page", "compare_with", "recurring", *_SUBJECT * bool(found))
     kept = {k: v for k, v in before.call.arguments.items() if k not in dropped} if before else {}
@@ -111,12 +135,14 @@ def _start(reading: Reading, found: list[Subject]) -> tuple[str, Result]:
         return LIST, kept | {"page": int(before.call.arguments.get("page", 1)) + 1}
     if before and kind == "part":
         return before.call.tool, kept
+    if kept.get("category") == "income" and reading.direction == "out":
+        del kept["category"]
     shared = {name: value for name, value in kept.items() if name in _SHARED}
     if kind in (*intent.ROWS, "those", "more") or (kind, reading.direction) == ("count", "any"):
         return LIST, shared | _ORDERS.get(kind, {})
     if kind.startswith("by_") and reading.uses("breaks_down"):
         return SUMMARY, shared | {"group_by": kind.removeprefix("by_")}
-    return SUMMARY, shared | ({"gross": True} if kind == "count" else {})
+    return SUMMARY, shared
 
 
 def _amounts(reading: Reading, tool: str) -> Result:
@@ -138,7 +164,8 @@ def _direction(reading: Reading, tool: str, arguments: Result, found: list[Subje
     if saved := reading.spans("to"):
         account = account_named(saved)
         moved = {"account": account, "direction": "in"} if account else {"direction": "out"}
-        return moved | {"category": "transfer"} | gross
+        is_all = account and (direction == "in" or not reading.uses("moves"))
+        return moved | gross | ({} if is_all else {"category": "transfer"})
     if found and all(each.categories == ("income",) for each in found):
         return {"direction": "in"}
     if reading.intent in intent.PARTS:
@@ -162,13 +189,20 @@ def _unplaced(reading: Reading, tool: str) -> list[Span]:
     return sorted(loose, key=lambda each: each.start)
 
 
-def _instead_of(unknown: str, call: Call, reading: Reading) -> Unclear:
+def _instead_of(subject: Subject, call: Call, reading: Reading) -> Unclear:
     """The nearest names, then the busiest categories, then no filter."""
-    parties = reading.known.history.parties
+    index, meant = reading.known.history, [t for each in subject.spans for t in each.topics]
+    parties, unknown = index.parties, subject.said
     keys = {each.name: each.key for each in parties if each.kind == "merchant"}
     rest = {name: value for name, value in call.arguments.items() if name not in _SUBJECT}
     busiest = dict.fromkeys(c for each in parties[:_MAX_ROWS] for c in sorted(each.categories))
-    picks: list[Result] = [{"merchant": keys[each]} for each in similar(unknown, list(keys))]
+    near = (
+        [e.name for t in meant for e in rivals_of(t, (), index)]
+        if meant
+        else similar(unknown, [*keys])
+    )
+    picks: list[Result] = [{"merchant": keys[each]} for each in near]
+    picks += [{"category": each.category} for each in meant]
     picks += [{"category": each} for each in busiest if each not in ("income", "transfer")]
     if unknown in rest.get("excluding", ()):
         rest, picks = call.arguments | {"excluding": None}, []

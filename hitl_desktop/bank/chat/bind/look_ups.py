@@ -20,13 +20,21 @@ def look_up(reading: Reading) -> Meaning:
         return _bills(reading, when)
     spans = reading.spans("what", "not", "from")
     is_filtered = any(not e.topics or e.topics[0].category != "income" for e in spans)
+    if kind in ("net", "explain") and any(e.is_money and not e.when for e in reading.spans()):
+        return history(reading._replace(intent="total"))
     if kind in ("net", "explain") and is_filtered:  # Their tool takes no filter.
         return history(reading._replace(intent="compare" if kind == "explain" else "total"))
     if kind in ("net", "explain", "unusual"):
         tool = "find_unusual_charges" if kind == "unusual" else "explain_spending"
         return LookUp((Call.of(tool, period=when and str(when.past[0])),))
-    if kind == "recurring" and when and not when.is_ahead and reading.spans("what"):
-        return history(reading._replace(intent="total", direction="out"))
+    if (
+        kind == "recurring"
+        and when
+        and not when.is_ahead
+        and (reading.spans("what") or when.kind == "year")
+    ):
+        slots = [("what" if span.topics else role, span) for role, span in reading.slots]
+        return history(reading._replace(intent="total", direction="out", slots=slots))
     recurring = Call.of(SUMMARY, recurring=True)
     if kind == "recurring":
         return LookUp((recurring,))

@@ -15,7 +15,7 @@ _RATES = ("day", "week", "month")
 
 def periods_of(reading: Reading, kept: str | None, *, may_compare: bool) -> list[Result]:
     """The arguments of each call. `kept` is the last question's period, in a follow-up."""
-    named = [each.past[0] for each in reading.whens if each.kind != "every" and not each.is_ahead]
+    named = [each.when.past[0] for each in _stated(reading) if each.when]
     periods = list(dict.fromkeys(each for each in named if each != ALWAYS))
     is_compared = "compare" in reading.intent or (len(periods) == 2 and reading.uses("compares"))
     if may_compare and is_compared:
@@ -27,31 +27,53 @@ def periods_of(reading: Reading, kept: str | None, *, may_compare: bool) -> list
     return [{"period": str(each)} for each in periods] or [{"period": None} if named else {}]
 
 
-def average_per(reading: Reading) -> str | None:
+def _stated(reading: Reading) -> list[Span]:
+    """Those that name a past period. In "Easter, 3 to 6 April" the dates replace the words."""
+    whens = ((each, each.when) for each in reading.spans("when") if each.when)
+    past = [span for span, when in whens if when.kind != "every" and not when.is_ahead]
+    if len(past) == 2 and not reading.uses("joiners") and "compare" not in reading.intent:
+        dates = [any(map(str.isdigit, each.text)) and not each.amount for each in past]
+        leads = [bool(each.when and each.when.lead) for each in past]
+        is_restated = dates == [False, True] and leads != [True, False] and _overlap(*past)
+        return past[is_restated:]
+    return past
+
+
+def _overlap(*spans: Span) -> bool:
+    a, b = (each.when.past[0] for each in spans if each.when)
+    return a.first <= b.last and b.first <= a.last
+
+
+def whole_months(asked: Result, today: date) -> Result:
+    """A month that has begun lacks its rent or its pay, and would pull an average down."""
+    period = read_period(asked.get("period") or "", today) or ALWAYS
+    months = Period(period.first, today.replace(day=1) - DAY)
+    is_cut = (
+        period.first.day == 1 and period.last >= today and (months.last - months.first).days > 31
+    )
+    return asked | {"period": str(months)} if is_cut else asked
+
+
+def average_per(reading: Reading, is_of_merchants: bool) -> str | None:
     if unit := next(filter(None, map(_rate, reading.spans("when"))), None):
         return unit
     is_each = not word_list("purchases").isdisjoint(" ".join(reading.keys).split())
+    is_each |= is_of_merchants and not reading.uses("spends")
     return ("transaction" if is_each else "month") if reading.intent == "average" else None
 
 
 def unusable(reading: Reading, *, takes_rates: bool) -> list[Span]:
-    """Words of time that name no past period, and a period right after another."""
-
-    def is_past(span: Span) -> bool:
-        return bool(span.when and not (span.when.every or span.when.is_ahead))
-
-    spans = reading.spans("when")
-    runs = (
-        [e for e in run if e.when and is_past(e) and ALWAYS not in e.when.past]
-        for run in reading.groups("when")
-    )
-    doubled = [each for run in runs for each in run[1:] if reading.intent != "compare"]
-    for first, second in pairwise(filter(is_past, spans)):  # As in "the May holiday weekend"
-        between = [e for e in reading.spans() if first.end <= e.start < second.start]
-        is_joined = any(each.key in (*word_list("joiners"), ",") for each in between)
-        if any(each.topics for each in between) and not (is_joined or reading.uses("compares")):
-            doubled += [*between, second]
-    return doubled + [e for e in spans if not (is_past(e) or (takes_rates and _rate(e)))]
+    """Words of time that name no past period, and periods that no "and" or "than" joins."""
+    past = [e for e in _stated(reading) if e.when and ALWAYS not in e.when.past]
+    joiners = [e.start for e in reading.spans() if e.key in (*word_list("joiners"), ",")]
+    loose = [
+        second
+        for first, second in pairwise(past)
+        if "compare" not in reading.intent
+        if _overlap(first, second) or not any(first.end <= e < second.start for e in joiners)
+    ]
+    others = (e for e in reading.spans("when") if not e.when or e.when.every or e.when.is_ahead)
+    return loose + [each for each in others if not (takes_rates and _rate(each))]
 
 
 def _rate(span: Span) -> str | None:

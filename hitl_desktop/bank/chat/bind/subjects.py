@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
+from hitl_desktop.bank.chat.bind.trades import has, merchants_of, rivals_of
 from hitl_desktop.bank.chat.known import Party
-from hitl_desktop.bank.chat.lexicon import Topic, is_brand, says_its_trade, with_plurals, word_list
+from hitl_desktop.bank.chat.lexicon import is_brand, word_list
 from hitl_desktop.bank.chat.meaning import Result
 from hitl_desktop.bank.chat.reading import Reading
 from hitl_desktop.bank.chat.spans import Span
+from hitl_desktop.bank.chat.topics import Topic, trades
 from hitl_desktop.core.words import bare
 
 _MAX_NAMES = 50
-_MAX_RIVALS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,6 @@ class Subject:
     readings: tuple[Topic, ...] = ()
     """If its first span has several meanings here, as "gas" may."""
     rivals: tuple[Party, ...] = ()
-    """Busier merchants of that category whose names do not say what they sell."""
 
     @property
     def names(self) -> list[str]:
@@ -38,13 +38,18 @@ class Subject:
     def fits(self, *texts: str | None) -> bool:
         """Whether a bill or a standing order with these texts is meant."""
         words = f" {bare(' '.join(filter(None, texts)))} "
-        signs = [sign for span in self.spans for topic in span.topics for sign in topic.signs]
+        meant, sold = [t for span in self.spans for t in span.topics], trades(words, words)
         names = [party.name for span in self.spans for party in span.parties]
-        phrases = [*signs, *map(bare, names), *(bare(each.text) for each in self.spans)]
-        return any(_has(words, each) for each in phrases)
+        phrases = [*names, *(e.text for e in self.spans), *(h for e in meant for h in e.hints)]
+        is_sold = any(each.kind and (each.category, each.kind) in sold for each in meant)
+        return is_sold or any(has(words, bare(each)) for each in phrases)
 
 
 def subjects(reading: Reading, role: str = "what") -> list[Subject]:
+    """Those of a remark count only if the question names none."""
+    asking = [slot for each in reading.sentences() if each.is_question for slot in each.slots]
+    if any(each == role and (span.parties or span.topics) for each, span in asking):
+        reading = reading._replace(slots=asking)
     return [each for item in _items(reading, role) for each in _resolved(reading, item)]
 
 
@@ -60,14 +65,33 @@ def filters(found: list[Subject]) -> Result:
 
 def _items(reading: Reading, role: str) -> list[list[Span]]:
     """One thing is "coffee at Costa" or "Kim, our cleaner", and two are "coffee and Costa"."""
-    joiners, items = {*word_list("joiners"), *"," * reading.uses("joiners")}, [list[Span]()]
+    joiners = {*word_list("joiners"), *".?!", *"," * reading.uses("joiners")}
+    items, has_known = [list[Span]()], any(e.parties or e.topics for e in reading.spans(role))
+    empty = word_list("small") | word_list("in_any_name")
     for each, span in reading.slots:
-        is_telling = span.topics or (span.key not in word_list("small") and reading.typed([span]))
+        is_telling = span.topics or (span.key not in empty and reading.typed([span]))
         if span.kind == "word" and span.key in joiners:
             items.append([])
-        elif each == role and is_telling:
+        elif each == role and is_telling and not (has_known and _is_aside(reading, span, role)):
             items[-1].append(span)
     return list(filter(None, items))
+
+
+def _is_aside(reading: Reading, span: Span, role: str) -> bool:
+    """Strange words that nothing ties to the question, as in "have you guys charged me fees"."""
+    run = next((each for each in reading.groups(role) if span in each), [span])
+    before = [
+        e.key
+        for e in reading.spans()
+        if e.start < run[0].start and e.key not in word_list("articles")
+    ]
+    leads = word_list("before_a_name") | word_list("joiners") | word_list("leaves_out")
+    is_known = any(e.parties or e.topics or _is_proper(e, bool(before)) for e in run)
+    return not is_known and leads.isdisjoint(before[-1:])
+
+
+def _is_proper(word: Span, is_inside: bool = True) -> bool:
+    return (is_inside and word.text[:1].isupper()) or is_brand(word.key) or word.kind != "word"
 
 
 def _resolved(reading: Reading, item: list[Span]) -> Iterator[Subject]:
@@ -78,13 +102,7 @@ def _resolved(reading: Reading, item: list[Span]) -> Iterator[Subject]:
     if apart := [each for each in strange if not _is_part_of(each, named or topical, reading)]:
         yield Subject(reading.typed(apart), tuple(item))
     elif named:
-        wanted = {topic.category for each in topical for topic in each.topics}
-        for span in named:
-            own = [each.name for each in span.names("category")]
-            merchants = () if own else tuple(span.names("merchant"))
-            held = {category for each in merchants for category in each.categories}
-            narrowed = sorted(wanted & held)[:1] if len(held) > 1 else []
-            yield Subject(span.text, tuple(item), merchants, tuple(own or narrowed))
+        yield from (_of_name(each, item) for each in _as_one(named, reading))
     else:
         read = [_of_topic(Subject(reading.typed(item), (e, *item)), reading) for e in topical]
         best = max(reversed(read), key=lambda each: bool(each.merchants))
@@ -95,6 +113,34 @@ def _resolved(reading: Reading, item: list[Span]) -> Iterator[Subject]:
             yield replace(best, is_wider=best.is_wider or is_narrowed)
 
 
+def _as_one(named: list[Span], reading: Reading) -> list[Span]:
+    """Words side by side, as in "Air NZ", are one name. Its first word says the most."""
+    if len(named) == 1 or not _are_adjacent(named, reading):
+        return named
+    shared = tuple(e for e in named[0].parties if all(e in each.parties for each in named))
+    return [replace(named[0], parties=shared or named[0].parties)]
+
+
+def _of_name(span: Span, item: list[Span]) -> Subject:
+    """A topic beside it, as in "Uber rides", picks among its merchants and their categories."""
+    if own := tuple(each.name for each in span.names("category")):
+        return Subject(span.text, tuple(item), (), own)
+    merchants = tuple(span.names("merchant"))
+    if any(_is_past_its_key(span, each) for each in merchants):
+        return Subject(span.key, tuple(item))
+    held = {category for each in merchants for category in each.categories}
+    wanted = {topic.category for each in item for topic in each.topics}
+    narrowed = sorted(wanted & held)[:1] if len(held) > 1 else []
+    return Subject(span.text, tuple(item), merchants, tuple(narrowed))
+
+
+def _is_past_its_key(span: Span, merchant: Party) -> bool:
+    """A key has a name's first words alone, so "Transfer sent" is the key of many people."""
+    key, written = ("".join(bare(each).split()) for each in (merchant.key, merchant.written))
+    first = span.key.split()[0]
+    return first not in key and first in written and key in written.partition(first)[0]
+
+
 def _are_adjacent(spans: list[Span], reading: Reading) -> bool:
     return not any(reading.text[a.end : b.start].strip(" -") for a, b in pairwise(spans))
 
@@ -102,41 +148,29 @@ def _are_adjacent(spans: list[Span], reading: Reading) -> bool:
 def _is_part_of(word: Span, others: list[Span], reading: Reading) -> bool:
     """As "organic" is of "organic food", unlike "Lidl" in "food at Lidl" or "Lidl food"."""
     gaps = [reading.text[min(e.end, word.end) : max(e.start, word.start)] for e in others]
-    is_proper = word.text[:1].isupper() or is_brand(word.key) or word.kind != "word"
-    return any(not gap.strip(" -") for gap in gaps) and bool(others[0].parties or not is_proper)
+    is_beside = any(not gap.strip(" -") for gap in gaps)
+    return is_beside and bool(others[0].parties or not _is_proper(word))
 
 
 def _of_topic(subject: Subject, reading: Reading) -> Subject:
     span, is_income = subject.spans[0], reading.direction == "in"
     topics = [e for e in span.topics if (e.category == "income") == is_income] or [*span.topics]
-    if whole := [each.category for each in topics if each.is_whole]:
+    history, currency = reading.known.history, reading.known.currency
+    in_use = {category for each in history.parties for category in each.categories}
+    whole = [each.category for each in topics if each.is_whole]
+    if whole and not (in_use.isdisjoint(whole) and merchants_of(topics[0], span, history)):
         return replace(subject, categories=tuple(whole))
-    matched = {topic: found for topic in topics if (found := _merchants_of(topic, span, reading))}
-    if not matched:
-        category = [each.category for each in topics if each.category != "other"][:1]
-        return replace(subject, categories=tuple(category), is_wider=bool(category))
-    topic, merchants = next(iter(matched.items()))
-    categories = (topic.category,) * all(topic.category in each.categories for each in merchants)
-    readings = tuple(matched) if len(set(matched.values())) > 1 else ()
-    busier = takewhile(lambda each: each not in merchants, reading.known.history.parties)
-    inside = (each for each in busier if each.categories == {*categories} - {"other"})
-    rivals = tuple(each for each in inside if not says_its_trade(each.words))
-    subject = replace(subject, merchants=merchants, categories=categories)
-    return replace(subject, readings=readings, rivals=rivals[:_MAX_RIVALS])
-
-
-def _merchants_of(topic: Topic, span: Span, reading: Reading) -> tuple[Party, ...]:
-    """A sign such as "shell" means little outside its category, and the word itself more."""
-    parties = reading.known.history.parties
-    named = [each for each in parties if _has(each.words, span.key)]
-    signs = {f" {each} " for each in topic.signs}
-    signed = [each for each in parties if any(sign in each.words for sign in signs)]
-    inside = [each for each in dict.fromkeys(named + signed) if topic.category in each.categories]
-    unsorted = [each for each in signed if "other" in (topic.category, *each.categories)]
-    return tuple(inside if inside or len(span.topics) > 1 else named or unsorted)
-
-
-def _has(words: str, phrase: str) -> bool:
-    if not phrase or phrase[:-1] not in words:
-        return False
-    return any(f" {each} " in words for each in (phrase, *with_plurals(phrase.removesuffix("s"))))
+    matched = {topic: found for topic in topics if (found := merchants_of(topic, span, history))}
+    is_alone = not any(each.topics for each in subject.spans if each != span)
+    matched = {e: v for e, v in matched.items() if is_alone and currency in e.usual} or matched
+    topic, merchants = next(iter(matched.items()), (topics[0], ()))
+    if not merchants:  # Unless all of the category will do, it is looked for in the memos.
+        is_wider = topic.is_general
+        return replace(subject, categories=(topic.category,) * is_wider, is_wider=is_wider)
+    return replace(
+        subject,
+        merchants=merchants,
+        categories=(topic.category,) * all(topic.category in e.categories for e in merchants),
+        readings=tuple(matched) if len(set(matched.values())) > 1 else (),
+        rivals=rivals_of(topic, merchants, history),
+    )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hitl_desktop.bank.chat.bind.guards import refuse_hedged, refuse_questions, timing_of
-from hitl_desktop.bank.chat.intent import IDLE
+from hitl_desktop.bank.chat.intent import IDLE, learned
 from hitl_desktop.bank.chat.lexicon import word_list
 from hitl_desktop.bank.chat.meaning import Order, Step, Transfer
 from hitl_desktop.bank.chat.reading import Reading
@@ -40,7 +40,7 @@ def transfer(reading: Reading) -> Transfer:
 
 def orders_in(reading: Reading) -> list[Order]:
     """One for each amount. Raises `Refusal` where amounts and recipients do not pair up."""
-    reading = _with_plain_roles(reading)
+    reading = with_plain_roles(reading)
     amounts, recipients = [e for e in reading.spans("amount") if e.is_money], reading.groups("to")
     if len(amounts) == len(recipients) > 1:
         orders = list(map(_order, _pieces(reading, amounts, recipients)))
@@ -66,7 +66,7 @@ def order_of(step: Step) -> Order:
     return Order(amount.value if amount else None, given.get("currency"), *map(given.get, parts))
 
 
-def _with_plain_roles(reading: Reading) -> Reading:
+def with_plain_roles(reading: Reading) -> Reading:
     """The only amount, or the only payee, is meant even where the tagger missed it."""
     nobody = word_list("nobody")
     slots = [(IDLE if role == "to" and e.key in nobody else role, e) for role, e in reading.slots]
@@ -75,6 +75,12 @@ def _with_plain_roles(reading: Reading) -> Reading:
         found = [n for n, slot in enumerate(slots) if fit[n] and slot[0] not in ("memo", "from")]
         if len(found) == 1 and all(each.kind == "account" for each in reading.spans(role)):
             slots[found[0]] = role, slots[found[0]][1]
+    for index, ((role, name), (after, word)) in enumerate(pairwise(slots), 1):
+        is_name = word.kind == "word" and (
+            (word.text.istitle() and word.key != "i") or not learned().knows(word)
+        )
+        if (role, after) == ("to", IDLE) and name.names("payee") and word.key.isalpha() and is_name:
+            slots[index] = role, word  # Bob Smith is not Bob.
     return reading._replace(slots=slots)
 
 
@@ -99,15 +105,21 @@ def _order(reading: Reading) -> Order:
             amount = amount or span.amount
         elif before == "in" and span.key in CURRENCY_WORDS:
             currency = CURRENCY_WORDS[span.key]
+        elif before in ("from", "of") and span.key == "there":
+            source = ""
         elif role == IDLE and before in ("my", "in") and (own := account_named([span])):
             source = None if own == reading.known.accounts[0] else ""  # Which is to pay?
     for group in reading.groups("from"):
         source = account_named(group) or reading.typed(group)
     odd = {each.key for each in reading.spans("odd")} - word_list("small") - set(CURRENCY_WORDS)
     less = [each for each in reading.spans("memo") if each.amount and each.amount.value < 0]
-    value = (
-        amount.value if amount and not (odd or less or reading.intent == "transfer_sum") else None
-    )
+    # Another figure in the amount's sentence may be what was meant.
+    beside = (e for s in reading.sentences() if s.spans("amount") for e in s.spans(IDLE))
+    odd |= {
+        e.text for e in beside if amount and e.is_money and not e.when and e.value != amount.value
+    }
+    is_sum = reading.intent == "transfer_sum" or reading.uses("multiplies")
+    value = amount.value if amount and not (odd or less or is_sum) else None
     recipient = next((_name(reading, each) for each in reading.groups("to")), None)
     memo = reading.typed(reading.spans("memo")).removeprefix("for ")
     currency = currency or (amount.currency if amount else None)

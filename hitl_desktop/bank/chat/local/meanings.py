@@ -7,6 +7,7 @@ from functools import cached_property
 
 from hitl_desktop.bank.chat import lexicon, sums
 from hitl_desktop.bank.chat.bind import changes, guards
+from hitl_desktop.bank.chat.bind.transfers import with_plain_roles
 from hitl_desktop.bank.chat.intent import IDLE, family, learned
 from hitl_desktop.bank.chat.local.grammar import FIGURES, INTENTS, LOOK_UPS, ORDERS
 from hitl_desktop.bank.chat.local.line import MALFORMED, Written
@@ -16,6 +17,7 @@ from hitl_desktop.bank.chat.reader import Reader
 from hitl_desktop.bank.chat.reading import Reading
 from hitl_desktop.bank.chat.replies.text import refusal
 from hitl_desktop.bank.chat.spans import Span, account_named
+from hitl_desktop.bank.chat.topics import topics
 from hitl_desktop.core.words import bare, words_in
 from hitl_desktop.engine.models.protocol import ModelError
 
@@ -43,7 +45,7 @@ class Interpreter:
         for label, span in labelled(self.spans).items():
             if span.kind in ("name", "iban") and not any(label in each for each in strangers):
                 found[label] = next((e.name for e in span.names("payee") if span.is_exact), label)
-            elif account_named([span]) and (is_foreign or span not in tagged.spans(IDLE)):
+            elif account_named([span]) and span not in tagged.spans(IDLE, *["from"] * is_foreign):
                 found[label] = account_named([span]) or label
         return found
 
@@ -59,8 +61,13 @@ class Interpreter:
     def _as_order(self) -> Reading:
         reading = self.reader.reading(self.text, self.spans, "transfer")
         if not self.reader.is_foreign:
-            return reading
-        return reading._replace(slots=[("when" if e.when else "memo", e) for e in reading.spans()])
+            return with_plain_roles(reading)
+        leads = (key in lexicon.word_list("foreign_from") for key in ["", *reading.keys])
+        roles = (
+            "when" if e.when else "from" if is_led and e.kind == "account" else "memo"
+            for is_led, e in zip(leads, reading.spans(), strict=False)
+        )
+        return reading._replace(slots=list(zip(roles, reading.spans(), strict=True)))
 
     def _reading(self, call: Written, *, is_alone: bool) -> Reading:
         """Alone, a call gets every span, so that the model cannot drop a filter."""
@@ -87,14 +94,16 @@ class Interpreter:
         if span.value and role in (IDLE, "amount"):
             return next(numbers, role), span
         about, english = (bare(str(call.named.get(each, ""))) for each in ("about", "english"))
-        is_english, found = not self.reader.is_foreign, lexicon.topics().at(words_in(english), 0)
+        is_english, found = not self.reader.is_foreign, topics().at(words_in(english), 0)
         is_wording = learned().knows(span) if is_english else english in learned().vocabulary
         if span.kind != "word" or span.key not in about.split() or (is_wording and not found):
             return role, span
         is_shop = lexicon.is_brand(span.key) or self.text[: span.start].lower().endswith(" at ")
         if found and not (is_shop or (is_english and (span.text.istitle() or is_wording))):
-            topics = (replace(each, is_whole=each.is_whole and not is_english) for each in found[1])
-            span = replace(span, topics=tuple(topics))
+            narrower = (
+                replace(e, is_whole=False, is_general=e.is_whole or e.is_general) for e in found[1]
+            )
+            span = replace(span, topics=tuple(narrower if is_english else found[1]))
         elif is_wording and is_english:
             return role, span
         return "to" if call.name.endswith("_payee") else role if role == "not" else "what", span

@@ -12,7 +12,16 @@ from hitl_desktop.bank.chat.local.grammar import INTENTS, LOOK_UPS, ORDERS, SAY,
 from hitl_desktop.bank.chat.local.line import Written, read_line
 from hitl_desktop.bank.chat.local.meanings import Interpreter
 from hitl_desktop.bank.chat.local.signatures import Function
-from hitl_desktop.bank.chat.meaning import Call, Change, LookUp, Meaning, Say, Transfer, Unread
+from hitl_desktop.bank.chat.meaning import (
+    Call,
+    Change,
+    LookUp,
+    Meaning,
+    Say,
+    Transfer,
+    Unclear,
+    Unread,
+)
 from hitl_desktop.bank.chat.reader import Reader
 from hitl_desktop.bank.chat.replies.text import canned, with_examples
 from hitl_desktop.bank.chat.runs import runs_in
@@ -26,6 +35,7 @@ from hitl_desktop.engine.models.protocol import Prompt, Reply
 
 _SURE = 0.8
 _LIKELY = 0.3
+_POSSIBLE = 0.1
 _MAX_ROUNDS = 3
 _ANSWER_IT = 'Write "say" and answer the customer in a sentence, or make a further call.'
 
@@ -82,7 +92,7 @@ def _meanings(line: str, unread: Unread, read: Interpreter, own: list[Function])
     if unread.lines:  # What a tool has returned is nobody's order, and no call is made twice.
         goes_on = line not in unread.lines and len(unread.lines) < 2 * _MAX_ROUNDS
         return theirs * goes_on or [Say(canned("in_the_trace"))]
-    ours = [each for each in calls if each.name not in functions]
+    ours = [e for n, e in enumerate(calls) if e.name not in functions and e not in calls[:n]]
     if kind == "question" and any(each.name in LOOK_UPS for each in ours):
         # The model likes to go on from a question about a bill to paying it.
         ours = [each for each in ours if not each.name.startswith("pay_")]
@@ -102,12 +112,13 @@ def _meanings(line: str, unread: Unread, read: Interpreter, own: list[Function])
 
 def _seconded(calls: list[Written], read: Interpreter) -> list[Written]:
     """A small model calls the nearest function when none fits, so the classifier must agree."""
-    (guess, sureness), *_ = odds = read.reader.intents(read.spans)
+    (guess, _), *_ = odds = read.reader.intents(read.spans)
     is_order = any(each.name not in LOOK_UPS for each in calls)
     if tagger_of(guess) == "orders" or len(list(read.reader.requests(read.spans))) > 1:
         return calls
-    if not tagger_of(guess):
-        return calls if is_order and sureness < _SURE else []
+    if not tagger_of(guess):  # It also takes talk of a payment for an order.
+        orders = sum(each for kind, each in odds if tagger_of(kind) == "orders")
+        return calls if is_order and guess != "no_order" and orders > _POSSIBLE else []
     likely = {family(kind) for kind, each in odds if each > _LIKELY}
     return [each for each in calls if family(INTENTS.get(each.name, each.name)) in likely][:1]
 
@@ -145,8 +156,11 @@ def _if_sure(text: str, reader: Reader, has_own_tools: bool) -> list[Meaning] | 
             case Say():
                 is_whole = family(kind) != "transfer" and not (has_own_tools and spans[2:])
                 sureness = sureness if family(kind) == "no_order" else 1
+            case Unclear():
+                is_whole = not has_own_tools and meant.question != canned("unsure")
+                is_whole &= not (amounts and family(kind) == "pay_bill")
             case _:
-                is_whole = not (has_own_tools and meant.kind == "unclear")
+                is_whole = True
         if not is_whole or sureness < _SURE:
             return None
     return meanings

@@ -2,20 +2,15 @@
 
 import keyword
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from hitl_desktop.core.shapes import Shape
 from hitl_desktop.engine.models.protocol import ToolSpec
-
-Schema = Mapping[str, Any]
 
 _MAX_DESCRIPTION_CHARS = 140
 _MAX_OPTIONS = 30
-_MAX_DEPTH = 4
-_OF_TYPE = {"array": "list", "object": "dict"} | {
-    name: name for name in ("string", "integer", "number", "boolean")
-}
+_OF_TYPE = {"array": "list", "object": "dict"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +38,8 @@ class Function:
 
     @classmethod
     def of(cls, spec: ToolSpec, taken: Sequence[str] = ()) -> "Function":
-        properties, required = spec.schema.get("properties"), spec.schema.get("required")
-        required = required if isinstance(required, list) else []
-        parameters = [
-            _parameter(name, _resolved(schema, spec.schema), name in required)
-            for name, schema in (properties.items() if isinstance(properties, dict) else ())
-        ]
+        shape = Shape(spec.schema)
+        parameters = [_parameter(k, v, k in shape.required) for k, v in shape.properties.items()]
         parameters.sort(key=lambda each: not each.is_required)
         word = _word(spec.name) + "_" * (spec.name in taken)
         return cls(spec.name, word, _shortened(spec.description), tuple(parameters))
@@ -70,42 +61,15 @@ def signatures(functions: Sequence[Function]) -> str:
     return "\n".join(lines)
 
 
-def _parameter(name: str, schema: Schema, is_required: bool) -> Parameter:
-    options = schema.get("enum", [schema["const"]] if "const" in schema else [])
-    if not (isinstance(options, list) and len(options) <= _MAX_OPTIONS):
-        options = []
-    kind = _OF_TYPE.get(str(schema.get("type")), "value")
-    note = _shortened(str(schema.get("description") or schema.get("format") or ""))
+def _parameter(name: str, shape: Shape, is_required: bool) -> Parameter:
+    types = shape.types - {"null"}
+    kind = _OF_TYPE.get(min(types), min(types)) if len(types) == 1 else "value"
+    note = _shortened(shape.description or str(shape.node.get("format") or ""))
     if kind != "string":
-        inner = schema.get("properties")
-        fields = f" of {', '.join(inner)}" if isinstance(inner, dict) else ""
+        fields = f" of {', '.join(shape.properties)}" if shape.properties else ""
         note = _shortened(f"{kind}{fields} {note}")
-    usable = tuple(each for each in options if isinstance(each, str | int))
-    return Parameter(name, is_required, kind, usable, note)
-
-
-def _resolved(schema: object, root: Schema) -> Schema:
-    """Through references and optional unions. A server's schema can be anything."""
-    merged: dict[str, Any] = {}
-    for _ in range(_MAX_DEPTH):
-        if not isinstance(schema, dict):
-            break
-        merged = schema | merged
-        schema = next(_inner(schema, root), None)
-    if isinstance(types := merged.get("type"), list):
-        merged["type"] = next((each for each in types if each != "null"), None)
-    return merged
-
-
-def _inner(schema: Schema, root: Schema) -> Iterator[object]:
-    if isinstance(reference := schema.get("$ref"), str):
-        definitions = root.get("$defs") or root.get("definitions")
-        if isinstance(definitions, dict):
-            yield definitions.get(reference.rpartition("/")[2])
-    branches = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
-    if isinstance(branches, list):
-        others = [each for each in branches if each != {"type": "null"}]
-        yield from others if len(others) == 1 else ()
+    options = tuple(each for each in shape.choices if isinstance(each, str | int))
+    return Parameter(name, is_required, kind, options * (len(options) <= _MAX_OPTIONS), note)
 
 
 def _shortened(text: str) -> str:

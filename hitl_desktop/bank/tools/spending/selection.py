@@ -86,6 +86,7 @@ def selected(arguments: Selection, context: Context) -> Selected:
         direction=arguments.direction,
         merchants=merchant.merchants if is_by_key else None,
         search="".join(merchant.searches),
+        whole_words=True,
         any_of=any_of,
         excluding=excluding,
         min_amount=arguments.amount or arguments.min_amount,
