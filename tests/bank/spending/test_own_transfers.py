@@ -8,8 +8,12 @@ OWN = [
     entry("2026-05-01", "-100", "J Smith", counterparty_number="CARD"),
     entry("2026-05-10", "-250", "Big Bank Epay"),
     entry("2026-05-12", "250", "PAYMENT - THANK YOU", account="Card"),
+    entry("2026-05-25", "-412.37", "Incasso Kaartmaatschappij"),
+    entry("2026-05-26", "412.37", "Geincasseerd vorig saldo", account="Card"),
 ]
 OTHERS = [
+    entry("2026-05-27", "-18.43", "Tesco", category="groceries"),
+    entry("2026-05-27", "18.43", "Tesco", category="groceries", account="Card"),
     entry("2026-05-02", "-30", "Dinner with Ann"),
     entry("2026-05-02", "30", "Shoe refund", account="Card"),
     entry("2026-05-03", "-40", "Transfer to Ann"),

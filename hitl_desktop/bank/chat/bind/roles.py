@@ -27,7 +27,7 @@ def _roles(reading: Reading) -> Iterator[str]:
     asking = [span for each in reading.sentences() if each.is_question for span in each.spans()]
     for (before, key), (role, span) in zip(pairs, reading.slots, strict=True):
         way = next((each for each in ("over", "under") if key in word_list(each)), way)
-        is_earned = reading.direction == "in" and any(e.category == "income" for e in span.topics)
+        is_earned = reading.direction != "out" and any(e.category == "income" for e in span.topics)
         is_lone = (
             is_earned
             or span.names("merchant")

@@ -40,7 +40,8 @@ class Subject:
         words = f" {bare(' '.join(filter(None, texts)))} "
         meant, sold = [t for span in self.spans for t in span.topics], trades(words, words)
         names = [party.name for span in self.spans for party in span.parties]
-        phrases = [*names, *(e.text for e in self.spans), *(h for e in meant for h in e.hints)]
+        hints = meant[0].hints if len(meant) == 1 else ()  # Too weak for a word with two meanings.
+        phrases = [*names, *(each.text for each in self.spans), *hints]
         is_sold = any(each.kind and (each.category, each.kind) in sold for each in meant)
         return is_sold or any(has(words, bare(each)) for each in phrases)
 
