@@ -52,9 +52,8 @@ class Dialog:
         if not questions:
             control(widget, "Reason for", QLineEdit).setText(reason)
         name = "No" if self.request.kind == "confirmation" else "Decline"
-        approving = getattr(widget, "approve_button", None)  # The tool words it, in any way.
         buttons = widget.findChildren(QAbstractButton)
-        press(next(e for e in buttons if e.isVisible() and e.text() == name and e is not approving))
+        press(next(e for e in buttons if e.isVisible() and e.text() == name))
         return self._decided()
 
     def answer(self, text: str) -> Run:

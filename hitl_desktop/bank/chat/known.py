@@ -17,13 +17,13 @@ from hitl_desktop.bank.bills.store import all_bills
 from hitl_desktop.bank.chat.lexicon import nicknames, word_list
 from hitl_desktop.bank.chat.meaning import Result
 from hitl_desktop.bank.chat.topics import trades
+from hitl_desktop.bank.entries import entries_stamp
 from hitl_desktop.bank.payees import all_payees
 from hitl_desktop.bank.payments.schedules import all_schedules
 from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.when.customs import Customs
 from hitl_desktop.core.words import bare, fold
-from hitl_desktop.engine.approvals.tables import AuditRow
 
 MAX_NAME_WORDS = 6
 _MAX_MEMO_CHARS = 80
@@ -60,7 +60,8 @@ class Index:
             starts = accumulate(party.key.split(), "{} {}".format)
             others = (name for each in starts for name in nicknames().get(each, ()))
             for name in dict.fromkeys(filter(None, (party.key, party.name, party.written))):
-                self._add(party, bare(name.replace("&", " and ")).split()[:MAX_NAME_WORDS])
+                words = bare(name.replace("&", " n ")).split()[:MAX_NAME_WORDS]
+                self._add(party, ["and" if each == "n" else each for each in words])
             for name in others:
                 self.whole[name.replace(" ", "")].append(party)
                 self.words.update(name.split())
@@ -116,9 +117,7 @@ class KnownReader:
 
     def read(self, session: Session, now_ms: int) -> Known:
         accounts = own_accounts(session)
-        # Whatever changes or removes a row is logged.
-        latest = (select(func.max(c)).scalar_subquery() for c in (AuditRow.sequence, EntryRow.id))
-        if (stamp := tuple(session.connection().execute(select(*latest)).one())) != self._stamp:
+        if (stamp := entries_stamp(session)) != self._stamp:
             parties = _merchants(session, [each.id for each in accounts])
             is_same = parties == self._history.parties
             self._stamp, self._history = stamp, self._history if is_same else Index(parties)

@@ -22,6 +22,7 @@ from hitl_desktop.core.when.read import read_period
 _MOST_DOUBT = 0.45
 _LIKELY = 0.15
 _SURE_OF_A_CLAUSE = 0.8
+_ASIDE = 3
 _AFTER = {"get_balance": "balance", "list_bills": "bills", "explain_spending": "explain"}
 
 
@@ -58,14 +59,18 @@ class Reader:
             words = {e.key for e in spans[first:end] if e.kind == "word" and e.key.isalpha()}
             is_part = kind in (*intent.PARTS, "transfer_part") or words <= word_list("small")
             is_part |= spans[first].key in word_list("negation")  # "Wait until payday."
+            is_part |= spans[end - 1].key == "," and end - first <= _ASIDE  # "On average, …"
             if is_part or not intent.tagger_of(kind) or sureness < _SURE_OF_A_CLAUSE:
                 continue
             opens = spans[first - 1].key in stops or spans[first].key in word_list("starters")
-            # A remark about spending, and then the question, are one request.
-            opens &= last != "history" or any(e.parties or e.topics for e in spans[first:end])
+            # A remark about spending or about someone, and then the question, are one request.
+            is_named = any(e.parties or e.topics for e in spans[first:end])
+            opens &= last != "history" or is_named
+            is_sequel = not (is_named or any(e.is_money for e in spans[start:first]))
             if (
                 last
                 and spans[first].key != "so"
+                and not (is_sequel and words & word_list("someone"))
                 and (last != family(kind) or (opens and last != "transfer"))
             ):
                 yield spans[start:first]

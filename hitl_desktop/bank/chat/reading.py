@@ -61,5 +61,9 @@ class Reading(NamedTuple):
         """Whether it has a word of this list."""
         return not word_list(name).isdisjoint(self.keys)
 
+    def follows(self, span: Span, name: str) -> bool:
+        """Whether a word of this list stands right before it."""
+        return any(b == span and a.key in word_list(name) for a, b in pairwise(self.spans()))
+
     def after(self, *tools: str) -> Step | None:
         return self.previous if self.previous and self.previous.call.tool in tools else None

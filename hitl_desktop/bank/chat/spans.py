@@ -27,6 +27,8 @@ _MARKS = (*".,;:?!/&+%$€£~-\n", "->", "→")
 _QUOTES = '"“”„'
 _COMMON = 30
 """A word in more examples is seldom a part of a name."""
+_TELLING = 3
+"""So many words of a name are no accident, even if they are as small as in "In-N-Out"."""
 _DISTANCE: Any = OSA.distance
 
 
@@ -158,8 +160,9 @@ class Finder:
                 parties = [each for each in dict.fromkeys(whole + parts) if _is_name(each, whole)]
                 if not (parties and keys[start].isalnum() and keys[end - 1].isalnum()):
                     continue
+                ends = {said[0], said[-1]} if len(said) < _TELLING else set()
                 is_loose = not whole and (
-                    {said[0], said[-1]} & word_list("small")
+                    ends & (word_list("small") | word_list("joiners"))
                     or not said[0][1:]
                     or {*said} <= word_list("in_any_name")
                 )

@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
 from statistics import median_low
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import func, select
+from sqlalchemy import String, cast, func, select
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.entries import EntryFilter, conditions
@@ -94,18 +94,19 @@ def _part_months(session: Session, currency: str, end: date) -> set[str]:
 def odd_charges(session: Session, period: Period, currency: str) -> list[OddCharge]:
     """Doubles first, then by size. They are worth a look, and none is proof of anything."""
     since = max(period.first, date.min + _KNOWN_FOR) - _KNOWN_FOR
-    spending = EntryFilter(currency=currency, direction="out", without_transfers=True)
-    where = [*conditions(session, replace(spending, first_day=since)), _AMOUNT < 0]
-    where.append(col(EntryRow.category) != "cash")
-    rows = select(col(EntryRow.merchant), _DAY, (-_AMOUNT).label("minor")).where(*where)
-    by_merchant = defaultdict(list)
-    for row in session.connection().execute(rows.order_by(_DAY)):
-        by_merchant[row.merchant].append(row)
-    if not by_merchant:
+    spending = EntryFilter(currency=currency, first_day=since, without_transfers=True)
+    where = [*conditions(session, spending), _AMOUNT < 0, col(EntryRow.category) != "cash"]
+    # Few of the days are needed as dates, and converting them all would take most of the time.
+    rows = select(col(EntryRow.merchant), cast(_DAY, String), -_AMOUNT).where(*where)
+    charges = session.connection().execute(rows).all()
+    if not charges:
         return []
-    typical = median_low(row.minor for charges in by_merchant.values() for row in charges)
-    found = [e for charges in by_merchant.values() for e in _odd_among(charges, typical, currency)]
-    end = min(period.last, max(charges[-1].day for charges in by_merchant.values()))
+    by_merchant: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    for merchant, day, minor in charges:
+        by_merchant[merchant].append((day, minor))
+    typical = median_low(minor for _, _, minor in charges)
+    found = [e for each in by_merchant.items() for e in _odd_among(*each, typical, currency)]
+    end = min(period.last, date.fromisoformat(max(day for _, day, _ in charges)))
     for series in find_series(session, end, *where, end >= _DAY):
         *before, now = (Money(-minor, currency) for minor in series.amounts_minor)
         if len(set(before)) == 1 and now.minor > before[0].minor:
@@ -114,13 +115,18 @@ def odd_charges(session: Session, period: Period, currency: str) -> list[OddChar
     return sorted(found, key=lambda each: (each.why != "double", -each.amount.minor))
 
 
-def _odd_among(charges: list[Any], typical: int, currency: str) -> Iterator[OddCharge]:
-    """`charges` are one merchant's, oldest first. `typical` is the median of all merchants'."""
-    usual, days_of = median_low(each.minor for each in charges), defaultdict(list)
-    for each in charges:
-        days_of[each.minor].append(each.day)
-    for minor, days in days_of.items():
-        odd = partial(OddCharge, merchant=charges[0].merchant, amount=Money(minor, currency))
+def _odd_among(
+    merchant: str, charges: list[tuple[str, int]], typical: int, currency: str
+) -> Iterator[OddCharge]:
+    """`charges` are its days and amounts. `typical` is the median of all merchants'."""
+    usual, days_of = median_low(minor for _, minor in charges), defaultdict(list)
+    for day, minor in charges:
+        days_of[minor].append(day)
+    for minor, texts in days_of.items():
+        if len(texts) == 1 and minor < _ABOVE_MERCHANT * typical:
+            continue
+        days = sorted(map(date.fromisoformat, texts))
+        odd = partial(OddCharge, merchant=merchant, amount=Money(minor, currency))
         close = [pair for pair in pairwise(days) if pair[1] - pair[0] <= _DOUBLE_WITHIN]
         if len(close) < _HABIT_CHARGES:  # The same coffee every morning is no double.
             yield from (odd("double", day=day, other_day=before) for before, day in close)

@@ -84,9 +84,10 @@ def _paired_ids(session: Session, currency_of: dict[int, str]) -> list[int]:
 
 
 def _is_one_move(*sides: _Side) -> bool:
-    """One is called a transfer, or nothing else explains two equal amounts that are not round."""
-    is_unexplained = all(each.category in _GUESSED and each.amount_minor % 50 for each in sides)
-    return is_unexplained or any(map(_says_transfer, sides))
+    """Neither is a known purchase, and one is called a transfer or the amount is not round."""
+    others = [each for each in sides if not _says_transfer(each)]
+    is_open = all(each.category in _GUESSED for each in others)
+    return is_open and (len(others) < len(sides) or sides[0].amount_minor % 50 != 0)
 
 
 def _says_transfer(side: _Side) -> bool:

@@ -83,7 +83,8 @@ def recurring_charges(session: Session, matching: EntryFilter) -> list[Recurring
         # "Still" is measured from the end of the history, which may be older than today.
         end = latest_day(session, EntryFilter(currency=currency, account=matching.account))
         is_charge = (col(EntryRow.amount_minor) < 0) & (col(EntryRow.category) != "cash")
-        series = find_series(session, end, is_charge, *conditions(session, rows)) if end else []
+        where = conditions(session, replace(rows, direction=None))
+        series = find_series(session, end, is_charge, *where) if end else []
         charges = [_charge(each, rows, currency) for each in series]
         found += sorted(charges, key=lambda each: (-each.per_month.minor, each.merchant))
     return found

@@ -13,7 +13,7 @@ from hitl_desktop.bank.formats.statements.questions import Answers, Interview
 from hitl_desktop.bank.formats.statements.records import ROWS_PER_REPORT, Progress, share_of
 from hitl_desktop.bank.payments.gaps import close_gaps
 from hitl_desktop.bank.payments.reconcile import Reconciled, forget_removed_rows, reconcile
-from hitl_desktop.bank.spending.categories import Categorizer, merchant_key
+from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer, merchant_key
 from hitl_desktop.bank.spending.own_transfers import mark_own_transfers
 from hitl_desktop.bank.statements.planning import AccountPlan, File
 from hitl_desktop.bank.statements.tables import (
@@ -188,6 +188,7 @@ def _store_rows(
 ) -> None:
     connection, categorizer = session.connection(), Categorizer.load(session)
     last_id = session.exec(select(func.max(EntryRow.id))).one() or 0
+    names_income = any(row.category.lower() == "income" for row in plan.rows)
     positions = plan.oldest_first  # So that ids keep the bank's order within a day.
     for start in range(0, len(positions), ROWS_PER_REPORT):
         progress(start / len(positions))
@@ -205,6 +206,8 @@ def _store_rows(
                 category = categorizer.category(
                     merchant, f"{row.booking_type} {row.memo}", amount_minor, row.category
                 )
+                if names_income and category == "income" and row.category.lower() == TRANSFER:
+                    category = TRANSFER  # Such as a friend paying back. The file knows better.
                 booked = (entry_id, account_id, row.day.isoformat(), amount_minor)
                 entries.append((*booked, row.counterparty, row.memo, merchant, category, *details))
             elif any(details):

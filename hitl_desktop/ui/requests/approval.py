@@ -154,6 +154,8 @@ class ApprovalDialog(RequestDialog):
         choices.addWidget(self.decider(Button("Decline", lambda: self.decline(reason.text()))))
         share = _BUTTON_SHARE if self._is_worded else _OUTSIDE_BUTTON_SHARE
         is_whole = fits(self, self.headline, self.fitting_width() * share)
+        # A tool's own summary quotes the model, and could read like another button.
+        is_whole &= "summary" not in self.request.details
         label = self.headline if is_whole else self._short_label()
         if self.request.may_be_allowed:
             self._allow = AllowChoice(self.request, self.context.now_ms)

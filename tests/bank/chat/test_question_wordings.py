@@ -40,6 +40,11 @@ SUMMARIES = {
         "category": "groceries",
         "excluding": ["aldi"],
     },
+    "everything except groceries and dining in May, how much?": {
+        "excluding": ["groceries", "dining"]
+    }
+    | MAY,
+    "Kim cleans our place. How much have I paid her?": {"merchant": "zelle payment to kim"},
     "Did I spend more than 300 in May?": {"threshold": "300"} | MAY,
     "how much did I spend on bills last month": {"category": "utilities"} | MAY,
     "spending in the last three months": {"period": "16 Mar 2026 to 15 Jun 2026"},
@@ -138,7 +143,7 @@ def test_a_question_about_regular_charges(text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("how much did I spend at Aldi on weekends", "on weekends"),
+        ("how much did I spend at Aldi on weekends", "weekends"),
         ("how much did I spend abroad in May", "abroad"),
         ("how much did I spend since my birthday", "birthday"),
         ("what did I spend at Aldi this school year", "year"),

@@ -6,6 +6,7 @@ from hitl_desktop.bank.chat.known import Known
 from hitl_desktop.bank.chat.reader import Reader
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.engine.models.protocol import Message, ToolCall
+from tests.benchmarks.questions import with_ledgers
 from tests.support.harness import open_app
 from tests.support.offline import Chat
 from tests.support.spending import HISTORY, add_entries, entry, mid_june_2026
@@ -230,3 +231,27 @@ def test_a_run_with_another_models_questions_ends_and_says_so():
         ]
     reply = chat.turn()
     assert (reply.calls, "ask me again" in reply.text) == ((), True)
+
+
+async def test_savings_with_no_statement_are_not_all_transfers(data_dir):
+    rows = [
+        entry("2026-06-01", "-150.00", "Transfer to Savings", category="transfer"),
+        entry("2026-06-02", "-900.00", "Payment to Visa", category="transfer"),
+    ]
+    async with open_app(data_dir, workspace="own", clock=mid_june_2026) as app:
+        await app.workspace.write(lambda t: add_entries(t.session, rows))
+        assert "$150.00" in (await app.ask("How much have I put in savings?")).reply
+        (question,) = (await app.ask("How much did I move into my ISA?")).pending
+        (other,) = (await app.ask("How much did I take from my savings?")).pending
+    assert (len(question.choices), other.kind) == (2, "question")
+
+
+async def test_what_the_file_calls_a_transfer_is_not_earned(tmp_path):
+    (path := tmp_path / "Checking.csv").write_text(
+        "Date,Description,Amount,Currency,Category\n"
+        "2026-05-01,ACME LTD,2000.00,USD,Income\n"
+        "2026-05-14,ZELLE FROM KIM,60.00,USD,Transfer\n"
+        + "".join(f"2026-05-{day},ALDI,-{day}.00,USD,Groceries\n" for day in range(20, 31))
+    )
+    async with with_ledgers([path], "2026-06-15") as app:
+        assert "$2,000.00" in (await app.ask("How much did I earn in May?")).reply

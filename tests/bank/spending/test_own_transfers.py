@@ -12,6 +12,8 @@ OWN = [
     entry("2026-05-26", "412.37", "Geincasseerd vorig saldo", account="Card"),
 ]
 OTHERS = [
+    entry("2026-04-03", "-31", "Netflix", account="Card"),
+    entry("2026-04-03", "31", "Transfer from Eve"),
     entry("2026-05-27", "-18.43", "Tesco", category="groceries"),
     entry("2026-05-27", "18.43", "Tesco", category="groceries", account="Card"),
     entry("2026-05-02", "-30", "Dinner with Ann"),

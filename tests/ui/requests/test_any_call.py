@@ -55,6 +55,7 @@ def test_approve_waits_for_the_attachment_below_the_fold_and_for_the_tool(hitl):
     until(control(shown.widget, "Decline").isEnabled)
     sees(shown.widget, "Read on to approve")
     assert not shown.widget.approve_button.isEnabled()
+    assert shown.widget.approve_button.text() == "Approve"
 
     app.restart(tools=[])
     shown = app.dialog()

@@ -7,8 +7,8 @@ from hitl_desktop.bank.chat import intent
 from hitl_desktop.bank.chat.bind.periods import average_per, periods_of, unusable, whole_months
 from hitl_desktop.bank.chat.bind.roles import checked
 from hitl_desktop.bank.chat.bind.subjects import Subject, filters, subjects
-from hitl_desktop.bank.chat.bind.trades import rivals_of
-from hitl_desktop.bank.chat.known import similar
+from hitl_desktop.bank.chat.bind.trades import has, rivals_of
+from hitl_desktop.bank.chat.known import Party, similar
 from hitl_desktop.bank.chat.lexicon import word_list
 from hitl_desktop.bank.chat.meaning import LIST, SUMMARY, Call, LookUp, Meaning, Result, Unclear
 from hitl_desktop.bank.chat.reading import Reading
@@ -16,6 +16,7 @@ from hitl_desktop.bank.chat.replies.labels import choices_of
 from hitl_desktop.bank.chat.replies.text import canned, plain
 from hitl_desktop.bank.chat.spans import Span, account_named
 from hitl_desktop.bank.chat.topics import Topic
+from hitl_desktop.bank.spending.categories import TRANSFER
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import decimal_places
 
@@ -36,6 +37,8 @@ _MAX_CHOICES = 7
 
 def history(reading: Reading) -> Meaning:
     reading = checked(reading)
+    if meant := _to_elsewhere(reading):
+        return meant
     found, left_out = subjects(reading), subjects(reading, "not")
     if unclear := _ambiguity(reading, found + left_out):
         return unclear
@@ -74,7 +77,8 @@ def history(reading: Reading) -> Meaning:
     unknown = [each for each in found if not (each.merchants or each.categories)]
     instead = _instead_of(unknown[0], calls[0], reading) if unknown else None
     look_up = LookUp(calls, notes, if_unknown=instead)
-    if loose := reading.typed(_unplaced(reading, tool)):
+    is_of_all = not (found or arguments.keys() & _SUBJECT)
+    if loose := reading.typed(_unplaced(reading, tool, is_of_all=is_of_all)):
         return Unclear(canned("unplaced").format(loose), choices_of([look_up]), calls[0])
     if reading.intent in intent.PARTS and not (found or reading.after(SUMMARY, LIST)):
         return Unclear(canned("unsure"), choices_of([look_up]), calls[0])
@@ -89,6 +93,28 @@ def account_of(reading: Reading) -> tuple[str | None, tuple[str, ...]]:
     return account_named(spans), (note,) * is_unknown
 
 
+def _to_elsewhere(reading: Reading) -> Meaning | None:
+    """An account with no statement here shows only as the other side of some transfers."""
+    spans = (e for e in reading.spans("to", "from") if e.kind == "account" and not e.parties)
+    sides = [each for each in reading.known.history.parties if each.categories == {TRANSFER}]
+    if (span := next(spans, None)) is None or not sides:
+        return None
+
+    def moved(parties: list[Party], direction: str = "sent") -> Meaning:
+        name = replace(span, kind="name", parties=tuple(parties))
+        slots = [("what", name) if e == span else (role, e) for role, e in reading.slots]
+        return history(reading._replace(slots=slots, direction=direction))
+
+    named = [each for each in sides if has(each.words, span.key)]
+    if span in reading.spans("from"):
+        meant = [moved(named, way) for way in ("back", "sent") if named]
+    elif named:
+        return moved(named)
+    else:
+        meant = [moved([each]) for each in sides if each.net < 0]
+    return Unclear(canned("which").format(span.text), choices_of(meant)) if meant else None
+
+
 def _ambiguity(reading: Reading, found: list[Subject]) -> Unclear | None:
     """A span with several readings gives a choice for each."""
     readings = {each.spans[0]: _readings(each) for each in found}
@@ -100,9 +126,10 @@ def _ambiguity(reading: Reading, found: list[Subject]) -> Unclear | None:
         if len(others) > 1:
             slots = ([(r, new if e == span else e) for r, e in reading.slots] for new in others)
             meant = [history(reading._replace(slots=each)) for each in slots]
-            return Unclear(f"Which do you mean by “{span.text}”?", choices_of(meant))
+            return Unclear(canned("which").format(span.text), choices_of(meant))
     for span in [] if found else reading.spans(intent.IDLE):
         is_counted = span.key.removesuffix("s") in word_list("purchases")
+        is_counted &= not (reading.intent == "total" and reading.follows(span, "before_a_name"))
         # The tagger may be wrong.
         if not is_counted and any(each.category != "income" for each in span.topics):
             used = [("what" if e == span else role, e) for role, e in reading.slots]
@@ -174,10 +201,12 @@ def _direction(reading: Reading, tool: str, arguments: Result, found: list[Subje
         return {"direction": "in", "excluding": ["income", "transfer"]} | gross
     if direction in ("back", "sent"):
         return {"direction": "in" if direction == "back" else "out"} | gross
+    if direction == "in" and "account" in arguments and not found:
+        return {"direction": "in"} | gross  # A transfer comes into an account too.
     return {} if direction == "any" else {"direction": direction}
 
 
-def _unplaced(reading: Reading, tool: str) -> list[Span]:
+def _unplaced(reading: Reading, tool: str, *, is_of_all: bool) -> list[Span]:
     """The spans that could change the answer and are in no argument."""
     unused = ["odd", "memo", "iban"]
     unused += ["limit"] if tool == LIST else [] if "by_" in reading.intent else ["count"]
@@ -185,7 +214,9 @@ def _unplaced(reading: Reading, tool: str) -> list[Span]:
     numbers = reading.spans("amount", "limit", "count", *_BOUNDS)
     loose = [each for each in numbers if not each.amount or each.amount.currency not in held]
     loose += [each for each in reading.spans("amount") if not each.is_money]
-    loose += reading.spans(*unused) + unusable(reading, takes_rates=tool == SUMMARY)
+    loose += [each for each in reading.spans() if is_of_all and each.key in ("him", "her")]
+    loose += [each for each in reading.spans(*unused) if each.key not in word_list("small")]
+    loose += unusable(reading, takes_rates=tool == SUMMARY)
     return sorted(loose, key=lambda each: each.start)
 
 

@@ -59,6 +59,7 @@ def average_per(reading: Reading, is_of_merchants: bool) -> str | None:
         return unit
     is_each = not word_list("purchases").isdisjoint(" ".join(reading.keys).split())
     is_each |= is_of_merchants and not reading.uses("spends")
+    is_each |= any(reading.follows(each, "one") for each in reading.spans("what"))  # "An Uber"
     return ("transaction" if is_each else "month") if reading.intent == "average" else None
 
 
