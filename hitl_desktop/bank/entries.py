@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
-from sqlalchemy import ColumnElement, and_, exists, false, func, or_, text
+from sqlalchemy import ColumnElement, and_, exists, false, func, or_
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
@@ -15,7 +15,6 @@ from hitl_desktop.bank.accounts import own_accounts, require_account
 from hitl_desktop.bank.spending.categories import CATEGORIES, TRANSFER
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.money import MAX_AMOUNT, decimal_places
-from hitl_desktop.engine.storage.prepared import Columns
 
 _LONG_PERIOD_DAYS = 2 * 366
 _SHORT_WORD = 4
@@ -29,12 +28,6 @@ _IS_REFUND = (
         | exists().where(
             col(_EARLIER.merchant) == EntryRow.merchant, col(_EARLIER.amount_minor) < 0
         )
-    )
-)
-_STAMP = Columns(
-    text(
-        "SELECT (SELECT max(id) FROM entry), (SELECT hash FROM audit_event "
-        "WHERE request_id IS NULL OR event = 'performed' ORDER BY sequence DESC LIMIT 1)"
     )
 )
 
@@ -87,11 +80,6 @@ class EntryFilter:
     def has_search(self) -> bool:
         lists = filter(None, (self.any_of, self.excluding))
         return bool(self.search) or any(each.searches for each in lists)
-
-
-def entries_stamp(session: Session) -> object:
-    """Differs after any change to the rows: each is logged, and a request's steps make none."""
-    return _STAMP.all(session)
 
 
 def accounts_of(session: Session, matching: EntryFilter) -> list[AccountRow]:

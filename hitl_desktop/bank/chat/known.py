@@ -17,13 +17,13 @@ from hitl_desktop.bank.bills.store import all_bills
 from hitl_desktop.bank.chat.lexicon import nicknames, word_list
 from hitl_desktop.bank.chat.meaning import Result
 from hitl_desktop.bank.chat.topics import trades
-from hitl_desktop.bank.entries import entries_stamp
 from hitl_desktop.bank.payees import all_payees
 from hitl_desktop.bank.payments.schedules import all_schedules
 from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.when.customs import Customs
 from hitl_desktop.core.words import bare, fold
+from hitl_desktop.engine.storage.memo import remembered
 
 MAX_NAME_WORDS = 6
 _MAX_MEMO_CHARS = 80
@@ -108,27 +108,16 @@ class Known:
         return Index(Party(kind, name) for kind, names in kinds.items() for name in names)
 
 
-class KnownReader:
-    """Keeps the merchants from one message to the next, since they take a pass over every row."""
-
-    def __init__(self) -> None:
-        self._stamp: object = None
-        self._history = Index(())
-
-    def read(self, session: Session, now_ms: int) -> Known:
-        accounts = own_accounts(session)
-        if (stamp := entries_stamp(session)) != self._stamp:
-            parties = _merchants(session, [each.id for each in accounts])
-            is_same = parties == self._history.parties
-            self._stamp, self._history = stamp, self._history if is_same else Index(parties)
-        return Known(
-            tuple(each.name for each in accounts),
-            tuple(each.name for each in sorted(all_payees(session), key=lambda p: not p.trusted)),
-            tuple(each.currency for each in accounts),
-            tuple(each.summary() for each in all_bills(session, now_ms)),
-            tuple(each.summary() for each in all_schedules(session) if each.next),
-            self._history,
-        )
+def known(session: Session, now_ms: int) -> Known:
+    accounts = own_accounts(session)
+    return Known(
+        tuple(each.name for each in accounts),
+        tuple(each.name for each in sorted(all_payees(session), key=lambda p: not p.trusted)),
+        tuple(each.currency for each in accounts),
+        tuple(each.summary() for each in all_bills(session, now_ms)),
+        tuple(each.summary() for each in all_schedules(session) if each.next),
+        _history(session, tuple(each.id for each in accounts)),
+    )
 
 
 def merchant(
@@ -149,7 +138,8 @@ def similar(name: str, others: Sequence[str]) -> list[str]:
     return [each for each in ranked[:3] if likeness[each] >= _LEAST_LIKENESS]
 
 
-def _merchants(session: Session, account_ids: list[int]) -> tuple[Party, ...]:
+@remembered
+def _history(session: Session, account_ids: tuple[int, ...]) -> Index:
     """Those with the most rows first."""
     categories = func.json_group_array(col(EntryRow.category).distinct(), type_=JSON)
     grouped = (
@@ -168,4 +158,4 @@ def _merchants(session: Session, account_ids: list[int]) -> tuple[Party, ...]:
     rows = session.connection().execute(latest.order_by(grouped.c.rows.desc()))
     found = [merchant(*row) for row in rows if row.merchant]
     in_use = sorted({category for each in found for category in each.categories})
-    return (*found, *(Party("category", each) for each in in_use))
+    return Index((*found, *(Party("category", each) for each in in_use)))

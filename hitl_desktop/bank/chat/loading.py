@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from datetime import date
 
 from hitl_desktop.bank.chat.assistant import OfflineModel
-from hitl_desktop.bank.chat.known import Known, KnownReader
+from hitl_desktop.bank.chat.known import Known, known
 from hitl_desktop.bank.chat.reader import Reader
 from hitl_desktop.core.settings import OFFLINE
 from hitl_desktop.engine.models.protocol import Model
@@ -12,10 +12,8 @@ from hitl_desktop.engine.workspace.application import Complete, Read
 
 
 def load(name: str, read: Read, complete: Complete) -> Model:
-    reader = KnownReader()
-
     def read_known() -> Awaitable[Known]:
-        return read(lambda t: reader.read(t.session, t.now_ms))
+        return read(lambda t: known(t.session, t.now_ms))
 
     Reader(Known(), date(2000, 1, 1)).read("Loading all the words today")
     if name == OFFLINE:

@@ -14,6 +14,7 @@ from sqlmodel import Session
 from hitl_desktop.engine.storage import lock, schema
 from hitl_desktop.engine.storage.engine import connect, engine_for
 from hitl_desktop.engine.storage.errors import StorageError, explained
+from hitl_desktop.engine.storage.memo import MEMO, Memo
 from hitl_desktop.engine.storage.prepared import DRIVER, in_transaction
 
 T = TypeVar("T")
@@ -24,6 +25,7 @@ class Database:
 
     _driver: sqlite3.Connection
     _connection: Connection
+    _memo: Memo
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -65,20 +67,21 @@ class Database:
             engine = engine_for(self._driver)
             self._held.callback(engine.dispose)
             self._connection = self._held.enter_context(engine.connect())
+            self._memo = Memo(self._driver, self._connection)
 
     def _transact(self, work: Callable[[Session], T], *, commit: bool) -> T:
-        with (
-            explained(self.path),
-            Session(self._connection, info={DRIVER: self._driver}) as session,
-        ):
+        info, committed = {DRIVER: self._driver, MEMO: self._memo}, False
+        with explained(self.path), Session(self._connection, info=info) as session:
             # A write takes its lock before its first read, so nothing that it read can change.
             self._driver.execute("BEGIN IMMEDIATE" if commit else "BEGIN")
             try:
                 result = work(session)
                 if commit:
                     in_transaction(session).commit()
+                    committed = True
                 return result
             finally:
+                self._memo.end(committed=committed)
                 self._driver.rollback()
 
     async def _on_thread(self, work: Callable[[], T]) -> T:

@@ -15,6 +15,8 @@ from sqlalchemy.dialects import sqlite
 from sqlmodel import Session, SQLModel
 from sqlmodel.sql.expression import SelectOfScalar
 
+from hitl_desktop.engine.storage.tables import untracked
+
 R = TypeVar("R", bound=SQLModel)
 P = ParamSpec("P")
 
@@ -60,7 +62,7 @@ class Rows(Generic[R]):
     def all(self, session: Session, **parameters: str | int) -> list[R]:
         table = _table_of(self._kind)
         found = self._columns.all(session, **parameters)
-        return [_untracked(self._kind, table.read(values)) for values in found]
+        return [untracked(self._kind, table.read(values).items()) for values in found]
 
     def first(self, session: Session, **parameters: str | int) -> R | None:
         return next(iter(self.all(session, **parameters)), None)
@@ -74,7 +76,7 @@ def insert(session: Session, kind: Callable[P, R], /, *_: P.args, **values: P.kw
     row_id = in_transaction(session).execute(table.insert_sql, table.write(row)).lastrowid
     if row[table.key] is None:
         row[table.key] = row_id
-    return _untracked(row_class, row)
+    return untracked(row_class, row.items())
 
 
 def update(session: Session, row: SQLModel, /, **values: Any) -> None:
@@ -122,9 +124,3 @@ def _table_of(kind: type[SQLModel]) -> _Table:
 def _update_sql(table: _Table, names: tuple[str, ...]) -> str:
     statement = sa.update(table.table).where(table.table.c[table.key] == sa.bindparam("row_key"))
     return str(statement.compile(dialect=_DIALECT, column_keys=list(names)))
-
-
-def _untracked(kind: type[R], values: Mapping[str, Any]) -> R:
-    row = object.__new__(kind)
-    vars(row).update(values)
-    return row

@@ -1,10 +1,13 @@
 import json
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 from sqlalchemy import JSON, CheckConstraint, Dialect, String, TypeDecorator
 from sqlmodel import Field, SQLModel
 
 from hitl_desktop.core.phrases import Phrase, from_stored
+
+R = TypeVar("R", bound=SQLModel)
 
 APPEND_ONLY = {"append_only": True}
 """Table `info` for tables whose triggers refuse every UPDATE and DELETE."""
@@ -51,6 +54,12 @@ class Row(SQLModel):
     """The base of every table. A table validates nothing, so its validator is not built."""
 
     model_config = {"defer_build": True}
+
+
+def untracked(kind: type[R], values: Iterable[tuple[str, Any]]) -> R:
+    row = object.__new__(kind)
+    vars(row).update(values)
+    return row
 
 
 class SettingRow(Row, table=True):
