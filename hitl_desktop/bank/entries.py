@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, and_, exists, false, func, or_
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
-from hitl_desktop.bank.accounts import own_accounts, require_account
+from hitl_desktop.bank.accounts import accounts_by_id, require_account
 from hitl_desktop.bank.spending.categories import CATEGORIES, TRANSFER
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.money import MAX_AMOUNT, decimal_places
@@ -83,7 +83,7 @@ class EntryFilter:
 
 
 def accounts_of(session: Session, matching: EntryFilter) -> list[AccountRow]:
-    accounts = own_accounts(session)
+    accounts = list(accounts_by_id(session).values())
     if matching.account:
         accounts = [require_account(accounts, matching.account)]
     return [each for each in accounts if matching.currency in (None, each.currency)]

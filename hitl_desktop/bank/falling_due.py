@@ -22,12 +22,13 @@ TOOL = "pay_instalment"
 def needless_requests(transaction: Transaction) -> list[RequestRow]:
     """Those for instalments that were skipped or cancelled, or that a wrong clock began early."""
     session, today = transaction.session, local_date(transaction.now_ms)
-    waiting = [each for each in requests.waiting(session) if each.tool == TOOL]
+    waiting = requests.waiting_for(session, TOOL)
+    subjects = {each.subject for each in waiting}
     wanted = {
         subject_of(each.row.id, day)
         for each in (all_schedules(session) if waiting else ())
         for day in filter(None, each.latest)
-        if each.is_approved and each.is_waiting(day) and day <= each.last_due_day(today)
+        if each.is_approved and each.is_waiting(day, subjects) and day <= each.last_due_day(today)
     }
     return [each for each in waiting if each.subject not in wanted]
 
@@ -45,9 +46,11 @@ def withdraw_needless(transaction: Transaction) -> bool:
     return bool(needless)
 
 
-def _may_begin(session: Session, schedule: Schedule, day: date, today: date) -> bool:
+def _may_begin(
+    session: Session, schedule: Schedule, day: date, today: date, subjects: set[str]
+) -> bool:
     """An attempt that was refused before it could even ask is repeated only once a day."""
-    if schedule.is_waiting(day):
+    if schedule.is_waiting(day, subjects):
         return False
     attempts = schedule.attempts(day)
     if not attempts or local_date(attempts[0].time_ms) != today:
@@ -58,12 +61,18 @@ def _may_begin(session: Session, schedule: Schedule, day: date, today: date) -> 
 
 def begin_next(transaction: Transaction) -> RunRow | None:
     session, today = transaction.session, local_date(transaction.now_ms)
-    due = []
-    for schedule in filter(lambda each: each.is_approved, all_schedules(session)):
+    due, subjects = [], None
+    for schedule in all_schedules(session):
+        if not (
+            schedule.is_approved and (schedule.next or date.max) <= schedule.last_due_day(today)
+        ):
+            continue
+        subjects = requests.waiting_subjects(session) if subjects is None else subjects
         days = takewhile(schedule.last_due_day(today).__ge__, schedule.unpaid_dates())
-        ready = (e for e in islice(days, MAX_WAITING) if _may_begin(session, schedule, e, today))
-        day = next(ready, None)
-        due += [(day, schedule)] if day else []
+        for day in islice(days, MAX_WAITING):
+            if _may_begin(session, schedule, day, today, subjects):
+                due.append((day, schedule))
+                break
     if not due:
         return None
     day, schedule = min(due, key=lambda each: each[0])

@@ -1,22 +1,22 @@
 """When a payment needs a person. It sees the payment, the bank, limits, mandates and the clock."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 
 from sqlalchemy import bindparam, case, func
 from sqlmodel import Session, col, select
 
-from hitl_desktop.bank.accounts import own_accounts
+from hitl_desktop.bank.accounts import accounts_by_id
 from hitl_desktop.bank.limits import Limits
 from hitl_desktop.bank.payees import all_payees
 from hitl_desktop.bank.payments.funds import shortfall
-from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.orders import recent_orders
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.schedules import Schedule
 from hitl_desktop.bank.tables import TransferRow
+from hitl_desktop.core.account_ids import grouped, party_key
 from hitl_desktop.core.clock import DAY_MS, local_date
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding, Reason
 
@@ -35,7 +35,7 @@ _LAST_DAY = select(
 def reasons_to_ask(session: Session, payment: Payment, now_ms: int) -> Iterator[Reason]:
     amount, name = payment.amount, payment.to_name
     limits = Limits.load(session)
-    asked = {"number": payment.to_number, "minor": amount.minor, "since_ms": now_ms - DAY_MS}
+    asked = {"number": payment.recipient, "minor": amount.minor, "since_ms": now_ms - DAY_MS}
     unapproved_minor, repeats = session.exec(_LAST_DAY, params=asked).one()
     total = Money(unapproved_minor + amount.minor, amount.currency)
 
@@ -58,13 +58,14 @@ def reasons_to_ask(session: Session, payment: Payment, now_ms: int) -> Iterator[
 
 
 def beyond_mandate(
-    history: History, schedule: Schedule, payment: Payment, findings: Sequence[Finding]
+    session: Session, today: date, schedule: Schedule, payment: Payment, findings: Sequence[Finding]
 ) -> Iterator[Reason]:
     """Why the approval of a schedule does not cover this instalment of it."""
-    today = history.today
     terms, day = schedule.terms, payment.execution_date or today
     if payment.to_number != terms.to_number:
-        yield Reason.of("other_account", number=grouped(terms.to_number), name=terms.to_name)
+        yield Reason.of(
+            "other_account", number=grouped(terms.to_number) or "none", name=terms.to_name
+        )
     is_due = schedule.has_date(day) and day <= schedule.last_due_day(today)
     if payment.amount != terms.amount or not is_due:
         yield Reason.of("other_terms")
@@ -75,7 +76,7 @@ def beyond_mandate(
     if len(schedule.attempts(day)) > 1:
         yield Reason.of("still_owed")
     # A low point weeks ahead is no reason to hold up the rent.
-    if (short := shortfall(history, payment)) and short.on_the_day:
+    if (short := shortfall(session, today, [payment])) and short.on_the_day:
         yield Reason.of("low_balance")
     grave = (each for each in findings if each.level != "note" and each.code != "low_balance")
     if not all(map(schedule.accepts, grave)):
@@ -84,9 +85,10 @@ def beyond_mandate(
 
 def _is_trusted(session: Session, payment: Payment) -> bool:
     """An order may spell the name in other letters, and asks in any case."""
-    return any(each.number == payment.to_number for each in own_accounts(session)) or any(
+    own = (party_key(each.name, each.number) for each in accounts_by_id(session).values())
+    return payment.recipient in own or any(
         each.trusted
-        and each.number == payment.to_number
+        and party_key(each.name, each.number) == payment.recipient
         and (payment.is_real or each.name == payment.to_name)
         for each in all_payees(session)
     )

@@ -7,7 +7,9 @@ from typing import Any
 from sqlmodel import Session
 
 from hitl_desktop.bank.accounts import own_accounts, require_account
+from hitl_desktop.bank.bills.standing import find_bill
 from hitl_desktop.bank.bills.tables import BillRow
+from hitl_desktop.bank.payments.matches import Match, store_match
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import require_funds
 from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer, merchant_key
@@ -43,7 +45,7 @@ def post(
         "created_ms": now_ms,
         "from_account_id": source.id,
         "to_account_id": target.id,
-        "to_number": payment.to_number,
+        "to_number": payment.recipient,
         "amount_minor": minor,
         "unapproved": not approved,
     }
@@ -72,6 +74,14 @@ def post(
     session.add_all([debit, enter(target, minor, source.name, source.number)])
     session.flush()
     if payment.bill_id:
-        session.get_one(BillRow, payment.bill_id).paid_ms = now_ms
+        _pay_towards(session, payment.bill_id, debit, now_ms)
     left = Money(source.balance_minor or 0, source.currency)
     return Posted(str(debit.id), left, {"transfer": {"id": stored.id, **row}})
+
+
+def _pay_towards(session: Session, bill_id: str, debit: EntryRow, now_ms: int) -> None:
+    store_match(
+        session, Match(bill_id, debit.id, "paid", debit.day, ("ledger",), -debit.amount_minor)
+    )
+    if not find_bill(session, bill_id, now_ms).balance.outstanding:
+        session.get_one(BillRow, bill_id).paid_ms = now_ms

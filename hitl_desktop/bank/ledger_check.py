@@ -54,11 +54,16 @@ _IN_LEDGER = col(AccountRow.kind) != "real"
 
 def _unlike_log(session: Session, key: str, noun: str, stored: dict[str, Any]) -> Iterator[str]:
     performed = session.exec(select(AuditRow.details).where(AuditRow.event == "performed"))
-    recorded = filter(None, (json.loads(details).get(key) for details in performed))
+    recorded = (each for details in performed for each in _logged(json.loads(details), key))
     logged = {each["id"]: each for each in recorded}
     for each in sorted(stored.keys() | logged.keys()):
         if stored.get(each) != logged.get(each):
             yield f"{noun} {each} is not as the audit log records it."
+
+
+def _logged(details: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    """A pay run's entry has a part for each payment."""
+    return [each[key] for each in details.get("parts", [details]) if each.get(key)]
 
 
 def _against_log(session: Session, unlogged: dict[int, dict[str, Any]]) -> Iterator[str]:
@@ -70,7 +75,7 @@ def _against_log(session: Session, unlogged: dict[int, dict[str, Any]]) -> Itera
         details = json.loads(text)
         if event == BANK_OPENED:
             opening = details["history"]
-        elif (logged := details.get("transfer")) and unlogged.pop(logged["id"], None) != logged:
+        elif [e for e in _logged(details, "transfer") if unlogged.pop(e["id"], None) != e]:
             yield f"Audit entry {sequence} records a transfer that the ledger lacks or has changed."
     if opening != history_digest(session):
         yield "The ledger's opening history is not the one that audit entry 1 records."

@@ -6,27 +6,37 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
-from hitl_desktop.bank.accounts import match_account, own_accounts
+from hitl_desktop.bank.accounts import accounts_by_id, match_account, own_accounts
 from hitl_desktop.bank.tables import AccountRow, PayeeRow
+from hitl_desktop.core.account_ids import (
+    checked_account,
+    grouped,
+    looks_like_account,
+    nearly_matches,
+)
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import grouped, looks_like_iban, nearly_matches, valid_iban
 from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import name_key, single_line
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.storage.memo import remembered, snapshot
 
 MAX_NAME_CHARS = 70
 
 _LOOKALIKE_SCRIPTS = {"LATIN", "CYRILLIC", "GREEK"}
 
 
+@remembered
 def all_payees(session: Session) -> Sequence[PayeeRow]:
-    return session.exec(select(PayeeRow).order_by(col(PayeeRow.name_key))).all()
+    """Only to be read."""
+    return snapshot(session, select(PayeeRow).order_by(col(PayeeRow.name_key)))
 
 
 def find_payee(session: Session, name: str) -> PayeeRow | None:
-    return session.exec(select(PayeeRow).where(PayeeRow.name_key == name_key(name))).first()
+    """Only to be read."""
+    key = name_key(name)
+    return next((each for each in all_payees(session) if each.name_key == key), None)
 
 
 def require_payee(session: Session, name: str) -> PayeeRow:
@@ -34,7 +44,7 @@ def require_payee(session: Session, name: str) -> PayeeRow:
     if payee is None:
         known = ", ".join(each.name for each in all_payees(session)) or "none yet"
         raise Refusal("unknown_payee", f"There is no payee {name!r}. Payees: {known}.")
-    return payee
+    return session.get_one(PayeeRow, payee.id)
 
 
 def free_name(session: Session, name: str, renaming: AccountRow | None = None) -> str:
@@ -42,7 +52,7 @@ def free_name(session: Session, name: str, renaming: AccountRow | None = None) -
     name = " ".join(single_line(name, what="name", max_length=MAX_NAME_CHARS).split())
     if not name_key(name):
         raise Refusal("bad_name", "The name is empty.")
-    if looks_like_iban(name):
+    if looks_like_account(name):
         raise Refusal("bad_name", "A name cannot look like an account number.")
     if any(_mixes_alphabets(word) for word in name.split()):
         raise Refusal("bad_name", f"The name {name!r} mixes alphabets that look alike.")
@@ -55,16 +65,18 @@ def free_name(session: Session, name: str, renaming: AccountRow | None = None) -
 
 
 def payee_number(session: Session, text: str) -> str:
-    number = valid_iban(text)
+    """Empty for one who is paid by name alone."""
+    number = checked_account(text)
     if own := match_account(own_accounts(session), number):
         raise Refusal("own_account", f"That is the number of your own account {own.name}.")
     return number
 
 
+@remembered
 def saved_accounts(session: Session) -> dict[str, str]:
     """The names of payees and own accounts, by number."""
-    saved = {each.number: each.name for each in all_payees(session)}
-    return saved | {each.number: each.name for each in own_accounts(session) if each.number}
+    saved = {each.number: each.name for each in all_payees(session) if each.number}
+    return saved | {e.number: e.name for e in accounts_by_id(session).values() if e.number}
 
 
 def with_accounts(finding: Finding, earlier: str, now: str) -> Finding:

@@ -5,11 +5,18 @@ from sqlalchemy import JSON, CheckConstraint, Index, Select, String, func, selec
 from sqlalchemy.orm import Mapped
 from sqlmodel import Field
 
+from hitl_desktop.core.account_ids import AccountType
+from hitl_desktop.core.reference import bare_words
 from hitl_desktop.core.text import name_key
 from hitl_desktop.engine.storage.tables import APPEND_ONLY, Row, one_of
 
 AccountKind = Literal["practice", "real", "outside"]
 """`outside` is the rest of the world: the other side of money that enters or leaves the ledger."""
+
+_TYPE_WORDS: dict[AccountType, set[str]] = {
+    "card": {"card", "credit", "visa", "mastercard", "amex", "creditcard", "kreditkarte"},
+    "savings": {"savings", "saving", "saver", "isa", "sparkonto", "tagesgeld", "spaarrekening"},
+}
 
 
 class AccountRow(Row, table=True):
@@ -37,6 +44,17 @@ class AccountRow(Row, table=True):
         default=[], sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
     )
     """Its names before a renaming. Orders, and files that give no number, still use them."""
+    stated_type: AccountType | None = Field(default=None, sa_type=String)
+    """By the person or a statement."""
+    address: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    """The holder's, as typed."""
+
+    @property
+    def type(self) -> AccountType:
+        """Where nobody has stated it, the name is all there is to go by."""
+        words = set(bare_words(self.name))
+        named = (each for each, signs in _TYPE_WORDS.items() if words & signs)
+        return self.stated_type or ("checking" if "debit" in words else next(named, "checking"))
 
     def is_called(self, name: str) -> bool:
         return name_key(name) in (self.name_key, *self.former_keys)

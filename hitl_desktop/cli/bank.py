@@ -1,14 +1,15 @@
 """The subcommands that set up and show the bank and its audit log."""
 
 from pathlib import Path
+from typing import get_args
 
 from hitl_desktop.bank.application import Bank
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.practice import PracticeSetup
 from hitl_desktop.bank.services.banking import Account, Banking
 from hitl_desktop.cli.command import Command, Subcommands, add_command, amount, say, table
+from hitl_desktop.core.account_ids import AccountType, grouped
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.engine.services.access import allow_scripts_from_the_start
 from hitl_desktop.engine.services.audit_log import AuditLog
 from hitl_desktop.engine.workspace.workspace import Workspace
@@ -25,10 +26,11 @@ def register(subcommands: Subcommands) -> None:
 
     group = add_command(subcommands, "accounts", "list, change and delete accounts", accounts)
     actions = group.add_subparsers(title="actions", metavar="ACTION")
-    parser = add_command(actions, "set", "rename an account, or give its balance today", change)
+    parser = add_command(actions, "set", "change an account's name, kind or balance", change)
     parser.add_argument("account", metavar="NAME")
     parser.add_argument("--name", metavar="NEW")
-    parser.add_argument("--balance", type=amount, metavar="N", help="negative for a debt")
+    parser.add_argument("--balance", type=amount, metavar="N", help="today's, negative for a debt")
+    parser.add_argument("--kind", choices=get_args(AccountType), type=str.lower)
     parser = add_command(actions, "delete", "delete an account and its transactions", delete)
     parser.add_argument("account", metavar="NAME")
 
@@ -77,11 +79,11 @@ async def accounts(command: Command) -> None:
 
 
 async def change(command: Command) -> None:
-    if command.name is None and command.balance is None:
-        command.usage_error("give --name, --balance or both")
+    if (command.name, command.balance, command.kind) == (None, None, None):
+        command.usage_error("give --name, --balance or --kind")
     async with command.open() as workspace:
         changed = await Banking(workspace).change_account(
-            command.account, new_name=command.name, balance=command.balance
+            command.account, new_name=command.name, balance=command.balance, kind=command.kind
         )
     command.report(changed, _account_lines([changed]))
 
@@ -139,5 +141,5 @@ async def _export(log: AuditLog, path: Path) -> str:
 def _account_lines(listed: list[Account]) -> list[str]:
     if not listed:
         return ["No accounts yet. Add one with: hitl-desktop import FILE"]
-    rows = ((each.name, grouped(each.number), str(each.balance or "unknown")) for each in listed)
-    return table(("Account", "Number", "Balance"), rows, right=["Balance"])
+    rows = ((e.name, e.kind, grouped(e.number), str(e.balance or "unknown")) for e in listed)
+    return table(("Account", "Kind", "Number", "Balance"), rows, right=["Balance"])

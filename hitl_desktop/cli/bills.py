@@ -9,11 +9,13 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.bills.values import LABELS, STATE
 from hitl_desktop.bank.formats.bills.reading import FIELDS
 from hitl_desktop.bank.services.bills import Bill, Bills, read_draft
-from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
+from hitl_desktop.bank.services.matches import Matches
+from hitl_desktop.cli.command import Command, Subcommands, add_command, amount, say, table
+from hitl_desktop.cli.payments import add_match_options, match_lines
 from hitl_desktop.cli.run_text import finding_line, report_run
+from hitl_desktop.core.account_ids import KINDS, grouped
 from hitl_desktop.core.amounts import UNCLEAR_CURRENCY, Amount, only_amount
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.core.iban import grouped
 
 _MARKS = ("unpaid", "paid", "direct_debit", "credit_note")
 
@@ -29,9 +31,15 @@ def register(subcommands: Subcommands) -> None:
     parser = add_command(actions, "edit", "settle or correct a bill's values", edit, "id")
     _add_field_options(parser)
 
-    parser = add_command(actions, "pay", "ask for the approval to pay a bill", pay, "id")
+    parser = add_command(actions, "pay", "ask for the approval to pay bills", pay)
+    parser.add_argument("ids", nargs="+", metavar="ID", help="several are a pay run")
+    parser.add_argument("--amount", type=amount, metavar="N", help="to pay a part of one bill")
     parser.add_argument("--from", dest="account", metavar="ACCOUNT", help="if several fit")
     parser.add_argument("--on", metavar="DATE|due", help="without it, as soon as possible")
+
+    add_match_options(add_command(actions, "match", "say which row paid a bill", match, "id"))
+    add_command(actions, "reopen", "take back a match with a statement", reopen, "id")
+    add_command(actions, "show", "show a bill and what is left of it", show, "id")
 
     summary = "write a copy of the file that a bill came from"
     parser = add_command(actions, "save", summary, save, "id")
@@ -43,7 +51,7 @@ def register(subcommands: Subcommands) -> None:
 def _add_field_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("values, which count before the file's")
     group.add_argument("--payee", metavar="NAME")
-    group.add_argument("--iban", help="or a domestic account number")
+    group.add_argument("--account", "--iban", dest="iban", metavar="ACCOUNT", help=KINDS)
     group.add_argument("--amount", type=_amount, metavar="N")
     group.add_argument("--currency", metavar="CODE")
     group.add_argument("--due", metavar="YYYY-MM-DD")
@@ -56,17 +64,24 @@ async def list_bills(command: Command) -> None:
     async with command.open_to_read() as workspace:
         bills = await Bills(workspace).listed()
     rows = (
-        (each.id, each.status, str(each.due or ""), str(each.amount or "?"), each.payee or "?")
-        for each in bills
+        (
+            e.id,
+            e.status,
+            str(e.due or ""),
+            *(str(n or "?") for n in (e.amount, e.outstanding, e.payee)),
+        )
+        for e in bills
     )
-    lines = table(("Bill", "Status", "Due", "Amount", "Payee"), rows, right=["Amount"])
+    header = ("Bill", "Status", "Due", "Amount", "Outstanding", "Payee")
+    lines = table(header, rows, right=["Amount", "Outstanding"])
+    lines += [line for e in bills for line in match_lines("bills", e.id, e.unclear_matches)]
     command.report(bills, lines if bills else ["No bills yet."])
 
 
 async def add(command: Command) -> None:
     given = _given(command)
     if not (command.file or given):
-        command.usage_error("give a FILE, or --payee, --iban, --amount and --currency")
+        command.usage_error("give a FILE, or --payee, --amount and --currency")
     draft = await read_draft(command.file) if command.file else EMPTY_FORM
     async with command.open() as workspace:
         bills = Bills(workspace)
@@ -77,7 +92,7 @@ async def add(command: Command) -> None:
         elif not (draft.reading.proposals or given):
             raise HitlError(
                 f"{draft.file_name} is a scan with no text to read. Add it again with "
-                "--payee, --iban, --amount and --currency, or use the form in the window. "
+                "--payee, --account, --amount and --currency, or use the form in the window. "
                 + draft.reading.unread
             )
         else:
@@ -92,9 +107,36 @@ async def edit(command: Command) -> None:
 
 
 async def pay(command: Command) -> int:
+    if command.amount is not None and len(command.ids) > 1:
+        command.usage_error("--amount is for one bill")
     async with command.open() as workspace:
-        run = await Bills(workspace).pay(command.id, command.account, command.on)
+        bills, how = Bills(workspace), (command.account, command.on)
+        if len(command.ids) > 1:
+            run = await bills.pay_several(command.ids, *how)
+        else:
+            run = await bills.pay(command.ids[0], *how, command.amount)
     return report_run(command, run)
+
+
+async def show(command: Command) -> None:
+    async with command.open_to_read() as workspace:
+        _report_bill(command, await Bills(workspace).bill(command.id))
+
+
+async def match(command: Command) -> None:
+    async with command.open() as workspace:
+        await Bills(workspace).bill(command.id)
+        await Matches(workspace).answer(
+            command.id, None if command.none else str(command.transaction)
+        )
+        _report_bill(command, await Bills(workspace).bill(command.id))
+
+
+async def reopen(command: Command) -> None:
+    async with command.open() as workspace:
+        await Bills(workspace).bill(command.id)
+        await Matches(workspace).reopen(command.id)
+        _report_bill(command, await Bills(workspace).bill(command.id))
 
 
 async def save(command: Command) -> None:
@@ -140,15 +182,21 @@ def _bill_lines(bill: Bill) -> Iterator[str]:
         yield f"  Its payment came back: {bill.return_reason}."
     if reading.exemption == bill.mark:
         yield f"      > {reading.exemption_passage}"
-    values = bill.model_dump(mode="json") | {"iban": grouped(bill.iban or "")}
+    values = bill.model_dump(mode="json") | {"iban": grouped(bill.account or "")}
     for name in FIELDS:
         yield f"  {LABELS[name].capitalize()}: {values[name] or '-'}"
         if name not in bill.given and (reading.source != "e-invoice" or name in bill.questions):
             yield from (f"      > {each.passage}" for each in reading.proposals.get(name, []))
+    yield from (f"  {label}: {sum_}" for label, sum_ in bill.sum_lines)
+    if bill.discount:
+        yield f"  Discount: {bill.discount}, if paid by {bill.discount_until}"
+    for each in bill.matches:
+        yield f"  Paid on {each.date}: {each.counterparty}. {each.why}".rstrip()
 
 
 def _next_steps(bill: Bill, invocation: str) -> Iterator[str]:
     yield from map(finding_line, bill.findings)
+    yield from match_lines("bills", bill.id, bill.unclear_matches)
     if not bill.findings:
         yield from (f"Warning: {each}" for each in bill.draft.reading.warnings)
     if bill.draft.reading.unread:

@@ -1,14 +1,16 @@
 """The `payments` subcommands."""
 
-from collections.abc import Iterator
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import asdict
 from pathlib import Path
 
+from hitl_desktop.bank.services.matches import Match
 from hitl_desktop.bank.services.payments import CANCEL_WARNING, PaymentOrder, Payments
 from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
 from hitl_desktop.cli.run_text import finding_line
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import account_id, grouped
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.storage.lock import WorkspaceBusy
 
@@ -25,19 +27,32 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--format", choices=("epc-qr", "pain.001"), required=True, type=str.lower)
     parser.add_argument("--output", type=Path, required=True, metavar="FILE")
 
+    add_command(actions, "done", "say that you have paid it at your bank", done, "id")
     add_command(actions, "cancel", "cancel a prepared payment", cancel, "id")
 
-    parser = add_command(actions, "match", "settle an unclear match with a statement", match, "id")
+    add_match_options(add_command(actions, "match", "say which row is a payment", match, "id"))
+    add_command(actions, "reopen", "take back a match, or your word that it is paid", reopen, "id")
+
+    parser = add_command(actions, "payer", "give or correct your name, IBAN or address", payer)
+    parser.add_argument("--name", default="", help="the account holder")
+    parser.add_argument("--iban", default="")
+    parser.add_argument("--account", metavar="NAME", help="if several fit")
+    parser.add_argument("--address", default="", help="for SEPA files that leave the EEA")
+
+
+def add_match_options(parser: ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group(required=True)
     choice.add_argument("--transaction", type=int, metavar="ID", help="the one that paid it")
     choice.add_argument("--none", action="store_true", help="none of them did")
 
-    add_command(actions, "reopen", "take back a match with a statement", reopen, "id")
 
-    parser = add_command(actions, "payer", "give or correct your name and IBAN", payer)
-    parser.add_argument("--name", required=True, help="the account holder")
-    parser.add_argument("--iban", default="")
-    parser.add_argument("--account", metavar="NAME", help="if several fit")
+def match_lines(group: str, debt_id: str, rows: Sequence[Match], only: str = "") -> Iterator[str]:
+    if rows:
+        yield f"Is {only}one of these {debt_id}? Answer with: {group} match {debt_id}"
+        for each in rows:
+            about = f"{each.date}  {each.amount}  {each.counterparty}  {each.memo}".rstrip()
+            yield f"  --transaction {each.transaction}  {about}  {each.why}".rstrip()
+        yield "  --none"
 
 
 async def list_payments(command: Command) -> None:
@@ -75,6 +90,12 @@ async def export(command: Command) -> None:
         say(_finding_lines(payment_id, findings), error=True)
 
 
+async def done(command: Command) -> None:
+    async with command.open() as workspace:
+        payment = await Payments(workspace).confirm(command.id)
+    _report_payment(command, payment)
+
+
 async def cancel(command: Command) -> None:
     async with command.open() as workspace:
         payment = await Payments(workspace).cancel(command.id)
@@ -98,7 +119,9 @@ async def match(command: Command) -> None:
 
 async def payer(command: Command) -> None:
     async with command.open() as workspace:
-        name = await Payments(workspace).set_payer(command.name, command.iban, command.account)
+        name = await Payments(workspace).set_payer(
+            command.name, command.iban, command.account, command.address
+        )
     command.report({"account": name}, [f"Saved the payer of {name}."])
 
 
@@ -106,12 +129,13 @@ def _report_payment(command: Command, payment: PaymentOrder) -> None:
     lines = [
         f"Payment {payment.id}: {payment.status}",
         f"  Payee: {payment.payee}",
-        f"  Account: {grouped(payment.iban)}",
+        *(f"  {label}: {shown}" for label, shown, _ in account_id(payment.iban).fields),
         f"  Amount: {payment.amount.decimal} {payment.currency}",
         f"  Reference: {payment.reference or '-'}",
         f"  From: {payment.account}  {grouped(payment.payer_iban)}".rstrip(),
         *([f"  When: {payment.execution_date}"] if payment.execution_date else []),
         *([payment.day_warning] if payment.day_warning else []),
+        *(f"  Paid on {e.date}: {e.counterparty}. {e.why}".rstrip() for e in payment.debits),
         *_flags(payment),
     ]
     command.report(payment, lines)
@@ -129,12 +153,7 @@ def _flags(payment: PaymentOrder) -> Iterator[str]:
     yield from _finding_lines(payment.id, payment.findings)
     is_paid_twice = payment.status == "paid" and len(payment.debits) > 1 and payment.findings
     if doubted := payment.debits if is_paid_twice else payment.unclear_matches:
-        only = "only " if is_paid_twice else ""
-        yield f"Is {only}one of these {payment.id}? Answer with: payments match {payment.id}"
-        for each in doubted:
-            about = f"{each.date}  {each.amount}  {each.counterparty}  {each.memo}"
-            yield f"  --transaction {each.transaction}  {about}"
-        yield "  --none"
+        yield from match_lines("payments", payment.id, doubted, "only " * bool(is_paid_twice))
     elif payment.due_today and not payment.unseen:
         yield f"The day of {payment.id} has come. Give it to your bank."
     elif payment.unseen:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from hitl_desktop.cli.command import Command, say
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.services.views import Request, Run
 

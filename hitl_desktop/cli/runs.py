@@ -33,6 +33,9 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument(
         "--allow-for", type=span, metavar="TIME", help="allow this exact call for 30m, 8h, 7d, …"
     )
+    parser.add_argument(
+        "--without", action="append", default=[], metavar="BILL", help="leave it out of a pay run"
+    )
 
     parser = add_command(subcommands, "decline", "decline one request", decline, "id")
     parser.add_argument("--reason", metavar="TEXT", help="tell the assistant why")
@@ -62,8 +65,8 @@ def approve(command: Command) -> int:
         if not at_terminal():
             command.usage_error("--fingerprint is needed when no terminal can ask you")
         fingerprint = _ask_at_terminal(command)
-    chosen, time = command.id, command.allow_for
-    return asyncio.run(_decide(command, lambda it: it.approve(chosen, fingerprint, allow_for=time)))
+    how = {"allow_for": command.allow_for, "without": command.without}
+    return asyncio.run(_decide(command, lambda it: it.approve(command.id, fingerprint, **how)))
 
 
 async def decline(command: Command) -> int:
@@ -123,6 +126,8 @@ def _ask_at_terminal(command: Command) -> str:
     if command.allow_for and request.may_be_allowed:
         until = datetime.now().astimezone() + command.allow_for
         say([f"A yes also allows this exact call until {until:%Y-%m-%d %H:%M}."], error=True)
+    left_out = (each.group for each in request.review.parts if each.key in command.without)
+    say((f"{each} is left out." for each in left_out), error=True)
     print("Type yes to approve: ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise HitlError("Not approved. The request still waits.")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from hitl_desktop.bank.forecast import MAX_DAYS
 from hitl_desktop.bank.services.forecast import AccountForecast, forecasts
 from hitl_desktop.bank.services.schedules import Schedules, ScheduleView
+from hitl_desktop.bank.upcoming import MAX_DAYS
 from hitl_desktop.cli.command import Command, Subcommands, add_command, table
 from hitl_desktop.cli.run_text import report_run
 

@@ -12,7 +12,6 @@ _TYPED = re.compile(
     rf"\b{_START}(?:[A-Z0-9]{{8,30}}|(?:\s[A-Z0-9]{{4}}){{2,7}}(?:\s[A-Z0-9]{{1,3}})?)\b",
     re.IGNORECASE | re.ASCII,
 )
-_NEAR_MATCH_DIFFERENCES = 4
 
 
 def compact(number: str) -> str:
@@ -52,19 +51,3 @@ def valid_iban(text: str) -> str:
         return str(IBAN(compact(text)))
     except ValueError as error:
         raise Refusal("invalid_iban", f"{text} is not a valid IBAN: {error}.") from None
-
-
-def grouped(number: str) -> str:
-    """An IBAN in groups of four; any other number as it is. Never masked."""
-    if not _SHAPE.fullmatch(number):
-        return number
-    return " ".join(number[start : start + 4] for start in range(0, len(number), 4))
-
-
-def nearly_matches(number: str, known: str) -> bool:
-    """True for a different number that a quick look would take for the known one."""
-    if number == known or len(number) != len(known):
-        return False
-    # The check digits follow from the rest, so they are left out of the count.
-    differences = sum(a != b for a, b in zip(number[4:], known[4:], strict=True))
-    return differences <= _NEAR_MATCH_DIFFERENCES or number[-8:] == known[-8:]

@@ -1,8 +1,10 @@
-"""Creditor references (ISO 11649), and finding a reference or a name in a bank's text."""
+"""References with check digits, and finding a reference or a name in a bank's text."""
 
 import re
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, cycle
+from operator import mul
+from typing import NamedTuple
 
 from anyascii import anyascii
 
@@ -11,6 +13,8 @@ from hitl_desktop.core.iban import compact, passes_mod_97
 from hitl_desktop.core.text import without_umlaut_e
 
 _SHAPE = re.compile(r"RF[0-9]{2}[A-Z0-9]{1,21}")
+_BELGIAN = re.compile(r"[+*]{3}([0-9]{3})/([0-9]{4})/([0-9]{5})[+*]{3}")
+_DUTCH_WEIGHTS = (2, 4, 8, 5, 10, 9, 7, 3, 6, 1)
 _MIN_TRUNCATED_NAME_LENGTH = 20
 
 LEGAL_FORMS = frozenset("ab ag bv corp gmbh inc kg llc ltd plc sa sarl sas srl".split())  # noqa: SIM905
@@ -24,11 +28,37 @@ def is_creditor_reference(text: str) -> bool:
     return bool(_SHAPE.fullmatch(reference)) and passes_mod_97(reference)
 
 
+class Structured(NamedTuple):
+    text: str
+    issuer: str = ""
+
+
+def structured(text: str, country: str) -> Structured | None:
+    """A reference whose check digits are right, by ISO 11649 or in the payee's country."""
+    reference = compact(text)
+    if is_creditor_reference(reference):
+        return Structured(reference, "ISO")
+    if belgian := _BELGIAN.fullmatch(reference):
+        reference, country = "".join(belgian.groups()), "BE"
+    if not re.fullmatch("[0-9]{4,20}", reference):
+        return None
+    digits = list(map(int, reference))
+    if country == "BE" and len(digits) == 12:
+        is_right = (int(reference[:10]) % 97 or 97) == int(reference[10:])
+        return Structured(reference, "BBA") if is_right else None
+    if country == "NL" and len(digits) == 16:
+        check = -sum(map(mul, digits[:0:-1], cycle(_DUTCH_WEIGHTS))) % 11
+        return Structured(reference, "CUR") if digits[0] == (1 if check == 10 else check) else None
+    is_finnish = -sum(map(mul, digits[-2::-1], cycle((7, 3, 1)))) % 10 == digits[-1]
+    return Structured(reference) if country == "FI" and is_finnish else None
+
+
 def checked_reference(text: str) -> str:
     """A creditor reference without its spaces, and any other text as it is."""
     if is_creditor_reference(text):
         return compact(text)
-    if _SHAPE.fullmatch(compact(text)):
+    is_belgian = _BELGIAN.fullmatch(compact(text))
+    if _SHAPE.fullmatch(compact(text)) or (is_belgian and not structured(text, "BE")):
         raise Refusal("invalid_reference", f"The check digits of the reference {text} are wrong.")
     return text
 
@@ -49,10 +79,10 @@ def mentions(text: str, reference: str) -> bool:
 
     Banks wrap, respell and repunctuate what they pass on, so only letters and digits count.
     """
-    wanted, words = "".join(bare_words(reference)), bare_words(text)
-    if not wanted or wanted not in (joined := "".join(words)):
+    wanted, joined = run_together(reference), run_together(text)
+    if not wanted or wanted not in joined:
         return False
-    edges = {0, *accumulate(map(len, words))}
+    edges = {0, *accumulate(map(len, bare_words(text)))}
     return any(joined.startswith(wanted, at) and at + len(wanted) in edges for at in edges)
 
 
@@ -65,10 +95,32 @@ def same_payee(name: str, other_name: str) -> bool:
     return bool(short) and (short == long or is_cut)
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=65_536)
+def names_payee(text: str, name: str) -> bool:
+    """Whether a bank's own text has the name, or as much of it as people type into a bank.
+
+    "YORKSHIRE WATER 5123" names Yorkshire Water Services Ltd, and "H MARSH" Helen Marsh.
+    """
+    words = name_words(name)
+    forms = [payee_key(name), "".join(words[:2]) if len("".join(words[:2])) > 7 else ""]
+    forms += [words[0][0] + words[1]] if len(words) == 2 and len(words[1]) > 3 else []
+    return same_payee(text, name) or any(mentions(" ".join(name_words(text)), e) for e in forms)
+
+
+@lru_cache(maxsize=65_536)
 def payee_key(name: str) -> str:
+    return "".join(name_words(name))
+
+
+@lru_cache(maxsize=65_536)
+def name_words(name: str) -> tuple[str, ...]:
     words = bare_words(name.replace(".", ""))
-    return "".join([word for word in words if word not in _FILLERS] or words)
+    return tuple(word for word in words if word not in _FILLERS) or words
+
+
+@lru_cache(maxsize=65_536)
+def run_together(text: str) -> str:
+    return "".join(bare_words(text))
 
 
 @lru_cache(maxsize=4096)

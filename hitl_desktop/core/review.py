@@ -1,8 +1,9 @@
 """What a request shows. The core gives it as values, and every front end only displays it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase, Value, verbatim
@@ -68,6 +69,8 @@ class Fact:
     style: Style = "plain"
     group: str = ""
     """The start of the label, where the value is part of a larger one."""
+    per_part: Literal[-1, 0, 1] = 0
+    """1 for a figure that the review's parts add to, and -1 for one that they come off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,18 @@ class Editable:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """One of several things that a call does, which the person may leave out."""
+
+    key: str
+    """As the call's argument lists it."""
+    group: str
+    """That of its facts."""
+    amount: Money
+    details: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class Review:
     action_label: Phrase
     """What a yes does, as a button would say it. For a question, the question."""
@@ -94,3 +109,5 @@ class Review:
     """Without anyone's name, for where the whole label has no room."""
     shape: Shape | None = None
     """Set where the rows are a call's own arguments, all of which may be edited."""
+    parts: tuple[Part, ...] = ()
+    parts_argument: str = ""

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 from shiboken6 import delete, isValid
 
+from hitl_desktop.engine.services.inbox import Inbox
 from hitl_desktop.engine.services.views import Receipt, Run
 from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
@@ -74,7 +75,7 @@ class App:
         def shown() -> RequestDialog | None:
             __tracebackhide__ = True
             nonlocal deadline
-            is_due = runs.is_working(workspace) or wait(self.window.context.assistant.pending())
+            is_due = runs.is_working(workspace) or wait(Inbox(workspace).waiting())
             dialog = self.window.view.requests.dialog
             if dialog is not None and dialog.isVisible():
                 return dialog

@@ -11,7 +11,7 @@ from hitl_desktop.bank.application import has_bank
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.paths import WorkspaceName
 from hitl_desktop.core.settings import Settings
-from hitl_desktop.engine.services.views import Request
+from hitl_desktop.engine.services.inbox import Waiting
 from hitl_desktop.engine.workspace.events import Changed, Event
 from hitl_desktop.engine.workspace.workspace import Workspace
 from hitl_desktop.ui.kit.tasks import start
@@ -59,7 +59,8 @@ class Context(QObject):
         self.owner = owner
         self.navigator = navigator
         self.streaming: dict[str, str] = {}
-        self.waiting: list[Request] = []
+        self.waiting: list[Waiting] = []
+        self.unclear_matches = 0
         unsubscribe = workspace.events.subscribe(self._relay)
         self.destroyed.connect(lambda: unsubscribe())
 

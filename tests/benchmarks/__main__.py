@@ -10,7 +10,7 @@ NAMES = (
     "approvals",
     "cycle",
     "statement_import",
-    "old_orders",
+    "scale",
     "bill_speed",
     "forecast",
     "bridge",

@@ -52,8 +52,8 @@ async def long_chat(folder):
     for _ in range(1000):
         peer.say("long", PLAIN_TURN)
     async with (
-        open_app(folder / "short", application=UNCHECKED) as short,
-        open_app(folder / "long", application=UNCHECKED) as long,
+        open_app(folder / "short", new_bank=RICH) as short,
+        open_app(folder / "long", new_bank=RICH) as long,
     ):
         short_id, long_id = await chat_of(short, 100), await chat_of(long, 1000)
         contenders = {

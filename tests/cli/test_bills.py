@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from hitl_desktop.cli.main import run
+from tests.support.harness import command_json
 from tests.support.invoices import IBAN, OTHER_IBAN, cii, letter, pdf
 from tests.support.payment_files import scan, validated
 
@@ -155,3 +156,29 @@ def test_a_currency_typed_with_the_amount_is_kept(command):
     command(*values, "--currency", "GBP", status=1)
     assert "is in EUR" in command.errors
     assert command(*values[:-1], "$84.20", "--currency", "CAD")["currency"] == "CAD"
+
+
+def test_a_part_a_run_and_the_persons_word_from_the_command_line(data_dir, tmp_path):
+    def own(*arguments):
+        return command_json(data_dir, "--workspace", "own", *arguments)
+
+    def approve(run, *more):
+        (request,) = run["pending"]
+        return own("approve", request["id"], "--fingerprint", request["fingerprint"], *more)
+
+    own("init", "--allow-scripts")
+    rows = "".join(f"2020-01-0{n},{name},-90.00,GBP\n" for n, name in enumerate(("Gas", "Vet"), 1))
+    (tmp_path / "a.csv").write_text(f"Date,Payee,Amount,Currency\n{rows}")
+    own("import", tmp_path / "a.csv", "--account", "Main")
+    assert own("accounts", "set", "Main", "--kind", "savings")["kind"] == "savings"
+    add = ("bills", "add", "--amount", "100", "--currency", "GBP", "--payee")
+    gas, vet = (own(*add, name)["id"] for name in ("Gas", "Vet"))
+    water = own(*add, "Water", "--account", "40-27-15 81726354")
+    assert (water["iban"], water["account"]) == (None, "40-27-15-81726354")
+
+    approve(own("bills", "pay", gas, vet), "--without", vet)
+    approve(own("bills", "pay", water["id"], "--amount", "30"))
+    for payment in own("payments"):
+        assert own("payments", "done", payment["id"])["status"] == "paid"
+    left = {each["payee"]: each["outstanding"] for each in own("bills")}
+    assert left == {"Gas": "0.00", "Vet": "100.00", "Water": "70.00"}

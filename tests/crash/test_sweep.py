@@ -9,7 +9,7 @@ import pytest
 
 from hitl_desktop.engine.services.chats import Chats
 from hitl_desktop.testing import ScriptedModel
-from tests.crash import real_money, standing_order
+from tests.crash import pay_run, real_money, standing_order
 from tests.crash.scenario import play_to_the_end
 from tests.support.billing import Routine, duplicates
 from tests.support.harness import MovableClock, open_app, sql
@@ -130,6 +130,25 @@ async def test_a_kill_at_any_commit_pays_each_transfer_exactly_once(tmp_path, py
         *(("paused", *DECISIONS[:made], "pending") for made in range(3)),
         ("done", *DECISIONS),
     }
+
+
+async def look_at_the_run(folder):
+    async with open_app(folder, workspace="own", clock=lambda: pay_run.NOW_MS) as app:
+        assert (await app.audit.verify()).problem is None
+        orders = await Routine(app.workspace, folder).payments.listed()
+        return len(await app.pending()), *(each.amount.minor for each in orders)
+
+
+async def finish_the_run(folder):
+    await pay_run.play_to_the_end(folder)
+    assert await look_at_the_run(folder) == (0, 101_00, 103_00)
+
+
+async def test_a_kill_at_any_commit_makes_all_of_a_pay_run_or_none(tmp_path, pytestconfig):
+    stages = await sweep(
+        "pay_run", tmp_path, pytestconfig.rootpath, look_at_the_run, finish_the_run
+    )
+    assert stages.keys() == {(0,), (1,), (0, 101_00, 103_00)}
 
 
 async def look_at_the_schedule(folder):

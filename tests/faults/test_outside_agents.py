@@ -15,7 +15,7 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.services.access import access_of, set_access
 from hitl_desktop.engine.services.chats import Chats
-from tests.support.billing import Routine
+from tests.support.billing import Routine, routine_practice_bill
 from tests.support.harness import MovableClock, open_app, run_command
 from tests.support.invoices import OTHER_IBAN
 
@@ -99,6 +99,7 @@ async def test_every_served_tool_that_changes_something_asks(app, agent):
     changes = {
         "transfer_money": {"amount": 1, "to_account": "Savings"},
         "pay_bill": {"bill_id": bill.id},
+        "pay_bills": {"bill_ids": [(await routine_practice_bill(app.workspace)).id]},
         "add_payee": {"name": "Eve", "account_number": OTHER_IBAN},
         "update_payee": {"name": "bob", "account_number": OTHER_IBAN},
         "delete_payee": {"name": "alice"},

@@ -79,7 +79,9 @@ async def test_an_old_request_is_asked_anew_for_a_danger_that_it_never_showed(da
     shutil.copytree(PAYMENTS, data_dir)
     async with open_own(data_dir) as app:
         own, (request, _) = Routine(app.workspace, data_dir), await app.pending()
-        await own.import_rows(debit(own.day(-1), memo="RE-2", iban=request.details["to_number"]))
+        await own.import_rows(
+            debit(own.day(-1), "7.00", memo="RE-2", iban=request.details["to_number"])
+        )
         (new,) = (await app.approve(request.id, request.fingerprint)).pending
         assert (duplicates(new), new.details["memo"]) == (
             [("duplicate_invoice", "danger")],

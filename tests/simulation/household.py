@@ -5,7 +5,8 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from hitl_desktop.app import backups
-from hitl_desktop.bank.bills.store import EMPTY_FORM, all_bills
+from hitl_desktop.bank.bills.standing import all_bills
+from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.services.inbox import Inbox
 from tests.simulation.bank import Bank, Booking, Debt

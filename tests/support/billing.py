@@ -7,6 +7,7 @@ from xml.sax.saxutils import escape
 from hitl_desktop.app.assistant import Assistant
 from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.services.bills import Bills
+from hitl_desktop.bank.services.matches import Matches
 from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.bank.services.statements import Statements
 from hitl_desktop.core.clock import DAY_MS, local_date
@@ -67,7 +68,7 @@ class Routine:
         self.workspace, self.folder = workspace, folder
         self.assistant = Assistant(workspace)
         self.bills, self.payments = Bills(workspace), Payments(workspace)
-        self.statements = Statements(workspace)
+        self.statements, self.matches = Statements(workspace), Matches(workspace)
 
     def day(self, offset=0):
         return local_date(self.workspace.options.clock()) + timedelta(offset)
@@ -88,6 +89,15 @@ class Routine:
 
     async def import_rows(self, *entries, **account):
         return await self.import_file(statement(*entries, **account))
+
+    async def import_csv(self, rows, currency, account="Current"):
+        """Each row is `day,payee,amount,memo`, as from a bank that gives no numbers."""
+        lines = "".join(f"{each},{currency}\n" for each in rows)
+        path = self.file(f"Date,Payee,Amount,Memo,Currency\n{lines}".encode(), ".csv")
+        self.imported = await self.statements.apply(
+            await self.statements.preview(path, {}, account)
+        )
+        return self.imported.import_id
 
     async def open_account(self, **account):
         """An account that paid the usual payee 100.00 a month ago."""
@@ -123,3 +133,8 @@ class Routine:
 
     async def states(self):
         return [each.status for each in await self.bills.listed()]
+
+
+async def routine_practice_bill(workspace, due="2020-01-01"):
+    values = {"payee": "Fernwire Internet", "amount": "12.00", "currency": "USD"}
+    return await Bills(workspace).add(EMPTY_FORM, values | {"due": due})

@@ -23,6 +23,8 @@ _DEFAULTS = {
     "type_code": "380",
     "means": "58",
     "terms": "",
+    "earlier": "",
+    "holder": "",
 }
 
 
@@ -30,8 +32,14 @@ def _escaped(changes):
     return {name: escape(value) for name, value in (_DEFAULTS | changes).items()}
 
 
-def cii(*, version=2, **changes):
+def cii(*, version=2, instalments=(), **changes):
     v = _escaped(changes)
+    parts = "".join(
+        f"<SpecifiedTradePaymentTerms><DueDateDateTime><udt:DateTimeString format='102'>"
+        f"{day.replace('-', '')}</udt:DateTimeString></DueDateDateTime>"
+        f"<PartialPaymentAmount>{amount}</PartialPaymentAmount></SpecifiedTradePaymentTerms>"
+        for day, amount in instalments
+    )
     root, document, transaction, trade, totals = {
         1: ("Document", "Header", "Specified", "SupplyChainTrade", ""),
         2: ("Invoice", "", "", "HeaderTrade", "Header"),
@@ -55,14 +63,16 @@ def cii(*, version=2, **changes):
     <InvoiceCurrencyCode>{v["currency"]}</InvoiceCurrencyCode>
     <SpecifiedTradeSettlementPaymentMeans><TypeCode>{v["means"]}</TypeCode>
       <PayeePartyCreditorFinancialAccount>
-        <IBANID>{v["iban"]}</IBANID>
+        <IBANID>{v["iban"]}</IBANID><AccountName>{v["holder"]}</AccountName>
       </PayeePartyCreditorFinancialAccount>
     </SpecifiedTradeSettlementPaymentMeans>
     <SpecifiedTradePaymentTerms><Description>{v["terms"]}</Description>
       <DueDateDateTime>
         <udt:DateTimeString format="102">{v["due"].replace("-", "")}</udt:DateTimeString>
       </DueDateDateTime>
-    </SpecifiedTradePaymentTerms>
+    </SpecifiedTradePaymentTerms>{parts}
+    <InvoiceReferencedDocument><IssuerAssignedID>{v["earlier"]}</IssuerAssignedID>
+    </InvoiceReferencedDocument>
     <SpecifiedTradeSettlement{totals}MonetarySummation>
       <GrandTotalAmount>5000.00</GrandTotalAmount>
       <TotalPrepaidAmount>1000.00</TotalPrepaidAmount>

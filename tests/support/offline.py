@@ -22,8 +22,20 @@ MERCHANTS = {
 RESULTS = {
     "get_balance": {
         "accounts": [
-            {"name": "Checking", "number": "1001", "currency": "USD", "balance": "12000.00"},
-            {"name": "Savings", "number": "1002", "currency": "USD", "balance": "3000.00"},
+            {
+                "name": "Checking",
+                "number": "1001",
+                "kind": "checking",
+                "currency": "USD",
+                "balance": "12000.00",
+            },
+            {
+                "name": "Savings",
+                "number": "1002",
+                "kind": "savings",
+                "currency": "USD",
+                "balance": "3000.00",
+            },
         ]
     },
     "list_payees": {
@@ -35,7 +47,7 @@ RESULTS = {
     "list_bills": {
         "bills": [
             {"id": id_, "payee": payee, "amount": "80.00", "currency": "USD", "status": status}
-            | {"reference": None, "due": None}
+            | {"reference": None, "due": None, "outstanding": "80.00"}
             for id_, payee, status in (
                 ("bill_1", "City Power", "due"),
                 ("bill_2", "Harbor Water", "overdue"),
@@ -67,6 +79,7 @@ KNOWN = Known(
         for category, names in MERCHANTS.items()
         for name in names
     ),
+    due_soon=frozenset({"bill_1", "bill_2"}),
 )
 CHANGES = (
     "transfer_money",
@@ -85,7 +98,7 @@ class Chat:
         self.messages = []
         self.calls = []
         self.known = KNOWN
-        self.tools = [ToolSpec(name, "", {}) for name in (*RESULTS, *CHANGES)]
+        self.tools = [ToolSpec(name, "", {}) for name in (*RESULTS, *CHANGES, "group_bills")]
 
     def say(self, text, *, answers=(), **results):
         """Run one message to its reply. A keyword gives a tool's next results, in a list."""
@@ -101,6 +114,8 @@ class Chat:
                 self.calls.append((call.name, arguments))
                 queued = results.get(call.name)
                 result = queued.pop(0) if queued else RESULTS.get(call.name, {})
+                if call.name == "group_bills":
+                    result = {"groups": [[each] for each in arguments["bill_ids"]]}
                 self.messages.append(Message("tool", json.dumps({"status": "ok"} | result)))
         self.messages.append(Message("assistant", reply.text))
         return reply.text

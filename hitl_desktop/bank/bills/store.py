@@ -1,31 +1,25 @@
 """The stored bills. Only the person adds, changes or removes one; no tool can."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from typing import Literal
 
 from sqlmodel import Session, col, delete, select
 
+from hitl_desktop.bank.bills.standing import PAYABLE, find_bill
 from hitl_desktop.bank.bills.tables import BillFileRow, BillPageRow, BillRow
-from hitl_desktop.bank.bills.values import BLOCKING, STATE, fill_fields, state_question
+from hitl_desktop.bank.bills.values import STATE, fill_fields, state_question
 from hitl_desktop.bank.formats.bills.reading import Exemption, Reading
-from hitl_desktop.bank.payments.orders import Order, all_orders
-from hitl_desktop.bank.payments.schedules import Schedule, all_schedules
-from hitl_desktop.core.clock import local_date
+from hitl_desktop.bank.payments.bill_matches import match_bills
+from hitl_desktop.bank.payments.matches import drop_matches
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
-from hitl_desktop.core.money import Money
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.requests import Decider
 
-BillStatus = Literal[
-    "overdue", "due", "incomplete", "prepared", "paid", "direct_debit", "credit_note"
-]
 Mark = Exemption | Literal["unpaid"]
 """Whether the person says that a bill needs paying. It overrides what the file says."""
-
-PAYABLE: tuple[BillStatus, ...] = ("overdue", "due")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,59 +35,6 @@ class Draft:
 
 
 EMPTY_FORM = Draft(Reading("form"))
-
-
-@dataclass(frozen=True, slots=True)
-class StoredBill:
-    row: BillRow
-    status: BillStatus
-    order: Order | None
-    return_reason: str | None = None
-    """Why its last payment came back, while it has no other."""
-    schedule: Schedule | None = None
-    """What will pay it, in the practice bank."""
-
-    @property
-    def amount(self) -> Money | None:
-        row = self.row
-        return None if row.amount_minor is None else Money(row.amount_minor, row.currency)
-
-    @property
-    def reading(self) -> Reading:
-        return Reading.from_json(self.row.reading)
-
-    def summary(self) -> dict[str, str | None]:
-        row = self.row
-        return {
-            "id": row.id,
-            "payee": row.payee or None,
-            "iban": row.account or None,
-            "amount": str(self.amount.decimal) if self.amount else None,
-            "currency": row.currency or None,
-            "due": row.due.isoformat() if row.due else None,
-            "reference": row.reference or None,
-            "status": self.status,
-        }
-
-
-def all_bills(session: Session, now_ms: int) -> list[StoredBill]:
-    """What needs the person comes first, by due date; the rest follows, newest first."""
-    bills = _with_payments(session, session.exec(select(BillRow)).all(), now_ms)
-    ranks = {"overdue": 0, "due": 0, "incomplete": 1, "prepared": 2}
-
-    def place(bill: StoredBill) -> tuple[int, date, int]:
-        if bill.status in ranks:
-            return ranks[bill.status], bill.row.due or date.max, bill.row.created_ms
-        return 3, date.max, -bill.row.created_ms
-
-    return sorted(bills, key=place)
-
-
-def find_bill(session: Session, bill_id: str, now_ms: int) -> StoredBill:
-    row = session.get(BillRow, bill_id) if bill_id.isascii() else None
-    if row is None:
-        raise Refusal("unknown_bill", f"There is no bill {bill_id!r} in this workspace.")
-    return _with_payments(session, [row], now_ms)[0]
 
 
 def added_before(session: Session, draft: Draft) -> str | None:
@@ -144,6 +85,7 @@ def add_bill(
             for number, jpeg in enumerate(draft.pages)
         )
     _log(session, "bill_added", row, by, now_ms)
+    match_bills(session, now_ms, like=row)
     return row.id
 
 
@@ -156,20 +98,26 @@ def change_bill(
     now_ms: int,
 ) -> None:
     bill = find_bill(session, bill_id, now_ms)
-    if bill.order or bill.schedule or bill.row.paid_ms:
-        raise Refusal("bill_settled", f"This bill is already {bill.status}, so it cannot change.")
-    _fill(bill.row, bill.reading, {**bill.row.given, **given}, mark)
-    _log(session, "bill_changed", bill.row, by, now_ms)
+    # What is left of a bill that is partly paid can still be marked as paid.
+    if bill.has_payments and (given or not (bill.status in PAYABLE or bill.row.exemption)):
+        state = "partly paid" if bill.status in PAYABLE else bill.status
+        raise Refusal("bill_settled", f"This bill is already {state}, so it cannot change.")
+    row = session.get_one(BillRow, bill_id)
+    _fill(row, bill.reading, {**row.given, **given}, mark)
+    _log(session, "bill_changed", row, by, now_ms)
+    match_bills(session, now_ms, like=row)
 
 
 def remove_bill(session: Session, bill_id: str, by: Decider, now_ms: int) -> None:
     bill = find_bill(session, bill_id, now_ms)
-    if bill.status == "prepared":
+    if not all(each.is_paid for each in bill.balance.parts):
         raise Refusal("bill_settled", "This bill has a prepared payment. Cancel that first.")
     _log(session, "bill_removed", bill.row, by, now_ms)
     for table in (BillFileRow, BillPageRow):
         session.exec(delete(table).where(col(table.bill_id) == bill_id))
-    session.delete(bill.row)
+    drop_matches(session, bill.matches)
+    session.delete(session.get_one(BillRow, bill_id))
+    match_bills(session, now_ms, like=bill.row)
 
 
 def _fill(row: BillRow, reading: Reading, given: Mapping[str, str], mark: Mark | None) -> None:
@@ -188,40 +136,6 @@ def _fill(row: BillRow, reading: Reading, given: Mapping[str, str], mark: Mark |
     row.reference, row.number = values["reference"], values["number"]
 
 
-def _with_payments(session: Session, rows: Sequence[BillRow], now_ms: int) -> list[StoredBill]:
-    orders = _orders_by_bill(session)
-    schedules = {each.terms.bill_id: each for each in all_schedules(session) if each.next}
-    return [_stored(row, orders.get(row.id), now_ms, schedules.get(row.id)) for row in rows]
-
-
-def _orders_by_bill(session: Session) -> dict[str | None, Order]:
-    """The order that decides a bill's status: a paid one, else an open one, else a returned one."""
-    live = [each for each in all_orders(session) if each.state != "cancelled"]
-    live.sort(key=lambda each: (each.state == "paid", each.state != "returned"))
-    return {each.row.bill_id: each for each in live}
-
-
-def _stored(
-    row: BillRow, order: Order | None, now_ms: int, schedule: Schedule | None = None
-) -> StoredBill:
-    status: BillStatus
-    reason = order.return_reason if order else None
-    order = None if reason else order
-    if order is not None:
-        status = "paid" if order.state == "paid" else "prepared"
-    elif row.paid_ms is not None:
-        status = "paid"
-    elif schedule is not None:
-        status = "prepared"
-    elif row.exemption is not None:
-        status = row.exemption
-    elif any(name in row.questions for name in (*BLOCKING, STATE)):
-        status = "incomplete"
-    else:
-        status = "overdue" if row.due and row.due < local_date(now_ms) else "due"
-    return StoredBill(row, status, order, reason, schedule)
-
-
 def _log(session: Session, event: str, row: BillRow, by: Decider, now_ms: int) -> None:
-    details = _stored(row, None, now_ms).summary() | {"file": row.file_name, "via": by.via}
+    details = find_bill(session, row.id, now_ms).summary() | {"file": row.file_name, "via": by.via}
     audit.record(session, now_ms, by.name, event, details)

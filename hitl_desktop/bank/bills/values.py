@@ -8,8 +8,8 @@ from datetime import date
 from decimal import Decimal
 
 from hitl_desktop.bank.formats.bills.reading import FIELDS, Exemption, Field, Reading
+from hitl_desktop.core.account_ids import checked_account
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import compact, valid_iban
 from hitl_desktop.core.money import Money, decimal_places
 from hitl_desktop.core.reference import checked_reference
 from hitl_desktop.core.text import plain_line
@@ -25,12 +25,13 @@ LABELS: dict[Field, str] = {
     "reference": "reference",
     "number": "invoice number",
 }
-REQUIRED: tuple[Field, ...] = ("payee", "iban", "amount", "currency")
-BLOCKING: tuple[Field, ...] = (*REQUIRED, "reference")
+REQUIRED: tuple[Field, ...] = ("payee", "amount", "currency")
+BLOCKING: tuple[Field, ...] = ("payee", "iban", "amount", "currency", "reference")
 """A payment carries these, so a bill with a question about one cannot be paid yet."""
 STATE = "mark"
 """The key of the question whether the bill needs paying at all."""
 
+_PAID_BY_IBAN = ("EUR", "CHF")
 _SUSPICIONS: dict[Exemption, str] = {
     "paid": "It may be paid already",
     "direct_debit": "It may be collected by direct debit",
@@ -57,14 +58,24 @@ def fill_fields(reading: Reading, given: Mapping[str, str]) -> FilledBill:
             raise refusal
         values[name], questions[name] = "", str(refusal)
 
+    def account(text: str) -> str:
+        currency = given.get("currency") or reading.value("currency") or ""
+        return checked_account(text, currency.upper(), any_other=True)
+
     for name in FIELDS:
         try:
             text = plain_line(given[name] if name in given else _proposed(reading, name))
-            values[name] = _CHECKS.get(name, str)(text[:MAX_VALUE_LENGTH].strip()) if text else ""
+            check = account if name == "iban" else _CHECKS.get(name, str)
+            values[name] = check(text[:MAX_VALUE_LENGTH].strip()) if text else ""
         except Refusal as refusal:
             doubt(name, refusal)
         if name in REQUIRED and not values[name]:
             questions.setdefault(name, f"The {LABELS[name]} is missing.")
+    is_expected = reading.speaks_of_account or values["currency"] in _PAID_BY_IBAN
+    if reading.proposals and is_expected and not (values["iban"] or "iban" in given):
+        questions.setdefault(
+            "iban", "No account was found. Type it, or leave it empty if it has none."
+        )
     if values["amount"] and values["currency"]:
         try:
             amount = Money.from_decimal(Decimal(values["amount"]), values["currency"])
@@ -93,16 +104,6 @@ def _proposed(reading: Reading, name: Field) -> str:
     return proposals[0].value if proposals else ""
 
 
-def _account(text: str) -> str:
-    """An IBAN, or a domestic number such as a sort code and account."""
-    number = compact(text)
-    if re.match(r"[A-Z]{2}[0-9]", number):
-        return valid_iban(text)
-    if not re.fullmatch(r"[0-9][0-9./-]{4,33}", number):
-        raise Refusal("invalid_account", f"{text!r} is neither an IBAN nor an account number.")
-    return "-".join(text.split()) if "-" not in text else number
-
-
 def _amount(text: str) -> str:
     if not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,12})?", text):
         raise Refusal("bad_amount", f"{text!r} is not an amount; write it as 1200.50.")
@@ -121,7 +122,6 @@ def _day(text: str) -> str:
 
 
 _CHECKS: dict[Field, Callable[[str], str]] = {
-    "iban": _account,
     "amount": _amount,
     "currency": _currency,
     "due": _day,

@@ -26,11 +26,11 @@ from hitl_desktop.bank.chat.reader import Reader
 from hitl_desktop.bank.chat.replies.results import reply_to
 from hitl_desktop.bank.chat.replies.text import canned, count, outcome, refusal, succeeded
 from hitl_desktop.bank.chat.spans import account_named
+from hitl_desktop.core.account_ids import BY_NAME
 from hitl_desktop.core.words import bare
 
-_MAX_BILLS_AT_ONCE = 20
+_MAX_DIALOGS = 20
 _MAX_RESULT_CHARS = 1_000
-_WORDS_FOR = {"name": "payee's name", "account_number": "IBAN"}
 
 
 def next_calls(meaning: Doing, known: Known) -> Sequence[Call]:
@@ -42,14 +42,17 @@ def next_calls(meaning: Doing, known: Known) -> Sequence[Call]:
             return calls
         case Transfer():
             return payments.next_calls(meaning, known)
-        case PayBills(source=""):
-            return [Call.question("Which account should pay?", known.accounts)]
-        case PayBills(ids, source, timing):
-            given = {"from_account": source, "on": timing.on, "reason": "You asked me to pay it."}
-            return [Call.of("pay_bill", bill_id=e, **given) for e in ids[:_MAX_BILLS_AT_ONCE]]
+        case PayBills():
+            return _paying(meaning, known)
     if (name := _lacking(meaning)) is None:
         return [meaning.call]
-    name = name.replace("_", " ") if meaning.then else _WORDS_FOR.get(name, name)
+    if name == "account_number" and not meaning.then:
+        return [
+            Call.question(
+                canned("which_number"), [BY_NAME.capitalize()] * (meaning.call.tool == "add_payee")
+            )
+        ]
+    name = "payee's name" if name == "name" and not meaning.then else name.replace("_", " ")
     return [Call.question(f"What is the {name}?")]
 
 
@@ -69,9 +72,30 @@ def after(meaning: Doing, steps: Sequence[Step], reader: Reader) -> Meaning:
         case PayBills() if call.tool == "ask_user":
             source = account_named(reader.spans(answer))
             return replace(meaning, source=source) if source else Say(canned("nothing_done"))
+        case PayBills() if call.tool == "group_bills" and succeeded(result):
+            return replace(meaning, groups=tuple(map(tuple, result["groups"])))
         case PayBills():
             return _paid(meaning, [each.result for each in steps])
     return _filled(meaning, answer, reader) if _lacking(meaning) else _changed(meaning, result)
+
+
+def _paying(paying: PayBills, known: Known) -> list[Call]:
+    ids, source, on = paying.bill_ids, paying.source, paying.timing.on
+    currencies = {each["currency"] for each in known.bills if each["id"] in ids}
+    rivals = [
+        e for code in currencies if len(found := known.payers.get(code, ())) > 1 for e in found
+    ]
+    if source == "" or (source is None and rivals):
+        return [Call.question("Which account should pay?", rivals or known.accounts)]
+    if len(ids) > 1 and paying.groups is None:
+        return [Call.of("group_bills", bill_ids=[*ids], from_account=source, on=on)]
+    given = {"from_account": source, "on": on}
+    return [
+        Call.of("pay_bills", bill_ids=[*group], **given, reason="You asked me to pay them.")
+        if group[1:]
+        else Call.of("pay_bill", bill_id=group[0], **given, reason="You asked me to pay it.")
+        for group in (paying.groups or [ids])[:_MAX_DIALOGS]
+    ]
 
 
 def _chosen(unclear: Unclear, answer: str) -> Meaning:
@@ -93,9 +117,11 @@ def _filled(change: Change, answer: str, reader: Reader) -> Meaning:
         return replace(then, text=f"{then.text} / {answer}", lines=then.lines[:-1])
     name, spans, value = _lacking(change) or "", reader.spans(answer), answer.strip(' .!"“”')
     if name == "account_number":
+        if change.call.tool == "add_payee" and bare(answer) == BY_NAME:
+            return Change(Call.of("add_payee", **change.call.arguments))
         value = next((each.text for each in spans if each.kind == "iban"), value)
         if not any(map(str.isdigit, value)):
-            raise refusal("no_iban")
+            raise refusal("no_number")
     value = (name == "category" and category_in(spans)) or value
     return Change(Call(change.call.tool, change.call.arguments | {name: value}))
 
@@ -113,12 +139,16 @@ def _changed(change: Change, result: Result) -> Meaning:
 
 def _paid(paying: PayBills, results: list[Result]) -> Meaning:
     if paying.source is None and all(each.get("code") == "which_account" for each in results):
-        return replace(paying, source="")
+        return replace(paying, source="", groups=None)
+    # Each bill of a run has a result of its own.
+    results = [each for result in results for each in result.get("payments") or [result]]
     made = [e for e in results if succeeded(e) or e.get("status") in ("prepared", "scheduled")]
-    is_mixed = 0 < len(made) < len(results)
+    groups = paying.groups or [paying.bill_ids]
+    asked, left = (sum(map(len, e)) for e in (groups[:_MAX_DIALOGS], groups[_MAX_DIALOGS:]))
+    is_mixed = 0 < len(made) < asked
     how = "went through" if all(map(succeeded, made)) else "are prepared"
-    parts = [f"{len(made)} of the {len(results)} bills {how}."] if is_mixed else []
+    parts = [f"{len(made)} of the {asked} bills {how}."] if is_mixed else []
     parts += [outcome(each) for each in results if not (is_mixed and each in made)]
-    if left := paying.bill_ids[_MAX_BILLS_AT_ONCE:]:
-        parts.append(f"Ask again for the other {count(len(left), 'bill')}.")
+    if left:
+        parts.append(f"Ask again for the other {count(left, 'bill')}.")
     return Say(" ".join(dict.fromkeys(parts)))

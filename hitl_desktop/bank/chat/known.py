@@ -1,10 +1,10 @@
 """What a message can refer to in one workspace."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, dropwhile
 from typing import Any
 
@@ -12,12 +12,13 @@ from rapidfuzz import fuzz
 from sqlalchemy import JSON, func, select
 from sqlmodel import Session, col
 
-from hitl_desktop.bank.accounts import own_accounts
-from hitl_desktop.bank.bills.store import all_bills
+from hitl_desktop.bank.accounts import accounts_by_id, payers
+from hitl_desktop.bank.bills.standing import all_bills
 from hitl_desktop.bank.chat.lexicon import nicknames, word_list
 from hitl_desktop.bank.chat.meaning import Result
 from hitl_desktop.bank.chat.topics import trades
 from hitl_desktop.bank.payees import all_payees
+from hitl_desktop.bank.payments.paid_before import not_saved
 from hitl_desktop.bank.payments.schedules import all_schedules
 from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.tables import EntryRow
@@ -28,6 +29,7 @@ from hitl_desktop.engine.storage.memo import remembered
 MAX_NAME_WORDS = 6
 _MAX_MEMO_CHARS = 80
 _LEAST_LIKENESS = 60
+_CACHED_NAMES = 16_384
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +62,7 @@ class Index:
             starts = accumulate(party.key.split(), "{} {}".format)
             others = (name for each in starts for name in nicknames().get(each, ()))
             for name in dict.fromkeys(filter(None, (party.key, party.name, party.written))):
-                words = bare(name.replace("&", " n ")).split()[:MAX_NAME_WORDS]
-                self._add(party, ["and" if each == "n" else each for each in words])
+                self._add(party, name)
             for name in others:
                 self.whole[name.replace(" ", "")].append(party)
                 self.words.update(name.split())
@@ -70,14 +71,22 @@ class Index:
     def trades(self) -> dict[Party, set[tuple[str, str]]]:
         return {each: trades(each.key, each.words) for each in self.parties}
 
-    def _add(self, party: Party, keys: list[str]) -> None:
-        self.whole["".join(keys)].append(party)
-        for run in accumulate(dropwhile(word_list("in_any_name").__contains__, keys)):
-            self.starts[run].append(party)
+    def _add(self, party: Party, name: str) -> None:
+        keys, starts, parts = _runs_of(name)
         self.words.update(keys, ["".join(keys)])
-        for start in range(len(keys)):
-            for end in range(start + 1, len(keys) + 1):
-                self.parts["".join(keys[start:end])].append(party)
+        self.whole["".join(keys)].append(party)
+        for index, runs in ((self.starts, starts), (self.parts, parts)):
+            for run in runs:
+                index[run].append(party)
+
+
+@lru_cache(maxsize=_CACHED_NAMES)
+def _runs_of(name: str) -> tuple[list[str], list[str], list[str]]:
+    """Its words, the runs of them that begin it, and all runs. Each new row indexes anew."""
+    words = bare(name.replace("&", " n ")).split()[:MAX_NAME_WORDS]
+    keys = ["and" if each == "n" else each for each in words]
+    starts = accumulate(dropwhile(word_list("in_any_name").__contains__, keys))
+    return keys, [*starts], [run for n in range(len(keys)) for run in accumulate(keys[n:])]
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,13 @@ class Known:
     schedules: tuple[Result, ...] = ()
     history: Index = field(default_factory=lambda: Index(()))
     """The merchants and categories of all transactions."""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    """Of the accounts whose kind a statement or the person has stated."""
+    payers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By currency, the real accounts that would pay."""
+    paid_before: tuple[str, ...] = ()
+    due_soon: frozenset[str] = frozenset()
+    """The ids of the bills that "what is due" means."""
 
     @property
     def currency(self) -> str:
@@ -109,23 +125,33 @@ class Known:
 
 
 def known(session: Session, now_ms: int) -> Known:
-    accounts = own_accounts(session)
+    accounts, bills = accounts_by_id(session).values(), all_bills(session, now_ms)
+    real = [each for each in accounts if each.kind == "real"]
     return Known(
         tuple(each.name for each in accounts),
         tuple(each.name for each in sorted(all_payees(session), key=lambda p: not p.trusted)),
         tuple(each.currency for each in accounts),
-        tuple(each.summary() for each in all_bills(session, now_ms)),
+        tuple(each.summary() for each in bills),
         tuple(each.summary() for each in all_schedules(session) if each.next),
         _history(session, tuple(each.id for each in accounts)),
+        {each.name: each.stated_type for each in accounts if each.stated_type},
+        {e.currency: [one.name for one in payers(real, e.currency)] for e in real},
+        tuple(dict.fromkeys(each.name for each in not_saved(session))),
+        frozenset(each.row.id for each in bills if each.is_due_soon),
     )
 
 
 def merchant(
     key: str, written: str, categories: Iterable[str], memo: str = "", *figures: Any
 ) -> Party:
-    name = name_as_written(key, written, min(categories))
-    words = " / ".join(map(bare, (key, written, memo[:_MAX_MEMO_CHARS])))
-    return Party("merchant", name, key, frozenset(categories), written, f" {words} ", *figures)
+    name, words = _spelled(key, written, min(categories), memo[:_MAX_MEMO_CHARS])
+    return Party("merchant", name, key, frozenset(categories), written, words, *figures)
+
+
+@lru_cache(maxsize=_CACHED_NAMES)
+def _spelled(key: str, written: str, category: str, memo: str) -> tuple[str, str]:
+    words = " / ".join(map(bare, (key, written, memo)))
+    return name_as_written(key, written, category), f" {words} "
 
 
 def similar(name: str, others: Sequence[str]) -> list[str]:

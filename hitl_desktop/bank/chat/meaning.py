@@ -130,6 +130,8 @@ class PayBills:
     source: str | None
     """Empty while the person is asked."""
     timing: Timing
+    groups: tuple[tuple[str, ...], ...] | None = None
+    """The bills of each dialog, once a tool has said."""
     kind: Literal["pay_bills"] = "pay_bills"
 
 

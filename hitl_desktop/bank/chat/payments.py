@@ -13,11 +13,13 @@ from hitl_desktop.bank.chat.known import Known, similar
 from hitl_desktop.bank.chat.lexicon import word_list
 from hitl_desktop.bank.chat.meaning import Call, Meaning, Order, Say, Step, Timing, Transfer
 from hitl_desktop.bank.chat.reader import Reader
-from hitl_desktop.bank.chat.replies.labels import digits, order_label
+from hitl_desktop.bank.chat.replies.labels import digits, order_label, orders_label
 from hitl_desktop.bank.chat.replies.text import canned, money, outcome, plain, refusal, succeeded
 from hitl_desktop.bank.chat.spans import account_named
+from hitl_desktop.bank.spending.categories import category_meant
 from hitl_desktop.core.amounts import UNCLEAR_CURRENCY
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.reference import names_payee
 from hitl_desktop.core.words import bare
 
 MAX_TRANSFERS = 10
@@ -33,7 +35,7 @@ def next_calls(transfer: Transfer, known: Known) -> list[Call]:
     if gap := _gap(orders, known):
         return [_question(transfer, orders[gap[0]], gap[1], known)]
     if transfer.confirm:
-        action = f"Send {', '.join(map(order_label, orders))}"
+        action = f"Send {orders_label(orders, transfer.timing)}"
         return [Call.of("user_approval", action=action, details=canned(transfer.confirm))]
     return [_call(each, transfer.timing) for each in orders]
 
@@ -85,9 +87,15 @@ def _question(transfer: Transfer, order: Order, part: str, known: Known) -> Call
 
 
 def _recipients(order: Order, known: Known, near: str = "") -> list[str]:
-    paying = order.source or "".join(known.accounts[:1])
+    usual = known.payers.get(order.currency or known.currency) or known.accounts
+    paying = order.source or "".join(usual[:1])
     names = [*(each for each in known.accounts if each != paying), *known.payees]
-    return similar(near, names) if near else names
+    # "My rent" is whoever has been paid that.
+    wanted = category_meant(near or order.memo or "")
+    theirs = [each.written for each in known.history.parties if wanted in each.categories]
+    likely = [e for e in known.paid_before if any(names_payee(written, e) for written in theirs)]
+    names = list(dict.fromkeys([*likely, *names, *known.paid_before]))
+    return (similar(near, names) or likely) if near else names
 
 
 def _answered(transfer: Transfer, answer: str, reader: Reader) -> Meaning:
@@ -122,10 +130,8 @@ def _answered(transfer: Transfer, answer: str, reader: Reader) -> Meaning:
 
 
 def _call(order: Order, timing: Timing) -> Call:
-    amount, reason = (
-        digits(order.amount).replace(",", ""),
-        f"You asked me to send {order_label(order)}.",
-    )
+    amount = digits(order.amount).replace(",", "")
+    reason = f"You asked me to send {orders_label([order], timing)}."
     given = {"amount": amount, "currency": order.currency, "to_account": order.recipient}
     given |= {"from_account": order.source, "memo": order.memo, "reason": reason}
     if not timing.every:

@@ -119,6 +119,10 @@ class Reader:
         if kind == "no_order":
             guards.refuse_hedged(reading, "negation")
             return Say(canned("condition"))
+        if kind in intent.BILL_ORDERS and changes.is_no_stored_bill(reading):
+            as_order = self.reading(reading.text, reading.spans(), "transfer")
+            slots = [("memo" if span.topics else role, span) for role, span in as_order.slots]
+            return transfers.transfer(as_order._replace(slots=slots, courtesies=reading.courtesies))
         if kind in intent.TRANSFERS:
             return changes.billed(reading) or transfers.transfer(reading)
         if kind in (*intent.BILL_ORDERS, *intent.CHANGES):

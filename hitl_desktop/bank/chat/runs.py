@@ -34,7 +34,8 @@ class Run(NamedTuple):
         """What a follow-up builds on. A list of bills says which of them were `shown`."""
         for steps, progress in reversed(self.turns):
             if progress and isinstance(meant := progress.to_do[0], LookUp):
-                listed = [each["id"] for each in steps[0].result.get("bills", ())]
+                result = steps[0].result
+                listed = [each["id"] for each in result.get("due") or result.get("bills") or ()]
                 return Step(steps[0].call, {"shown": listed if meant.only is None else meant.only})
             if steps[-1].call.tool not in QUESTIONS:
                 return steps[-1]

@@ -15,9 +15,9 @@ from hitl_desktop.bank.chat.known import MAX_NAME_WORDS, Known, Party
 from hitl_desktop.bank.chat.lexicon import COURTESIES, is_brand, word_list
 from hitl_desktop.bank.chat.topics import Topic, topics
 from hitl_desktop.bank.spending.categories import CATEGORIES
+from hitl_desktop.core.account_ids import find_accounts
 from hitl_desktop.core.amounts import Amount, find_amounts, only_amount
 from hitl_desktop.core.currencies import DOLLARS
-from hitl_desktop.core.iban import find_ibans
 from hitl_desktop.core.numerals import NUMBER_WORDS
 from hitl_desktop.core.when.grammar import When, find_times
 from hitl_desktop.core.when.period import Period
@@ -35,7 +35,9 @@ _DISTANCE: Any = OSA.distance
 @dataclass(frozen=True, slots=True)
 class Span:
     kind: str
-    """`word`, `quoted`, `iban`, `name`, `account`, `topic`, `when`, `amount` or a courtesy."""
+    """`word`, `quoted`, `iban`, `name`, `account`, `topic`, `when`, `amount` or a courtesy.
+
+    An `iban` is a payee's account of any kind."""
     key: str
     start: int
     end: int
@@ -200,7 +202,10 @@ class Finder:
                 key = " ".join(each.key for each in words[start : found[0]])
                 accounts = [e for e in self.known.people.parties if e.kind == "account"]
                 named = [each for each in accounts if key in bare(each.name)]
-                alike = [each for each in accounts if found[1] in _kinds_of(each.name)]
+                stated = self.known.kinds
+                alike = [
+                    e for e in accounts if found[1] in (*_kinds_of(e.name), stated.get(e.name))
+                ]
                 place = word.start, words[_after_account(words, found[0]) - 1].end
                 yield Span("account", key, *place, parties=tuple(named or alike))
 
@@ -225,7 +230,7 @@ def _literals(text: str, words: Sequence[Word]) -> Iterator[Span]:
     marks = [each for each in words if each.key in _QUOTES]
     for opening, closing in zip(marks[::2], marks[1::2], strict=False):
         yield Span("quoted", "", opening.start, closing.end)
-    yield from (Span("iban", "", *place) for place in find_ibans(text))
+    yield from (Span("iban", "", *place) for place in find_accounts(text))
 
 
 def _amounts(amounts: dict[tuple[int, int], Amount]) -> Iterator[Span]:

@@ -24,8 +24,6 @@ class Grammar:
         """The slots of every way in which the rule covers all the tokens."""
 
         def advance(part: _Choice | str, states: set[_State]) -> set[_State]:
-            if not states:
-                return states
             if isinstance(part, list):
                 return set().union(*(follow(sequence, states) for sequence in part))
             name = part[1:-1]
@@ -41,7 +39,8 @@ class Grammar:
 
         def follow(sequence: list[_Choice | str], states: set[_State]) -> set[_State]:
             for part in sequence:
-                states = advance(part, states)
+                if not (states := advance(part, states)):
+                    break
             return states
 
         return {slots for at, slots in advance(f"<{rule}>", {(0, ())}) if at == len(tokens)}

@@ -12,6 +12,8 @@ from hitl_desktop.core.iban import looks_like_iban
 def is_bank_day(day: date, payment: Payment) -> bool:
     has_iban = payment.is_real and looks_like_iban(payment.from_number)
     country = (payment.from_number if has_iban else payment.currency)[:2]
+    if country == "DE" and (day.month, day.day) in ((12, 24), (12, 31)):  # Not in `holidays`.
+        return False
     return day.weekday() < 5 and not any(day in each for each in _closed(country, payment.currency))
 
 

@@ -9,16 +9,20 @@ Automatic = Literal["standing order", "direct debit"]
 
 # The four-letter codes are those of ISO 20022 and MT940.
 _AUTOMATIC: dict[Automatic, str] = {
-    "standing order": r"\b(?:stdo|nsto|repeatpmt|standing order|dauerauftr|vir(?:ement)? perm"
-    r"|periodieke overb|ordine permanente|transferencia periodica)",
-    "direct debit": r"lastschr|\b(?:rddt|esdd|bbdd|nddt|sdd|prlv)\b|\b(?:direct ?debit|incasso"
-    r"|prelevement|adeudo|domiciliaci|addebito diretto)",
+    "standing order": r"^s/?o\b|\b(?:stdo|nsto|repeatpmt|standing order|dauerauftr"
+    r"|vir(?:ement)? perm|periodieke overb|ordine permanente|transferencia periodica)",
+    "direct debit": r"^d/?d\b|lastschr|\b(?:rddt|esdd|bbdd|nddt|sdd|prlv)\b|\b(?:direct ?debit"
+    r"|incasso|prelevement|adeudo|domiciliaci|addebito diretto)",
 }
 _RETURN = (
     r"\b(?:rrtn|nrti|return|revers|retour|rejet|storn|rue?ck(?:buchung|gabe|ue?berweisung)"
     r"|terugboeking|devoluci)"
 )
 _CARD = r"\b(?:ccrd|posd|pos|cwdl|card|kartenzahlung|karte|girocard|carte|tarjeta|betaalautomaat)\b"
+_SENT = (
+    r"^(?:bp|fpo|obp|ft)\b|\b(?:zelle|quickpay|faster payment|bill payment|web id|osko|payid|bpay"
+    r"|e-transfer|ue?berweisung|virement|overboeking|bonifico|transferencia)"
+)
 _RETURN_REASONS = {
     "AC01": "the account number is wrong",
     "AC03": "the account number is wrong",
@@ -32,6 +36,10 @@ _RETURN_REASONS = {
     "MD07": "the account's holder has died",
     "MS02": "the payee refused it",
     "MS03": "the bank did not say why",
+    "RR01": "the payer's account or identification is missing",
+    "RR02": "the payer's name or address is missing",
+    "RR03": "the payee's name or address is missing",
+    "RR04": "a regulation stood in the way",
 }
 
 
@@ -42,6 +50,12 @@ def automatic_in(text: str) -> Automatic | None:
 
 def says_card(text: str) -> bool:
     return re.search(_CARD, anyascii(text).lower()) is not None
+
+
+def says_sent(text: str) -> bool:
+    """Whether the person sent it, and nobody collected it."""
+    is_ordered = re.search(_SENT, anyascii(text).lower()) is not None
+    return is_ordered or automatic_in(text) == "standing order"
 
 
 def says_return(text: str) -> bool:

@@ -4,69 +4,113 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-from hitl_desktop.bank.accounts import match_account
-from hitl_desktop.bank.bills.tables import BillRow
-from hitl_desktop.bank.payees import lookalikes, with_accounts
+from sqlmodel import Session
+
+from hitl_desktop.bank.accounts import accounts_by_id, match_account
+from hitl_desktop.bank.bills.standing import StoredBill, bills_by_id
+from hitl_desktop.bank.payees import all_payees, lookalikes, saved_accounts, with_accounts
+from hitl_desktop.bank.payments import history
 from hitl_desktop.bank.payments.bank_days import is_bank_day
-from hitl_desktop.bank.payments.duplicates import SAME_PERIOD, duplicate_findings, unsure_findings
+from hitl_desktop.bank.payments.bill_checks import about_the_bill
+from hitl_desktop.bank.payments.duplicates import duplicate_findings, unsure_findings
 from hitl_desktop.bank.payments.funds import shortfall
-from hitl_desktop.bank.payments.history import History, Record, payment_of, record_of
+from hitl_desktop.bank.payments.history import Record, Restored, record_of
+from hitl_desktop.bank.payments.matching import SAME_PERIOD, score, telling_kinds
 from hitl_desktop.bank.payments.orders import OPEN, Order
 from hitl_desktop.bank.payments.payment import Payment
-from hitl_desktop.bank.payments.sepa import converted
+from hitl_desktop.core.account_ids import account_key, grouped
 from hitl_desktop.core.clock import local_date
-from hitl_desktop.core.iban import compact, grouped
+from hitl_desktop.core.iban import compact
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
-from hitl_desktop.core.reference import bare_words, same_payee
+from hitl_desktop.core.reference import bare_words, names_payee, same_payee
 from hitl_desktop.core.review import Finding
+from hitl_desktop.engine.storage.memo import remembered
 
 UNUSUAL_FACTOR = 3
 _RECENT_PAYMENTS = 12
+# Anyone can send a bill that says "paid", and a cancelled order was perhaps a fraud's.
+_MEANT = (*OPEN, "paid")
 
 
-def check(history: History, payment: Payment, order: Order | None = None) -> list[Finding]:
+@remembered
+def check(
+    session: Session, today: date, payment: Payment, order: Record | None = None
+) -> Sequence[Finding]:
     """Run when a request is made, shown and approved, and when its `order` is shown or exported."""
-    own_ids = {f"bill:{payment.bill_id}", order and record_of(order).id}
-    earlier = [each for each in history.to_payee_of(payment) if each.id not in own_ids]
-    # Anyone can send a bill that says "paid", and a cancelled order was perhaps a fraud's.
-    meant = [each for each in earlier if each.state in (*OPEN, "paid")]
-    bill, today = history.bills.get(payment.bill_id), order.day if order else history.today
-    known = (
-        today,
-        payment.due,
-        payment.execution_date,
-        local_date(bill.created_ms) if bill else None,
-    )
-    since = min(filter(None, known))
+    bill, own_ids = bills_by_id(session, today).get(payment.bill_id), {order and order.id}
+    if bill and bill.balance.replaced_by:
+        bill = bills_by_id(session, today)[bill.balance.replaced_by.id]
+    own_ids.add(f"bill:{payment.bill_id}")
+    theirs = history.to_payee(session, payment.to_name, payment.to_number)
+    earlier = [each for each in theirs if each.id not in own_ids]
+    meant = [each for each in earlier if each.state in _MEANT]
+    added = local_date(bill.row.created_ms) if bill else None
+    days = (order.day if order else today, payment.due, payment.execution_date, added)
+    since, told, nameless = min(filter(None, days)), *_by_amount(session, today, payment, earlier)
+    rivals = _rivals(session, today, payment, sorted(earlier + told, key=lambda each: each.day))
+    other_parts = _other_parts(bill, payment, order) if bill else set()
     return [
-        *(_about_the_bill(payment, bill) if bill else ()),
-        *_about_the_account(history, payment, meant),
-        *duplicate_findings(payment, list(_rivals(history, payment, earlier)), since),
-        *unsure_findings(payment, history.perhaps_to_payee_of(payment), since),
+        *(about_the_bill(session, bill, payment, order) if bill else ()),
+        *_about_the_account(session, payment, meant),
+        *duplicate_findings(
+            payment, [each for each in rivals if each.id not in other_parts], since
+        ),
+        *unsure_findings(payment, nameless, since),
         *_about_returns(payment, earlier),
         *(_about_the_amount(payment, meant) if payment.bill_id else ()),
-        *_about_the_money(history, payment, order),
-        *(() if order else _about_the_day(payment, history.today)),
+        *_about_the_money(session, today, payment, order),
+        *(() if order else _about_the_day(payment, today)),
     ]
 
 
-def check_bill(history: History, bill: BillRow) -> list[Finding]:
+def check_bill(session: Session, bill: StoredBill) -> list[Finding]:
     """The dangers of a bill that nobody has asked to pay yet."""
-    is_real = all(each.kind == "real" for each in history.accounts.values())
-    payment = payment_of(bill).model_copy(update={"payer": "" if is_real else None})
-    return [each for each in check(history, payment) if each.level == "danger"]
+    is_real = all(each.kind == "real" for each in accounts_by_id(session).values())
+    terms = {"payer": "" if is_real else None, "amount_minor": bill.coming[0][1], "due": bill.due}
+    found = check(session, bill.today, bill.payment.model_copy(update=terms))
+    return [each for each in found if each.level == "danger"]
 
 
-def check_order(history: History, order: Order) -> list[Finding]:
+def check_order(session: Session, today: date, order: Order) -> list[Finding]:
     """What the person should know of an order now, without the notes."""
-    if order.state in OPEN:
-        payment = history.completed(record_of(order)).payment
-        return [each for each in check(history, payment, order) if each.level != "note"]
-    return list(_paid_twice(history, order)) if order.state == "paid" else []
+    if order.shown_state == "prepared":
+        record = history.completed(session, record_of(order))
+        return [e for e in check(session, today, record.payment, record) if e.level != "note"]
+    return list(_paid_twice(session, today, order)) if order.state == "paid" else []
 
 
-def _paid_twice(history: History, order: Order) -> Iterator[Finding]:
+def was_paid_before(session: Session, payment: Payment) -> bool:
+    """Whether a statement, or the person, says that money went to this very account or name."""
+    key, theirs = (
+        account_key(payment.to_number),
+        history.to_payee(session, payment.to_name, payment.to_number),
+    )
+    paid = (each.payment for each in theirs if each.state == "paid")
+    return any(not key or account_key(each.to_number) == key for each in paid)
+
+
+def _other_parts(bill: StoredBill, payment: Payment, order: Record | None) -> set[str]:
+    """Payments towards one bill repeat nothing while they stay within what it asks for."""
+    left = bill.balance.unprepared - (0 if order or payment.schedule_id else payment.amount_minor)
+    return {each.record for each in bill.balance.parts} if left >= 0 else set()
+
+
+def _by_amount(
+    session: Session, today: date, payment: Payment, earlier: Sequence[Record]
+) -> tuple[list[Record], list[Record]]:
+    """Rows that its reference tells of, and those that a payee with no known name may have had."""
+    names = history.names_of(session, payment.to_name, payment.to_number)
+    is_nameless = all(compact(each) == compact(grouped(payment.to_number)) for each in names)
+    if not (is_nameless or telling_kinds(payment)):
+        return [], []
+    known = {each.id for each in earlier}
+    rows = [each for each in history.of_amount(session, payment, today) if each.id not in known]
+    told = [e for e in rows if score(payment, e.payment).has("checked_reference", "long_reference")]
+    return told, [e for e in rows if is_nameless and not e.payment.to_number and e not in told]
+
+
+def _paid_twice(session: Session, today: date, order: Order) -> Iterator[Finding]:
     def twice(key: str, record: str, **more: int) -> Finding:
         amount, name = order.payment.amount, order.payment.to_name
         found = Finding.of(key, "danger", record, amount=amount, name=name, **more)
@@ -75,13 +119,16 @@ def _paid_twice(history: History, order: Order) -> Iterator[Finding]:
     if order.times_paid > 1:
         record = f"transaction:{order.matched('paid')[-1].entry_id}"
         yield twice("duplicate_debit", record, times=order.times_paid)
-    for other in history.orders if order.row.bill_id else ():
-        is_same_bill = other.payment.bill_id == order.payment.bill_id
-        if is_same_bill and other.state == "paid" and other.row.id != order.row.id:
-            yield twice("duplicate_debit.orders", record_of(other).id)
+    bill = bills_by_id(session, today).get(order.row.bill_id)
+    paid = [each for each in bill.balance.parts if each.is_paid] if bill else []
+    if bill and sum(each.minor for each in paid) > bill.balance.total:
+        others = (each.record for each in paid if each.record != record_of(order).id)
+        yield from (twice("duplicate_debit.orders", each) for each in others)
 
 
-def _rivals(history: History, payment: Payment, earlier: Sequence[Record]) -> Iterator[Record]:
+def _rivals(
+    session: Session, today: date, payment: Payment, earlier: Sequence[Record]
+) -> Iterator[Record]:
     """What may pay the same debt. A schedule's own instalments are each for another period."""
 
     def is_apart(other: Payment) -> bool:
@@ -89,13 +136,14 @@ def _rivals(history: History, payment: Payment, earlier: Sequence[Record]) -> It
         both = payment.schedule_id and other.every and payment.memo and other.memo
         return bool(both) and bare_words(payment.memo) != bare_words(other.memo)
 
+    made_by = history.instalments(session)
     for record in earlier:
-        schedule = history.instalments.get(record.id)
+        schedule = made_by.get(record.id)
         if not schedule or not (schedule.row.id == payment.schedule_id or is_apart(schedule.terms)):
             yield record
-    day = payment.execution_date or history.today
+    day = payment.execution_date or today
     is_new_series = payment.every and not payment.schedule_id
-    for record in history.scheduled_near(payment):
+    for record in history.scheduled_near(session, payment, today):
         is_near = abs(record.day - day) < SAME_PERIOD
         is_rival = is_near or (is_new_series if record.payment.every else record.payment.bill_id)
         if is_rival and not is_apart(record.payment):
@@ -116,75 +164,81 @@ def _about_the_day(payment: Payment, today: date) -> Iterator[Finding]:
         yield Finding.of("after_due_date", "warning", due=due)
 
 
-def disagreements(bill: BillRow, account: str) -> list[Finding]:
-    """It stays after the person has chosen a value, since the file may be a forgery."""
-    if not (warnings := bill.reading["warnings"]):
-        return []
-    finding = Finding.of("file_disagrees", "danger", f"bill:{bill.id}", warnings=tuple(warnings))
-    in_file = [each["value"] for each in bill.reading["proposals"].get("iban", ())]
-    others = [each for each in in_file if each != account] if account and len(in_file) > 1 else []
-    return [
-        with_accounts(finding, others[-1], account) if others else with_accounts(finding, "", "")
-    ]
-
-
-def _about_the_bill(payment: Payment, bill: BillRow) -> Iterator[Finding]:
-    yield from disagreements(bill, payment.to_number)
-    whole = converted(payment.model_copy(update={"to_name": bill.payee, "memo": bill.reference}))
-    names, references = (bill.payee, whole.to_name), (bill.reference, whole.memo)
-    if payment.to_name not in names or payment.memo not in references:
-        yield Finding.of("shortened", "note", f"bill:{bill.id}")
-
-
 def _about_the_account(
-    history: History, payment: Payment, meant: Sequence[Record]
+    session: Session, payment: Payment, meant: Sequence[Record]
 ) -> Iterator[Finding]:
-    name, number, known = payment.to_name, payment.to_number, history.known_accounts
-    by_name = [each.payment for each in meant if same_payee(name, each.payment.to_name)]
-    saved = [each for each, holder in history.saved_accounts.items() if same_payee(name, holder)]
-    used = saved + [each.to_number for each in by_name if each.to_number]
-    is_own = any(each.number == number for each in history.accounts.values())
-    if used and used[-1] != number and not is_own and (by_name or number not in saved):
-        last = used[-1]
-        changed = Finding.of(
-            "iban_changed", "danger", f"account:{last}", name=name, number=grouped(last)
-        )
-        yield with_accounts(changed, last, number)
-    if not (is_own or any(each.payment.to_number == number for each in meant)):
-        yield from lookalikes(number, known)[:1]
-    if payment.bill_id and not (by_name or saved):
-        holder = known.get(number, "")
-        key = "new_payee.known_account" if holder else "new_payee"
-        yield Finding.of(key, "note", name=name, holder=holder)
-    if payment.is_real and compact(name) == number:
+    name, number, key = payment.to_name, payment.to_number, account_key(payment.to_number)
+    parties = list({(e.payment.to_name, e.payment.to_number): 0 for e in reversed(meant)})[::-1]
+    by_name = [its for their_name, its in parties if same_payee(name, their_name)]
+    saved = _saved_numbers(session, name)
+    used = [each for each in saved + by_name if each]
+    is_own = bool(number) and match_account(accounts_by_id(session).values(), number) is not None
+    if number and not is_own:
+        is_saved = key in map(account_key, saved)
+        if used and account_key(used[-1]) != key and (by_name or not is_saved):
+            values = {"name": name, "number": grouped(used[-1])}
+            changed = Finding.of("iban_changed", "danger", f"account:{used[-1]}", **values)
+            yield with_accounts(changed, used[-1], number)
+        # Many statements leave numbers out, so only the app's own records show that there was none.
+        elif not used and (
+            saved or any(e.payment.is_real and not e.payment.to_number for e in meant)
+        ):
+            changed = Finding.of("iban_changed.from_name", "danger", "account:", name=name)
+            yield with_accounts(changed, "", number)
+        if not any(account_key(its) == key for _, its in parties):
+            yield from _lookalikes(session, number)
+    is_known = by_name or saved or any(not its and names_payee(n, name) for n, its in parties)
+    if (payment.bill_id or not number) and not is_known:
+        holder = history.known_accounts(session).get(number, "")
+        code = "new_payee.known_account" if holder else "new_payee"
+        yield Finding.of(code, "note", name=name, holder=holder)
+    if payment.is_real and compact(name) == compact(grouped(number)):
         yield Finding.of("no_name", "note")
 
 
+@remembered
+def _saved_numbers(session: Session, name: str) -> list[str]:
+    """With an empty one for a payee who is saved by name alone."""
+    saved = [
+        *saved_accounts(session).items(),
+        *(("", e.name) for e in all_payees(session) if not e.number),
+    ]
+    return [number for number, holder in saved if same_payee(name, holder)]
+
+
+@remembered
+def _lookalikes(session: Session, number: str) -> list[Finding]:
+    return lookalikes(number, history.known_accounts(session))[:1]
+
+
 def _about_returns(payment: Payment, earlier: Sequence[Record]) -> Iterator[Finding]:
-    to_account = (each for each in earlier if each.payment.to_number == payment.to_number)
-    for last in [each for each in to_account if each.state in ("paid", "returned")][-1:]:
-        if last.state == "returned":
-            yield Finding.of(
-                "returned", "warning", last.id, day=last.day, reason=last.return_reason or ""
-            )
+    key, ended = account_key(payment.to_number), ("paid", "returned")
+    to_account = (e for e in reversed(earlier) if account_key(e.payment.to_number) == key)
+    last = next((each for each in to_account if each.state in ended), None)
+    if last and last.state == "returned":
+        reason = last.return_reason or ""
+        yield Finding.of("returned", "warning", last.id, day=last.day, reason=reason)
 
 
 def _about_the_amount(payment: Payment, meant: Sequence[Record]) -> Iterator[Finding]:
-    amounts = [r.payment.amount_minor for r in meant if r.payment.currency == payment.currency]
+    others = (each.payment for each in meant if each.payment.bill_id != payment.bill_id)
+    amounts = [each.amount_minor for each in others if each.currency == payment.currency]
     if recent := sorted(amounts[-_RECENT_PAYMENTS:]):
         usual = Money(recent[(len(recent) - 1) // 2], payment.currency)
         if payment.amount_minor > UNUSUAL_FACTOR * usual.minor:
             yield Finding.of("unusual_amount", "warning", usual=usual, name=payment.to_name)
 
 
-def _about_the_money(history: History, payment: Payment, order: Order | None) -> Iterator[Finding]:
-    source = match_account(list(history.accounts.values()), payment.from_name)
-    restored = history.restored
+def _about_the_money(
+    session: Session, today: date, payment: Payment, order: Record | None
+) -> Iterator[Finding]:
+    source = match_account(accounts_by_id(session).values(), payment.from_name)
+    restored = Restored.load(session)
     if restored.has_gap and not (source and source.id in restored.covered):
         days = tuple(Phrase("money.days", first=e.first, last=e.last) for e in restored.gaps)
         yield Finding.of("restored", "warning", account=payment.from_name, days=days)
     if source and source.currency != payment.currency:
         record = f"account:{source.number}"
         yield Finding.of("converted", "note", record, account=source.name, currency=source.currency)
-    elif source and (short := shortfall(history, payment, order)):
-        yield Finding("low_balance", "warning", short.text, f"account:{source.number}")
+    elif short := shortfall(session, today, [payment], order.id if order else None):
+        yield short.finding

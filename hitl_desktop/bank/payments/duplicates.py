@@ -1,18 +1,17 @@
 """Whether a payment would settle a debt that an earlier one settled, or may have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
 
 from hitl_desktop.bank.payments.history import Record, RecordState
+from hitl_desktop.bank.payments.matching import SAME_PERIOD, score
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.core.phrases import Phrase, Value, lines
-from hitl_desktop.core.reference import bare_words, is_creditor_reference, mentions
+from hitl_desktop.core.reference import is_creditor_reference, mentions, run_together
 from hitl_desktop.core.review import Finding, Level
-
-SAME_PERIOD = timedelta(25)
-"""Monthly payments lie further apart than this, even in February and around holidays."""
 
 _SAME_WEEK = timedelta(4)
 _MAX_SHOWN = 3
@@ -21,15 +20,22 @@ _STILL_RUNNING = timedelta(100)
 _MAX_DRIFT_PERCENT = 30
 _UNCONFIRMED: tuple[RecordState, ...] = ("prepared", "exported", "cancelled", "lost")
 
+_Likeness = tuple[Level, Callable[[], Finding]]
+
 
 def duplicate_findings(payment: Payment, earlier: Sequence[Record], since: date) -> list[Finding]:
     """`earlier` went to the same payee, oldest first. The debt is known to date from `since`."""
     records = [each for each in earlier if each.state != "returned"]
     found = list(_paid_automatically(payment, records, since)) if payment.is_real else []
     told = {each.record for each in found}
-    for record in reversed(_in_its_period(payment, records)):
-        if record.id not in told and (finding := _compare(payment, record, since)):
-            found.append(finding)
+    alike: dict[Level, list[Callable[[], Finding]]] = {"danger": [], "warning": []}
+    for record in reversed(_in_its_period(payment, _may_repeat(payment, records))):
+        if record.id not in told and (likeness := _compare(payment, record, since)):
+            alike[likeness[0]].append(likeness[1])
+            if len(alike["danger"]) == _MAX_SHOWN:
+                break
+    # Wording a finding costs more than finding it, so only those that are shown are worded.
+    found += (word() for word in (alike["danger"] + alike["warning"])[:_MAX_SHOWN])
     return sorted(found, key=lambda each: each.level != "danger")[:_MAX_SHOWN]
 
 
@@ -43,11 +49,24 @@ def unsure_findings(payment: Payment, debits: Sequence[Record], since: date) -> 
     ]
 
 
-def names_invoice(text: str, number: str | None, *, same_amount: bool) -> bool:
-    """A number such as 12 is in many texts by chance, so it counts only beside its amount."""
-    bare = "".join(bare_words(number or ""))
-    is_distinct = len(bare) >= 4 or (len(bare) == 3 and not bare.isdigit())
-    return (is_distinct or same_amount) and mentions(text, bare)
+def _may_repeat(payment: Payment, records: Sequence[Record]) -> list[Record]:
+    """A quick sieve before the score: the amount, the bill or an invoice's number is there."""
+    minor, text = (
+        payment.amount_minor,
+        run_together(f"{payment.invoice_number or ''} {payment.memo}"),
+    )
+    number = run_together(payment.invoice_number or "")
+    return [
+        each
+        for each in records
+        if (past := each.payment).amount_minor == minor
+        or (past.bill_id and (past.bill_id == payment.bill_id or _has_number(text, past)))
+        or (number and number in run_together(past.to_name) + run_together(past.memo))
+    ]
+
+
+def _has_number(text: str, past: Payment) -> bool:
+    return bool(past.invoice_number) and run_together(past.invoice_number) in text
 
 
 def _in_its_period(payment: Payment, records: Sequence[Record]) -> list[Record]:
@@ -70,38 +89,25 @@ def _finding(key: str, level: Level, record: Record, payment: Payment, **values:
     )
 
 
-def _compare(payment: Payment, record: Record, since: date) -> Finding | None:
-    def found(key: str, level: Level, **values: Value) -> Finding:
-        was = Phrase(f"was.{record.state}", day=record.day)
-        return _finding(key, level, record, payment, was=was, **values)
+def _compare(payment: Payment, record: Record, since: date) -> _Likeness | None:
+    def found(key: str, level: Level, **values: Value) -> _Likeness:
+        was = partial(Phrase, f"was.{record.state}", day=record.day)
+        return level, lambda: _finding(key, level, record, payment, was=was(), **values)
 
     past = record.payment
-    if _is_same_invoice(payment, past):
+    likeness = score(payment, past)
+    if likeness.has("invoice", "short_invoice"):
         if number := past.invoice_number or payment.invoice_number:
             return found("duplicate_invoice", "danger", number=number)
         return found("duplicate_invoice.bill", "danger")
-    if (payment.amount_minor, payment.currency) != (past.amount_minor, past.currency):
+    if not likeness.has("amount"):
         return None
-    same_reference = mentions(past.memo, payment.memo) or mentions(payment.memo, past.memo)
+    same_reference = likeness.has("reference") or mentions(payment.memo, past.memo)
     if level := _level(payment, record, since, same_reference=same_reference):
         return found(
             "duplicate_payment.reference" if same_reference else "duplicate_payment", level
         )
     return None
-
-
-def _is_same_invoice(payment: Payment, past: Payment) -> bool:
-    ours, theirs = payment.invoice_number, past.invoice_number
-    same_amount = payment.amount_minor == past.amount_minor
-    if payment.bill_id and payment.bill_id == past.bill_id:
-        return True
-    if ours and theirs and bare_words(ours) and mentions(theirs, ours) and mentions(ours, theirs):
-        return True
-    # Between two numbered bills, only a distinct number can tell of a reminder.
-    by_amount = same_amount and not (ours and theirs)
-    return names_invoice(past.memo, ours, same_amount=by_amount) or names_invoice(
-        payment.memo, theirs, same_amount=by_amount
-    )
 
 
 def _level(payment: Payment, record: Record, since: date, *, same_reference: bool) -> Level | None:

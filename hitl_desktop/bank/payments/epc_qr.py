@@ -5,27 +5,27 @@ from io import BytesIO
 import segno
 
 from hitl_desktop.bank.payments.payment import Payment
-from hitl_desktop.bank.payments.sepa import require_sepa
-from hitl_desktop.core.reference import is_creditor_reference
+from hitl_desktop.bank.payments.sepa import bic_for, require_sepa
+from hitl_desktop.core.reference import structured
 
 _PIXELS_PER_MODULE = 8
 
 
 def epc_payload(payment: Payment) -> str:
     require_sepa(payment)
-    structured = is_creditor_reference(payment.memo)
+    reference = structured(payment.memo, payment.to_number[:2])
     lines = [
         "BCD",
-        "002",  # The version in which the BIC is optional.
+        "002",  # The version in which the BIC is optional within the EEA.
         "1",  # UTF-8
         "SCT",
-        "",  # BIC
+        bic_for(payment.to_number, payment),
         payment.to_name,
         payment.to_number,
         f"EUR{payment.amount.decimal}",
         "",  # Purpose code
-        payment.memo if structured else "",
-        "" if structured else payment.memo,
+        reference.text if reference else "",
+        "" if reference else payment.memo,
     ]
     return "\n".join(lines).rstrip("\n")
 

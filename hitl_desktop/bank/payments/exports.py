@@ -8,10 +8,10 @@ from sqlmodel import Session
 
 from hitl_desktop.bank.payments.checks import check_order
 from hitl_desktop.bank.payments.epc_qr import epc_png
-from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.orders import FailedExports, Order, find_order
 from hitl_desktop.bank.payments.pain001 import message_id, pain001_xml
-from hitl_desktop.bank.payments.tables import ExportFormat, ExportRow
+from hitl_desktop.bank.payments.payer import address_for
+from hitl_desktop.bank.payments.tables import ConfirmationRow, ExportFormat, ExportRow
 from hitl_desktop.core.clock import local_date, to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.review import Finding
@@ -52,20 +52,31 @@ def export_orders(
         if not (order.state == "paid" and same_file):
             order.require("export")
 
-    data = b""
+    data, today = b"", local_date(now_ms)
     if form == "epc-qr":
         data = epc_png(orders[0].payment)
     elif form == "pain.001":
         payments = {each.row.end_to_end_id: each.payment for each in orders}
         created_ms = same_file[0].time_ms if same_file else now_ms
-        data = pain001_xml(payments, created_ms, local_date(now_ms))
-    history = History(session, now_ms)
-    findings = {each.row.id: check_order(history, each) for each in orders}
-    if form != "pain.001" and orders[0].payment.is_later(history.today):
+        addresses = {key: address_for(session, each) for key, each in payments.items()}
+        data = pain001_xml(payments, created_ms, today, addresses)
+    findings = {each.row.id: check_order(session, today, each) for each in orders}
+    if form != "pain.001" and orders[0].payment.is_later(today):
         findings[orders[0].row.id].append(day_is_lost(orders[0].day))
     warnings = tuple(_exported_before(each) for each in orders if each.exports)
     record_ids = record_export(session, orders, form, by, now_ms, file_id)
     return Export(data, warnings, findings, record_ids)
+
+
+def confirm_order(session: Session, order_id: str, by: Decider, now_ms: int) -> None:
+    """The person has paid it. So the bank may have it, even if they take that back."""
+    order = find_order(session, order_id)
+    order.require("confirm")
+    if not order.exports:
+        record_export(session, [order], "details", by, now_ms)
+    session.add(ConfirmationRow(order_id=order_id, time_ms=now_ms))
+    details = {"payment": order_id, "via": by.via}
+    audit.record(session, now_ms, by.name, "payment_confirmed", details)
 
 
 def record_failure(session: Session, made: Export, by: Decider, now_ms: int) -> None:

@@ -1,41 +1,55 @@
 """Whether there is money for a payment, on its day and in the weeks after it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
 
-from hitl_desktop.bank.accounts import balance_of, match_account
+from sqlmodel import Session
+
+from hitl_desktop.bank.accounts import accounts_by_id, balance_of, match_account
 from hitl_desktop.bank.forecast import forecast
-from hitl_desktop.bank.payments.history import History
-from hitl_desktop.bank.payments.orders import Order, prepared_from
+from hitl_desktop.bank.payments.orders import open_orders_of
 from hitl_desktop.bank.payments.payment import Payment
+from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.review import Finding
 
 
-@dataclass(frozen=True, slots=True)
-class Shortfall:
-    text: Phrase
+class Shortfall(NamedTuple):
+    finding: Finding
     on_the_day: bool
 
 
-def shortfall(history: History, payment: Payment, order: Order | None = None) -> Shortfall | None:
-    """An `order` is in the forecast already, so it is held only against the balance."""
-    source, today = match_account(list(history.accounts.values()), payment.from_name), history.today
-    balance = balance_of(source) if source else None
-    if source is None or balance is None or balance.currency != payment.currency:
+def shortfall(
+    session: Session, today: date, payments: Sequence[Payment], order: str | None = None
+) -> Shortfall | None:
+    """Of payments from one account. An `order` is in the forecast, so only the balance counts."""
+    source = match_account(accounts_by_id(session).values(), payments[0].from_name)
+    balance = balance_of(source) if source and source.type != "card" else None
+    if source is None or balance is None or balance.currency != payments[0].currency:
         return None
-    others = (each for each in history.orders if not order or each.row is not order.row)
-    prepared = prepared_from(source, (each for each in others if each.day <= today))
-    if not payment.is_later(today) and balance.minor - prepared.minor < payment.amount_minor:
+
+    def short(key: str, *, on_the_day: bool, **values: str | Money | date) -> Shortfall:
+        return Shortfall(
+            Finding.of(key, "warning", f"account:{source.number}", **values), on_the_day
+        )
+
+    due = open_orders_of(session, source.id, today)
+    prepared = sum(due.values()) - due.get((order or "").removeprefix("payment:"), 0)
+    at_once = sum(each.amount_minor for each in payments if not each.is_later(today))
+    if at_once and balance.minor - prepared < at_once:
         holds = Phrase("money.holds", account=source.name, balance=balance)
-        if payment.is_real and source.balance_day:
+        if source.kind == "real" and source.balance_day:
             holds = Phrase("money.held", **holds.values, day=source.balance_day)
-        key = "finding.low_balance.prepared" if prepared.minor else "finding.low_balance"
-        return Shortfall(Phrase(key, holds=holds, prepared=prepared), on_the_day=True)
-    ahead = None if order else forecast(history, source, adding=payment)
-    if ahead and (day := max(payment.execution_date or today, today)) <= ahead.last_day:
-        lowest_on, lowest = ahead.lowest(since=day)
-        if lowest.minor < 0:
-            text = Phrase(
-                "finding.low_balance.later", account=source.name, lowest=lowest, day=lowest_on
-            )
-            return Shortfall(text, on_the_day=day > today and ahead.balances()[day].minor < 0)
-    return None
+        key = "low_balance.prepared" if prepared else "low_balance"
+        return short(key, on_the_day=True, holds=holds, prepared=Money(prepared, balance.currency))
+    day = max(min(each.execution_date or today for each in payments), today)
+    if order or day > (ahead := forecast(session, source.id, today)).last_day:
+        return None
+    levels = ahead.levels(payments)
+    lowest_on, lowest = ahead.lowest(since=day, levels=levels)
+    if lowest.minor >= 0:
+        return None
+    is_short = day > today and levels[(day - today).days] < 0
+    values: dict[str, str | Money | date] = {"account": source.name, "lowest": lowest}
+    return short("low_balance.later", on_the_day=is_short, day=lowest_on, **values)

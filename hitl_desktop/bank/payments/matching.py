@@ -1,137 +1,116 @@
-"""How well a statement's row fits an order."""
+"""One score of "this row pays that debt", for matching, for duplicates and for returns."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import ColumnElement, func, or_
-from sqlmodel import Session, col, select
-
-from hitl_desktop.bank.accounts import own_accounts
-from hitl_desktop.bank.payments.booking_types import says_return, states_reason
-from hitl_desktop.bank.payments.duplicates import SAME_PERIOD, names_invoice
-from hitl_desktop.bank.payments.orders import Order
 from hitl_desktop.bank.payments.payment import Payment
-from hitl_desktop.bank.payments.tables import OrderRow
-from hitl_desktop.bank.tables import AccountRow, EntryRow
-from hitl_desktop.core.iban import looks_like_iban
-from hitl_desktop.core.reference import mentions, payee_key, same_payee
+from hitl_desktop.core.account_ids import account_key
+from hitl_desktop.core.reference import mentions, names_payee, run_together, structured
 
-Fit = Literal["id", "details", "likely", "amount"]
-"""The first two are sure. For a debit, the others are put to the person."""
-Entry = Any
-"""A row with the columns of `EntryRow`, which is much lighter than one."""
+SAME_PERIOD = timedelta(25)
+"""Monthly payments lie further apart than this, even in February and around holidays."""
+LONG_AFTER = timedelta(90)
 
-_LONG_BEFORE = timedelta(366)
-_LONG_AFTER = timedelta(90)
-_OUR_ID = re.compile(r"HITL(?:[0-9A-F]{28}|[0-9A-F]{16})")  # A file's, or an order's.
+Timing = Literal["timely", "near", "late", "early"]
 
+# Of each line, only the best that holds counts. The person is shown the words in phrases.toml.
+POINTS = (
+    {"id": 100},
+    {"account": 30, "name": 30},
+    {"other_account": -20},
+    {"checked_reference": 50, "long_reference": 50, "invoice": 30, "reference": 20}
+    | {"no_reference": 20, "odd_amount": 20, "short_invoice": 10},
+    {"amount": 20},
+    {"timely": 10, "late": -25},
+)
+SURE, ASK = 80, 30
 
-def fitting_rows(
-    session: Session, orders: Sequence[Order], among: ColumnElement[bool]
-) -> Iterator[tuple[Order, Entry, Fit]]:
-    """Debits that may be an order, and credits that may be its return. Oldest first."""
-    accounts = {each.id: each for each in own_accounts(session)}
-    by_id, by_amount, converted = defaultdict(list), defaultdict(list), defaultdict(list)
-    for order in orders:
-        for each in ids_of(order):
-            by_id[each].append(order)
-        by_amount[order.payment.currency, order.payment.amount_minor].append(order)
-        for account in accounts.values():
-            if account.currency != order.payment.currency and _pays(account, order.payment):
-                converted[account.id].append(order)
-
-    may_fit = or_(
-        func.abs(EntryRow.amount_minor).in_(select(OrderRow.amount_minor)),
-        col(EntryRow.end_to_end_id).contains("HITL"),
-        col(EntryRow.memo).contains("HITL"),
-        col(EntryRow.account_id).in_(converted),
-    )
-    rows = select(EntryRow).where(among, may_fit)
-    for entry in session.connection().execute(rows.order_by(col(EntryRow.day), col(EntryRow.id))):
-        account = accounts[entry.account_id]
-        if ids := ids_in(entry):  # Such a row is those orders', and no other's.
-            named = {order.row.id: order for each in ids for order in by_id[each]}.values()
-            fits = ((order, _by_id(order, entry, account, named)) for order in named)
-        else:
-            alike = by_amount[account.currency, abs(entry.amount_minor)] + converted[account.id]
-            fits = ((order, _by_details(order, entry, account)) for order in alike)
-        yield from ((order, entry, fit) for order, fit in fits if fit)
+_LONG_DIGITS = 8
+_PRICE_ENDINGS = (0, 50, 90, 95, 99)
 
 
-def ids_of(order: Order) -> set[str]:
-    return {order.row.end_to_end_id, *filter(None, (each.message_id for each in order.exports))}
+@dataclass(frozen=True, slots=True)
+class Score:
+    evidence: frozenset[str]
+
+    def has(self, *signs: str) -> bool:
+        return not self.evidence.isdisjoint(signs)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """The evidence that counts."""
+        held = ([each for each in line if each in self.evidence] for line in POINTS)
+        return tuple(each[0] for each in held if each)
+
+    @property
+    def points(self) -> int:
+        return sum(line.get(each, 0) for line in POINTS for each in self.reasons)
+
+    @property
+    def is_of_this_debt(self) -> bool:
+        """It has what no other payment to that payee would."""
+        return self.has("id", "invoice", "checked_reference")
+
+    @property
+    def verdict(self) -> Literal["sure", "ask", "no"]:
+        """Rent recurs with one amount and reference, so a row out of its time is never sure."""
+        is_whole = {"amount", "timely"} <= self.evidence and not self.has("other_account")
+        if self.has("id") or (is_whole and self.points >= SURE):
+            return "sure"
+        is_likely = self.points >= ASK and not self.has("early")
+        return "ask" if is_likely or self.is_of_this_debt else "no"
 
 
-def ids_in(entry: Entry) -> list[str]:
-    """A file's id counts only where the bank names none of its orders."""
-    found = _OUR_ID.findall(f"{entry.end_to_end_id} {entry.memo}".upper())
-    return [each for each in found if len(each) == len(min(found, key=len))]
+def score(debt: Payment, other: Payment, timing: Timing | None = None, ids: str = "") -> Score:
+    """`other` is a statement's row, with any `ids` that it carries, or an earlier payment."""
+    found: set[str] = {timing} if timing else set()
+    ours, theirs = account_key(debt.to_number), account_key(other.to_number)
+    if ours and theirs:
+        found.add("account" if ours == theirs else "other_account")
+    if any(names_payee(each, debt.to_name) for each in (other.to_name, other.memo)):
+        found.add("name")
+    is_same_amount = (debt.amount_minor, debt.currency) == (other.amount_minor, other.currency)
+    if is_same_amount:
+        found.add("amount")
+    text = f"{other.to_name} {other.memo} {ids}"
+    if mentions(text, debt.memo):
+        found |= {"reference", *telling_kinds(debt)}
+    if invoice := _invoice(debt, other, text, is_same_amount=is_same_amount):
+        found.add(invoice)
+    if not found.isdisjoint(("account", "name")):
+        # A number in the row of a debt with no reference suggests another invoice.
+        if not (debt.memo or re.search("[0-9]", other.memo)):
+            found.add("no_reference")
+        may_name_another = debt.memo and re.search("[0-9]", other.to_name + other.memo)
+        if (
+            is_same_amount
+            and debt.amount_minor % 100 not in _PRICE_ENDINGS
+            and not may_name_another
+        ):
+            found.add("odd_amount")
+    return Score(frozenset(found))
 
 
-def _by_id(order: Order, entry: Entry, account: AccountRow, named: Collection[Order]) -> Fit | None:
-    payment = order.payment
-    if entry.amount_minor > 0:
-        # A return keeps the order's id. A payee's refund may only quote it.
-        keeps_id = order.row.end_to_end_id in entry.end_to_end_id.upper()
-        is_whole = entry.amount_minor == payment.amount_minor
-        is_named = order.row.end_to_end_id in ids_in(entry) or is_whole
-        return "id" if (keeps_id and is_whole) or (is_named and _is_return(entry)) else None
-    batch_minor = sum(each.payment.amount_minor for each in named)
-    is_with_others = "\n" in entry.end_to_end_id and -entry.amount_minor > batch_minor
-    is_converted = account.currency != payment.currency
-    return (
-        "id" if -entry.amount_minor == batch_minor or is_with_others or is_converted else "likely"
-    )
+def telling_kinds(debt: Payment) -> list[str]:
+    """Some references tell whose a row is, even if it names nobody."""
+    digits = sum(map(str.isdigit, debt.memo))
+    if (digits >= _LONG_DIGITS or debt.memo[:2] == "RF") and structured(
+        debt.memo, debt.to_number[:2]
+    ):
+        return ["checked_reference"]
+    is_long = digits >= _LONG_DIGITS and not re.search(r"\b(?:19|20)\d\d\b", debt.memo)
+    return ["long_reference"] if is_long else []
 
 
-def _by_details(order: Order, entry: Entry, account: AccountRow) -> Fit | None:
-    payment, age = order.payment, entry.day - order.day
-    # A CSV file often names no number, so it may be the paying account under another name.
-    is_payer = _pays(account, payment)
-    if not (-_LONG_BEFORE <= age <= _LONG_AFTER and (is_payer or not account.number)):
-        return None
-    text = f"{entry.memo} {entry.reference} {entry.end_to_end_id}"
-    same_amount = account.currency == payment.currency
-    other_iban = looks_like_iban(entry.counterparty_number)
-    same_iban = entry.counterparty_number == payment.to_number
-    is_named = same_payee(payment.to_name, entry.counterparty) or mentions(
-        f"{entry.counterparty} {entry.memo}", payee_key(payment.to_name)
-    )
-    is_to_payee = same_iban or (is_named and not other_iban)
-    has_reference = mentions(text, payment.memo)
-    # A number in the row of an order with no reference suggests another invoice.
-    is_as_bare = not (payment.memo or re.search("[0-9]", entry.memo + entry.reference))
-    is_described = is_to_payee and (has_reference or is_as_bare)
-    if entry.amount_minor > 0:
-        if not (same_amount and order.earliest_day <= entry.day and _is_return(entry)):
-            return None
-        if is_to_payee and (has_reference or not payment.memo):
-            return "details"
-        # A bank may put its own words in place of the reference, or its own name as the sender.
-        is_alike = is_to_payee or (has_reference and not other_iban)
-        return "likely" if is_alike and states_reason(entry.return_reason, entry.memo) else None
-
-    # Rent recurs with one amount and reference, so a late or early row is only ever a question.
-    is_timely = order.earliest_day <= entry.day and age <= SAME_PERIOD
-    if is_described and same_amount and is_timely and is_payer and not order.was_cancelled:
-        return "details"
-    if names_invoice(text, payment.invoice_number, same_amount=False):
-        return "likely"
-    if age > -SAME_PERIOD and (is_described or (has_reference and is_named)):
-        return "likely"
-    if is_to_payee and -SAME_PERIOD < age <= SAME_PERIOD:
-        return "likely"
-    is_possible = has_reference or (same_amount and not other_iban)
-    return "amount" if is_timely and is_possible else None
-
-
-def _is_return(entry: Entry) -> bool:
-    return bool(entry.return_reason) or says_return(f"{entry.booking_type} {entry.memo}")
-
-
-def _pays(account: AccountRow, payment: Payment) -> bool:
-    same_number = bool(account.number) and account.number == payment.from_number
-    return same_number or account.is_called(payment.from_name)
+def _invoice(debt: Payment, other: Payment, text: str, *, is_same_amount: bool) -> str | None:
+    """A number such as 12 is in many texts by chance, so it counts only beside its amount."""
+    ours, theirs = (run_together(each.invoice_number or "") for each in (debt, other))
+    if (debt.bill_id and debt.bill_id == other.bill_id) or (ours and ours == theirs):
+        return "invoice"
+    named = [e for e, where in ((ours, text), (theirs, debt.memo)) if mentions(where, e)]
+    if any(len(each) > 3 or (len(each) == 3 and not each.isdigit()) for each in named):
+        return "invoice"
+    # Between two numbered bills, only a distinct number can tell of a reminder.
+    return "short_invoice" if named and is_same_amount and not (ours and theirs) else None

@@ -4,35 +4,35 @@ Its state follows from the steps that are recorded beside it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from typing import ClassVar, Literal
 
-from sqlalchemy import ColumnElement, true
 from sqlmodel import Session, col, select
-from sqlmodel.sql.expression import SelectOfScalar as Select
 
+from hitl_desktop.bank.accounts import accounts_by_id
+from hitl_desktop.bank.payments.matches import Match, matches_by_debt, with_verdict
+from hitl_desktop.bank.payments.matching import SAME_PERIOD
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.tables import (
     CancellationRow,
+    ConfirmationRow,
     ExportRow,
-    MatchRow,
     OrderRow,
     Verdict,
 )
-from hitl_desktop.bank.tables import AccountRow
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
-from hitl_desktop.core.money import Money
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.storage.memo import remembered, snapshot
 from hitl_desktop.engine.storage.settings import StoredSetting
 
 OrderState = Literal["prepared", "exported", "paid", "returned", "cancelled"]
-OrderStep = Literal["export", "cancel", "reopen"]
+OrderStep = Literal["export", "confirm", "cancel", "reopen"]
 
 OPEN: tuple[OrderState, ...] = ("prepared", "exported")
 UNSEEN_AFTER = timedelta(7)
@@ -40,6 +40,7 @@ UNSEEN_AFTER = timedelta(7)
 # The person's steps. A statement has the last word, so it can pay or return an order in any state.
 _POSSIBLE_FROM: dict[OrderStep, tuple[OrderState, ...]] = {
     "export": OPEN,
+    "confirm": OPEN,
     "cancel": OPEN,
     "reopen": ("paid", "returned"),
 }
@@ -56,18 +57,25 @@ class FailedExports(StoredSetting):
 @dataclass(frozen=True)
 class Order:
     row: OrderRow
-    exports: list[ExportRow]
-    matches: list[MatchRow]
+    payment: Payment
+    exports: Sequence[ExportRow]
+    matches: Sequence[Match]
     was_cancelled: bool
+    confirmed_on: date | None
+    """When the person said that it is paid. It stays open until a statement shows that."""
 
-    def matched(self, verdict: Verdict) -> list[MatchRow]:
-        return [each for each in self.matches if each.verdict == verdict]
+    def matched(self, verdict: Verdict) -> list[Match]:
+        return with_verdict(self.matches, verdict)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.confirmed_on is not None and self.state in OPEN
 
     @property
     def times_paid(self) -> int:
         return len(self.matched("paid")) - len(self.matched("returned"))
 
-    @property
+    @cached_property
     def state(self) -> OrderState:
         if self.times_paid > 0:
             return "paid"
@@ -76,6 +84,12 @@ class Order:
         if self.was_cancelled:
             return "cancelled"
         return "exported" if self.exports else "prepared"
+
+    @property
+    def shown_state(self) -> Literal["prepared", "paid", "returned", "cancelled"]:
+        return (
+            "paid" if self.is_confirmed else "prepared" if self.state == "exported" else self.state
+        )
 
     @property
     def is_withdrawn(self) -> bool:
@@ -93,7 +107,9 @@ class Order:
     @property
     def earliest_day(self) -> date:
         """Only a SEPA file carries the day. Otherwise the bank may pay at once."""
-        undated = (local_date(each.time_ms) for each in self.exports if each.format != "pain.001")
+        undated = [local_date(each.time_ms) for each in self.exports if each.format != "pain.001"]
+        if self.row.bill_id and not self.exports:  # People also type from the bill itself.
+            undated.append(max(local_date(self.row.created_ms), self.day - SAME_PERIOD))
         return min([self.day, *undated])
 
     def needs_handing_over(self, today: date) -> bool:
@@ -101,33 +117,16 @@ class Order:
         is_due = self.row.execution_date is not None and self.day <= today
         return is_due and self.state == "prepared"
 
-    @cached_property
-    def payment(self) -> Payment:
-        row = self.row
-        return Payment(
-            amount_minor=row.amount_minor,
-            currency=row.currency,
-            from_name=row.account_name,
-            from_number=row.payer_account,
-            to_name=row.payee,
-            to_number=row.payee_account,
-            memo=row.reference,
-            payer=row.payer,
-            bill_id=row.bill_id,
-            invoice_number=row.invoice_number,
-            execution_date=row.execution_date,
-        )
-
-    def is_unseen(self, now_ms: int) -> bool:
+    def is_unseen(self, today: date) -> bool:
         since = max(self.day, local_date(self.row.created_ms))
-        return self.state in OPEN and local_date(now_ms) - since >= UNSEEN_AFTER
+        return self.shown_state == "prepared" and today - since >= UNSEEN_AFTER
 
     def require(self, step: OrderStep) -> None:
-        if self.state in _POSSIBLE_FROM[step]:
+        if step == "reopen" if self.is_confirmed else self.state in _POSSIBLE_FROM[step]:
             return
         if step == "reopen":
             raise Refusal("not_matched", f"Payment {self.row.id} has no match to take back.")
-        raise Refusal("not_prepared", f"Payment {self.row.id} is already {self.state}.")
+        raise Refusal("not_prepared", f"Payment {self.row.id} is already {self.shown_state}.")
 
 
 def add_order(session: Session, payment: Payment, *, call_id: str, now_ms: int) -> OrderRow:
@@ -155,59 +154,76 @@ def add_order(session: Session, payment: Payment, *, call_id: str, now_ms: int) 
     return row
 
 
-def _queries(
-    where: ColumnElement[bool],
-) -> tuple[Select[OrderRow], Select[ExportRow], Select[MatchRow]]:
-    return (
-        select(OrderRow).where(where).order_by(col(OrderRow.created_ms)),
-        select(ExportRow).join(OrderRow).where(where).order_by(col(ExportRow.id)),
-        select(MatchRow).join(OrderRow).where(where).order_by(col(MatchRow.entry_id)),
-    )
-
-
-# Every check reads all orders, and building a query takes longer than running it.
-_OF_ALL, _CANCELLED = _queries(true()), select(CancellationRow.order_id)
-
-
-def all_orders(session: Session, where: ColumnElement[bool] | None = None) -> list[Order]:
+@remembered
+def all_orders(session: Session) -> Sequence[Order]:
     """Oldest first."""
-    chosen, exported, matched = _OF_ALL if where is None else _queries(where)
-    if not (rows := session.exec(chosen).all()):
-        return []
+    if not (approved := _approved(session)):
+        return ()
     exports: dict[str, list[ExportRow]] = defaultdict(list)
-    recorded = session.exec(exported).all()
-    failed = FailedExports.load(session).ids if recorded else ()
-    for export in recorded:
+    failed = FailedExports.load(session).ids
+    for export in snapshot(session, select(ExportRow).order_by(col(ExportRow.id))):
         if export.id not in failed:
             exports[export.order_id].append(export)
-    matches: dict[str, list[MatchRow]] = defaultdict(list)
-    for match in session.exec(matched):
-        matches[match.order_id].append(match)
-    cancelled = set(session.exec(_CANCELLED))
-    return [Order(row, exports[row.id], matches[row.id], row.id in cancelled) for row in rows]
+    matches, cancelled = (
+        matches_by_debt(session),
+        set(session.exec(select(CancellationRow.order_id))),
+    )
+    said = {e.order_id: local_date(e.time_ms) for e in snapshot(session, select(ConfirmationRow))}
+    return [
+        Order(e, payment, exports[e.id], matches.get(e.id, ()), e.id in cancelled, said.get(e.id))
+        for e, payment in approved
+    ]
+
+
+@remembered
+def _approved(session: Session) -> list[tuple[OrderRow, Payment]]:
+    rows = snapshot(session, select(OrderRow).order_by(col(OrderRow.created_ms)))
+    return [(row, _payment_of(row)) for row in rows]
+
+
+def _payment_of(row: OrderRow) -> Payment:
+    return Payment(
+        amount_minor=row.amount_minor,
+        currency=row.currency,
+        from_name=row.account_name,
+        from_number=row.payer_account,
+        to_name=row.payee,
+        to_number=row.payee_account,
+        memo=row.reference,
+        payer=row.payer,
+        bill_id=row.bill_id,
+        invoice_number=row.invoice_number,
+        execution_date=row.execution_date,
+    )
 
 
 def find_order(session: Session, order_id: str) -> Order:
-    found = all_orders(session, col(OrderRow.id) == order_id) if order_id.isascii() else []
-    if not found:
+    found = next((each for each in all_orders(session) if each.row.id == order_id), None)
+    if found is None:
         raise Refusal("unknown_payment", f"There is no payment {order_id!r} in this workspace.")
-    return found[0]
+    return found
 
 
 def recent_orders(session: Session, like: Payment, since_ms: int) -> list[Order]:
-    """Those of the same amount to the same account that the bank has or may get."""
-    same = (col(OrderRow.payee_account) == like.to_number) & (col(OrderRow.created_ms) >= since_ms)
-    orders = all_orders(session, same)
-    return [each for each in orders if each.payment.amount == like.amount and not each.is_withdrawn]
+    """Those of the same amount to the same recipient that the bank has or may get."""
+    recent = (e for e in all_orders(session) if e.row.created_ms >= since_ms and not e.is_withdrawn)
+    same = like.recipient, like.amount
+    return [each for each in recent if (each.payment.recipient, each.payment.amount) == same]
 
 
-def prepared_from(account: AccountRow, orders: Iterable[Order]) -> Money:
-    """What the open orders will take from the account's balance."""
-    payments = (each.payment for each in orders if each.state in OPEN)
-    mine = (
-        p for p in payments if account.is_called(p.from_name) and p.currency == account.currency
-    )
-    return Money(sum(each.amount_minor for each in mine), account.currency)
+@remembered
+def open_orders_of(session: Session, account_id: int, until: date = date.max) -> dict[str, int]:
+    """What each will take from the account's balance, by its id."""
+    account = accounts_by_id(session)[account_id]
+    # A later balance has allowed for what the person paid, even if no row could be matched.
+    settled_by = (account.balance_day or date.min + UNSEEN_AFTER) - UNSEEN_AFTER
+    return {
+        each.row.id: each.row.amount_minor
+        for each in all_orders(session)
+        if each.state in OPEN and each.day <= until and each.row.currency == account.currency
+        if not (each.confirmed_on and max(each.confirmed_on, each.day) < settled_by)
+        if account.is_called(each.row.account_name)
+    }
 
 
 def cancel_order(session: Session, order_id: str, by: Decider, now_ms: int) -> None:

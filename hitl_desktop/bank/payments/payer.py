@@ -1,8 +1,9 @@
-"""The name and IBAN of the person who pays, where no statement gave them."""
+"""The name, IBAN and address of the person who pays, where no statement gave them."""
 
 import re
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 from sqlmodel import Session
 
@@ -10,10 +11,17 @@ from hitl_desktop.bank.accounts import match_account, own_accounts, require_acco
 from hitl_desktop.bank.payees import find_payee
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import paying_account
-from hitl_desktop.bank.payments.sepa import MAX_NAME_LENGTH
+from hitl_desktop.bank.payments.sepa import (
+    MAX_NAME_LENGTH,
+    basic_latin,
+    leaves_the_eea,
+    may_be_sepa,
+    sepa_obstacle,
+)
 from hitl_desktop.bank.tables import AccountRow
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import grouped, looks_like_iban, valid_iban
+from hitl_desktop.core.iban import looks_like_iban, valid_iban
 from hitl_desktop.core.text import name_key, single_line
 from hitl_desktop.engine.approvals import audit
 
@@ -21,6 +29,46 @@ from hitl_desktop.engine.approvals import audit
 _TYPED_IBAN = re.compile(
     r"(?i)(?:\biban\W*)?\b([a-z]{2}\d\d ?[a-z0-9]{4,30}(?: (?=[a-z]{0,3}\d)[a-z0-9]+)*)"
 )
+_ADDRESS = re.compile(
+    r"(?P<street>.{1,70}), *(?:(?P<code>\S*\d\S*(?: [A-Z]{2}| \d\w*)?) )?(?P<town>[^,\d]{3,35}?)"
+    r"(?: (?P<code_after>\w*\d[\w ]*))?(?:, *(?P<country>[A-Z]{2}))?"
+)
+
+
+class Address(NamedTuple):
+    postcode: str
+    town: str
+    country: str
+    street: str
+
+
+class NoAddress(Refusal):
+    def __init__(self, account: str, payee: str) -> None:
+        super().__init__(
+            "no_payer_address",
+            f"A SEPA file for {payee} must carry your address, since it leaves the EEA. Give it "
+            f'once: payments payer --account "{account}" --address "Street 1, 12345 Town"',
+        )
+        self.account = account
+
+
+def read_address(text: str, iban: str) -> Address:
+    """The country is the account's, unless the text ends in another."""
+    if not (found := _ADDRESS.fullmatch(" ".join(text.split()))):
+        raise Refusal("bad_address", "Write the address as in: Hauptstrasse 5, 10115 Berlin, DE")
+    code = (found["code"] or found["code_after"] or "")[:16]
+    town, street = (basic_latin(found[each], iban) for each in ("town", "street"))
+    return Address(basic_latin(code, iban), town[:35], found["country"] or iban[:2], street[:70])
+
+
+def address_for(session: Session, payment: Payment) -> Address | None:
+    """None where a SEPA file needs none."""
+    if sepa_obstacle(payment) or not leaves_the_eea(payment):
+        return None
+    account = require_account(own_accounts(session), payment.from_name)
+    if not account.address:
+        raise NoAddress(account.name, payment.to_name)
+    return read_address(account.address, payment.from_number)
 
 
 def lacks_iban(account: AccountRow) -> bool:
@@ -29,10 +77,9 @@ def lacks_iban(account: AccountRow) -> bool:
 
 def lacks_payer(account: AccountRow, payment: Payment) -> bool:
     """Only a SEPA payment names its payer, so no other needs the answer."""
-    may_be_sepa = payment.currency == "EUR" and looks_like_iban(payment.to_number)
     has_no_iban = lacks_iban(account) and account.currency != "EUR"
     is_complete = account.holder and not lacks_iban(account)
-    return payment.is_real and may_be_sepa and not has_no_iban and not is_complete
+    return payment.is_real and may_be_sepa(payment) and not has_no_iban and not is_complete
 
 
 def split_payer(answer: str) -> tuple[str, str]:
@@ -65,6 +112,7 @@ def set_payer(
     currency: str,
     actor: str,
     now_ms: int,
+    address: str = "",
 ) -> AccountRow:
     """Complete an account or, without one, open it in `currency`. Empty values are skipped."""
     name = single_line(name, what="name", max_length=MAX_NAME_LENGTH)
@@ -84,6 +132,9 @@ def set_payer(
         raise Refusal("no_payer_name", "Give the account holder's name too.")
     if lacks_iban(account):
         raise Refusal("no_payer_iban", "Give the account's IBAN too.")
+    if address.strip():
+        read_address(address, account.number)
+        account.address = " ".join(address.split())
     details = {"account": account.name, "holder": account.holder, "number": account.number}
     audit.record(session, now_ms, actor, "payer_set", details)
     return account

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from hitl_desktop.core.account_ids import party_key
 from hitl_desktop.core.days import Every
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
@@ -21,6 +22,7 @@ class Payment(BaseModel):
     from_number: str
     to_name: str
     to_number: str
+    """Empty for a payee who is known only by name."""
     memo: str
     payer: str | None = None
     """The holder of a real paying account. None in the practice bank."""
@@ -41,6 +43,10 @@ class Payment(BaseModel):
         return Money(self.amount_minor, self.currency)
 
     @property
+    def recipient(self) -> str:
+        return party_key(self.to_name, self.to_number)
+
+    @property
     def is_real(self) -> bool:
         return self.payer is not None
 
@@ -59,3 +65,8 @@ class Payment(BaseModel):
         if self.bill_id:
             details.setdefault("due", None)
         return details
+
+
+def run_label(count: int, total: Money, *, is_real: bool) -> Phrase:
+    deed = Phrase("action.prepare" if is_real else "action.pay", amount=total)
+    return Phrase("action.for_bills" if count != 1 else "action.for_a_bill", deed=deed, count=count)

@@ -1,53 +1,63 @@
-"""Records what the statements say of each order. Only a row makes an order paid or returned."""
+"""Records what the statements say of each order, and then of each bill."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from sqlalchemy import ColumnElement, delete
 from sqlmodel import Session, col, select
 
-from hitl_desktop.bank.payments.booking_types import return_reason
-from hitl_desktop.bank.payments.duplicates import SAME_PERIOD
-from hitl_desktop.bank.payments.matching import Entry, Fit, fitting_rows
+from hitl_desktop.bank.payments.bill_matches import match_bills, open_amounts, unmatch_bill
+from hitl_desktop.bank.payments.debits import Entry
+from hitl_desktop.bank.payments.matches import (
+    Match,
+    drop_matches,
+    holders,
+    matches_by_debt,
+    store_match,
+)
+from hitl_desktop.bank.payments.matching import SAME_PERIOD
+from hitl_desktop.bank.payments.order_rows import fitting_rows
 from hitl_desktop.bank.payments.orders import Order, all_orders, find_order
-from hitl_desktop.bank.payments.tables import MatchRow, Verdict
-from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer
+from hitl_desktop.bank.payments.recording import (
+    Fit,
+    Reconciled,
+    best_of,
+    categorize,
+    is_of_a_bill,
+    log_match,
+    questions_for,
+    require_among,
+)
+from hitl_desktop.bank.payments.tables import ConfirmationRow, MatchRow
 from hitl_desktop.bank.tables import EntryRow
-from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.phrases import Phrase, Value
-from hitl_desktop.engine.approvals import audit
+from hitl_desktop.core.phrases import Phrase
+from hitl_desktop.core.reference import payee_key
 from hitl_desktop.engine.approvals.requests import THE_APP, Decider
-
-_MAX_QUESTIONS_PER_ORDER = 5
-
-
-@dataclass(slots=True)
-class Reconciled:
-    paid: set[str] = field(default_factory=set)
-    unclear: set[str] = field(default_factory=set)
-    """Both hold the ids of orders."""
-    warnings: list[str] = field(default_factory=list)
 
 
 def reconcile(session: Session, among: ColumnElement[bool], now_ms: int) -> Reconciled:
     """Match the rows that `among` picks, such as those of one import."""
     picked = col(MatchRow.entry_id).in_(select(EntryRow.id).where(among))
     session.exec(delete(MatchRow).where(col(MatchRow.verdict) == "unclear", picked))
-    orders = [each for each in all_orders(session) if not each.is_withdrawn]
-    matcher = _Matcher(session, now_ms, orders)
-    if orders:
+    result = Reconciled()
+    if orders := [each for each in all_orders(session) if not each.is_withdrawn]:
         # A return may have come in before its debit was known.
-        matcher.match(among | (col(EntryRow.amount_minor) > 0))
-    session.flush()
-    return matcher.result
+        _Matcher(session, now_ms, orders, result).match(among | (col(EntryRow.amount_minor) > 0))
+    match_bills(session, now_ms, result=result)
+    return result
 
 
 def forget_removed_rows(session: Session, now_ms: int) -> None:
     """Call it in the transaction that undoes an import."""
-    gone = select(MatchRow).where(col(MatchRow.entry_id).not_in(select(EntryRow.id)))
-    for match in session.exec(gone).all():
-        _unmatch(session, find_order(session, match.order_id), match, now_ms)
+    gone = [e for found in matches_by_debt(session).values() for e in found if e.day == date.min]
+    for match in gone:
+        if is_of_a_bill(match.debt_id):
+            unmatch_bill(session, match, now_ms)
+        else:
+            _unmatch(session, find_order(session, match.debt_id), match, now_ms)
+    match_bills(session, now_ms)
 
 
 def answer_match(
@@ -60,115 +70,111 @@ def answer_match(
     """
     order = find_order(session, order_id)
     doubted = order.matched("paid") if order.times_paid > 1 else order.matched("unclear")
-    if entry_id is not None and order.state != "paid":
-        taken = set(session.exec(select(MatchRow.entry_id).where(MatchRow.verdict == "paid")))
-        debits = (m for m in order.matched("other") if _entry(session, m).amount_minor < 0)
-        doubted += [each for each in debits if each.entry_id == entry_id and entry_id not in taken]
-    if not doubted:
-        raise Refusal("nothing_unclear", "This payment has no unclear match.")
-    ids = [each.entry_id for each in doubted]
-    if entry_id is not None and entry_id not in ids:
-        listed = ", ".join(map(str, ids))
-        raise Refusal("unknown_match", f"The transactions that may be this payment are: {listed}.")
+    if entry_id is not None and order.state != "paid" and entry_id not in holders(session):
+        refused = (each for each in order.matched("other") if each.entry_id == entry_id)
+        doubted += [e for e in refused if session.get_one(EntryRow, entry_id).amount_minor < 0]
+    require_among(doubted, entry_id, "payment")
     for match in doubted:
-        match.verdict = "paid" if match.entry_id == entry_id else "other"
+        store_match(session, match.chosen() if match.entry_id == entry_id else match.refused())
     event = "payment_not_matched" if entry_id is None else "payment_matched"
-    _log(session, by, now_ms, event, order, entry_id, by="person", via=by.via)
-    reconcile(session, col(EntryRow.id).in_(ids), now_ms)
+    log_match(session, by, now_ms, event, order_id, entry_id, by="person", via=by.via)
+    reconcile(session, col(EntryRow.id).in_([each.entry_id for each in doubted]), now_ms)
 
 
 def reopen_order(session: Session, order_id: str, by: Decider, now_ms: int) -> None:
-    """Take back the match that made an order returned or paid. It is not made again."""
+    """Take back what made an order returned or paid. A match is not made again."""
     order = find_order(session, order_id)
     order.require("reopen")
+    session.exec(delete(ConfirmationRow).where(col(ConfirmationRow.order_id) == order_id))
+    if order.is_confirmed:
+        log_match(session, by, now_ms, "payment_reopened", order_id, None, via=by.via)
+        match_bills(session, now_ms)
+        return
     returns = order.matched("returned")
     taken_back = returns if order.state == "returned" else order.matched("paid") + returns
-    if returns:
-        _categorize(session, order, is_returned=False)
+    _categorize(session, order, is_returned=False)
     for match in taken_back:
-        match.verdict = "other"
-        _log(session, by, now_ms, "payment_reopened", order, match.entry_id, via=by.via)
+        store_match(session, match.refused())
+        log_match(session, by, now_ms, "payment_reopened", order_id, match.entry_id, via=by.via)
     reconcile(session, col(EntryRow.id).in_([each.entry_id for each in taken_back]), now_ms)
 
 
 class _Matcher:
-    def __init__(self, session: Session, now_ms: int, orders: list[Order]) -> None:
-        self.result = Reconciled()
-        self._session, self._now_ms, self._orders = session, now_ms, orders
-        self._holders: dict[int, list[tuple[Order, MatchRow]]] = defaultdict(list)
-        for order in orders:
-            for match in order.matched("paid") + order.matched("returned"):
-                self._holders[match.entry_id].append((order, match))
+    def __init__(
+        self, session: Session, now_ms: int, orders: Sequence[Order], result: Reconciled
+    ) -> None:
+        self._session, self._now_ms, self._result = session, now_ms, result
+        self._orders = {each.row.id: each for each in orders}
+        self._holders = defaultdict(list, {row: list(e) for row, e in holders(session).items()})
+        self._billed = open_amounts(session, now_ms)
 
     def match(self, among: ColumnElement[bool]) -> None:
-        entries: dict[int, Entry] = {}
-        fits: dict[int, list[tuple[Order, Fit]]] = defaultdict(list)
-        for order, entry, fit in fitting_rows(self._session, self._orders, among):
-            entries[entry.id] = entry
-            fits[entry.id].append((order, fit))
-        for entry in entries.values():
-            self._by_id(entry, [order for order, fit in fits[entry.id] if fit == "id"])
-        for entry in sorted(entries.values(), key=lambda each: each.amount_minor > 0):
-            if not self._holders[entry.id]:
-                by_details = self._by_details if entry.amount_minor < 0 else self._return_by_details
-                by_details(entry, fits[entry.id])
+        rows = list(fitting_rows(self._session, list(self._orders.values()), among))
+        for fits in rows:
+            self._by_id([each for each in fits if each.verdict == "sure" and each.score.has("id")])
+        for fits in sorted(rows, key=lambda each: each[0].entry.amount_minor > 0):
+            if not self._holders[fits[0].entry.id]:
+                (self._by_details if fits[0].entry.amount_minor < 0 else self._return)(fits)
 
-        questions: dict[str, list[tuple[bool, int]]] = defaultdict(list)
-        for entry in entries.values():
-            for order, fit in fits[entry.id]:
-                is_free = entry.amount_minor < 0 and not self._holders[entry.id]
-                if is_free and _lacks_debit(order) and _is_unjudged(order, entry):
-                    questions[order.row.id].append((fit == "amount", entry.id))
-        for order_id, rows in questions.items():
-            self.result.unclear.add(order_id)
-            self._session.add_all(
-                MatchRow(order_id=order_id, entry_id=entry_id, verdict="unclear")
-                for _, entry_id in sorted(rows)[:_MAX_QUESTIONS_PER_ORDER]
-            )
+        questions = defaultdict(list)
+        for fit in (each for fits in rows for each in fits):
+            if fit.entry.amount_minor < 0 and not self._holders[fit.entry.id] and self._wants(fit):
+                questions[fit.debt_id].append(fit)
+        self._result.unclear.update(questions)
+        for question in (each for fits in questions.values() for each in questions_for(fits)):
+            store_match(self._session, question)
 
-    def _by_id(self, entry: Entry, orders: list[Order]) -> None:
+    def _is_unjudged(self, fit: Fit) -> bool:
+        return all(each.entry_id != fit.entry.id for each in self._orders[fit.debt_id].matches)
+
+    def _wants(self, fit: Fit) -> bool:
+        return not self._orders[fit.debt_id].matched("paid") and self._is_unjudged(fit)
+
+    def _by_id(self, fits: list[Fit]) -> None:
         """Several orders share a row where the bank booked their file as one sum."""
-        for order in orders:
-            if _is_unjudged(order, entry):
-                self._record(order, entry, "id")
-        # A richer format has given the id of a row that another order took by its details.
-        for holder in list(self._holders[entry.id]) if orders else ():
-            if not any(holder[0] is each for each in orders):
-                self._holders[entry.id].remove(holder)
-                _unmatch(self._session, *holder, self._now_ms)
+        for fit in filter(self._is_unjudged, fits):
+            self._record(fit)
+        # A richer format has given the id of a row that another debt took by its details.
+        for held in list(self._holders[fits[0].entry.id]) if fits else ():
+            if all(held.debt_id != each.debt_id for each in fits):
+                self._holders[held.entry_id].remove(held)
+                if order := self._orders.get(held.debt_id):
+                    self._orders[held.debt_id] = _unmatch(self._session, order, held, self._now_ms)
+                else:
+                    unmatch_bill(self._session, held, self._now_ms)
 
-    def _by_details(self, entry: Entry, fits: list[tuple[Order, Fit]]) -> None:
-        sure = [order for order, fit in fits if fit == "details" and _is_unjudged(order, entry)]
-        # With no order left to want the row, it is a second debit of one that is paid.
-        chosen = [order for order in sure if _lacks_debit(order)] or [
-            order for order in sure if order.state == "paid"
-        ][-1:]
-        is_wanted = any(
-            fit == "likely" and _lacks_debit(order) and _is_unjudged(order, entry)
-            for order, fit in fits
-        )
-        if len(chosen) == 1 and not (is_wanted and chosen[0].state == "paid"):
-            self._record(chosen[0], entry, "details")
+    def _by_details(self, fits: list[Fit]) -> None:
+        sure = [each for each in fits if each.verdict == "sure" and self._is_unjudged(each)]
+        if wanting := list(filter(self._wants, sure)):
+            chosen = best_of(wanting)
+        elif any(self._wants(e) and e.score.has("id", "account", "name", "invoice") for e in fits):
+            chosen = None
+        else:  # With no debt left to want the row, it is a second debit of one that is paid.
+            chosen = next(filter(self._may_be_twice, reversed(sure)), None)
+        if chosen:
+            self._record(chosen)
 
-    def _return_by_details(self, entry: Entry, fits: list[tuple[Order, Fit]]) -> None:
+    def _may_be_twice(self, fit: Fit) -> bool:
+        order = self._orders[fit.debt_id]
+        is_billed = (payee_key(order.row.payee), order.payment.amount) in self._billed
+        return order.state == "paid" and not is_billed
+
+    def _return(self, fits: list[Fit]) -> None:
         """Of like payments, such as each month's rent, it undoes the last one before it.
 
         While that one's debit is not known, the return waits for it.
         """
-        sure = [order for order, fit in fits if fit == "details"]
-        alike = sure or ([] if not fits or self._has_other_debit(entry) else [o for o, _ in fits])
-        left = {order.row.id: self._left_on(order, entry.day) for order in alike}
-        sent = [order for order in alike if left[order.row.id]]
-        last = max(sent, key=lambda each: (left[each.row.id], each.state == "paid"), default=None)
-        if last and last.state == "paid" and _is_unjudged(last, entry):
-            self._record(last, entry, "details")
-
-    def _left_on(self, order: Order, until: date) -> date | None:
-        """The last day on which its money left the account, or may have."""
-        days = [_entry(self._session, each).day for each in order.matched("paid")]
-        if not days and (order.state == "exported" or order.matched("unclear")):
-            days = [order.earliest_day]
-        return max((each for each in days if each <= until), default=None)
+        credit, orders = fits[0].entry, self._orders
+        sure = [each for each in fits if each.verdict == "sure"]
+        alike = sure or ([] if self._has_other_debit(credit) else fits)
+        left = {each.debt_id: _left_on(orders[each.debt_id], credit.day) for each in alike}
+        last = max(
+            (each for each in alike if left[each.debt_id]),
+            key=lambda each: (left[each.debt_id], orders[each.debt_id].state == "paid"),
+            default=None,
+        )
+        if last and orders[last.debt_id].state == "paid" and self._is_unjudged(last):
+            self._record(last)
 
     def _has_other_debit(self, credit: Entry) -> bool:
         """One that is no order's, and that the credit may just as well undo."""
@@ -177,82 +183,50 @@ class _Matcher:
             EntryRow.amount_minor == -credit.amount_minor,
             col(EntryRow.day).between(credit.day - SAME_PERIOD, credit.day),
         )
-        return not all(self._holders[each] for each in self._session.exec(debits))
+        held = (self._holders[each] for each in self._session.exec(debits))
+        return not all(any(match.debt_id in self._orders for match in each) for each in held)
 
-    def _record(self, order: Order, entry: Entry, fit: Fit) -> None:
-        session, payment = self._session, order.payment
-        verdict: Verdict = "paid" if entry.amount_minor < 0 else "returned"
-        for question in order.matched("unclear"):
-            order.matches.remove(question)
-            session.delete(question)
-        match = MatchRow(order_id=order.row.id, entry_id=entry.id, verdict=verdict)
-        session.add(match)
-        order.matches.append(match)
-        self._holders[entry.id].append((order, match))
+    def _record(self, fit: Fit) -> None:
+        session, result, order = self._session, self._result, self._orders[fit.debt_id]
+        match = fit.as_match("paid" if fit.entry.amount_minor < 0 else "returned")
+        drop_matches(session, order.matched("unclear"))
+        store_match(session, match)
+        kept = (each for each in order.matches if each.verdict != "unclear")
+        order = self._orders[fit.debt_id] = replace(order, matches=(*kept, match))
+        self._holders[match.entry_id].append(match)
 
-        what: dict[str, Value] = {
-            "amount": payment.amount,
-            "name": payment.to_name,
-            "day": entry.day,
-        }
-        event = "payment_matched"
-        details = {"by": str(fit)}
-        if verdict == "returned":
-            text = f"{entry.booking_type} {entry.memo}"
-            match.reason = details["reason"] = return_reason(entry.return_reason, text)
-            event = "payment_returned"
-            self.result.warnings.append(Phrase("import.came_back", **what, reason=match.reason))
+        event, details = "payment_matched", {"by": "id" if fit.score.has("id") else "details"}
+        if match.verdict == "returned":
+            event, details["reason"] = "payment_returned", match.reason
+            result.came_back(order.payment, match)
         elif order.times_paid > 1:
-            event = "payment_debited_again"
-            self.result.warnings.append(Phrase("import.paid_again", **what))
-        (self.result.paid.add if order.state == "paid" else self.result.paid.discard)(order.row.id)
-        if order.matched("returned"):
-            _categorize(session, order, is_returned=True)
-        _log(session, THE_APP, self._now_ms, event, order, entry.id, **details)
+            event, amount, name = "payment_debited_again", order.payment.amount, order.row.payee
+            result.warnings.append(
+                Phrase("import.paid_again", amount=amount, name=name, day=match.day)
+            )
+        (result.paid.add if order.state == "paid" else result.paid.discard)(fit.debt_id)
+        _categorize(session, order, is_returned=True)
+        log_match(session, THE_APP, self._now_ms, event, fit.debt_id, match.entry_id, **details)
 
 
-def _lacks_debit(order: Order) -> bool:
-    return not order.matched("paid")
+def _left_on(order: Order, until: date) -> date | None:
+    """The last day on which its money left the account, or may have."""
+    days = [each.day for each in order.matched("paid")]
+    if not days and (order.state == "exported" or order.matched("unclear")):
+        days = [order.earliest_day]
+    return max((each for each in days if each <= until), default=None)
 
 
-def _is_unjudged(order: Order, entry: Entry) -> bool:
-    return all(each.entry_id != entry.id for each in order.matches)
-
-
-def _unmatch(session: Session, order: Order, match: MatchRow, now_ms: int) -> None:
+def _unmatch(session: Session, order: Order, match: Match, now_ms: int) -> Order:
     if match.verdict == "returned":
         _categorize(session, order, is_returned=False)
     if match.verdict in ("paid", "returned"):
-        _log(session, THE_APP, now_ms, "payment_unmatched", order, match.entry_id)
-    order.matches.remove(match)
-    session.delete(match)
+        log_match(session, THE_APP, now_ms, "payment_unmatched", order.row.id, match.entry_id)
+    drop_matches(session, [match])
+    return replace(order, matches=[each for each in order.matches if each != match])
 
 
 def _categorize(session: Session, order: Order, *, is_returned: bool) -> None:
-    """A return and the debit that it undoes are neither income nor spending."""
-    returns, categorizer = order.matched("returned"), Categorizer.load(session)
-    for match in returns + order.matched("paid")[: len(returns)]:
-        entry = session.get(EntryRow, match.entry_id)
-        # A row of a whole batch stays what it is.
-        if entry and -entry.amount_minor <= order.payment.amount_minor:
-            usual = categorizer.category(
-                entry.merchant, f"{entry.booking_type} {entry.memo}", entry.amount_minor
-            )
-            entry.category = TRANSFER if is_returned else usual
-
-
-def _entry(session: Session, match: MatchRow) -> EntryRow:
-    return session.get_one(EntryRow, match.entry_id)
-
-
-def _log(
-    session: Session,
-    actor: Decider,
-    now_ms: int,
-    event: str,
-    order: Order,
-    entry_id: int | None,
-    **more: str,
-) -> None:
-    details = {"payment": order.row.id, "transaction": entry_id and str(entry_id), **more}
-    audit.record(session, now_ms, actor.name, event, details)
+    if returns := order.matched("returned"):
+        rows = returns + order.matched("paid")[: len(returns)]
+        categorize(session, rows, order.row.amount_minor, is_returned=is_returned)

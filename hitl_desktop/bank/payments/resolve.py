@@ -6,16 +6,22 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from hitl_desktop.bank.accounts import match_account, own_accounts, require_account
-from hitl_desktop.bank.bills.store import PAYABLE, StoredBill
+from hitl_desktop.bank.accounts import accounts_by_id, match_account, payers, require_account
+from hitl_desktop.bank.bills.standing import PAYABLE, StoredBill
 from hitl_desktop.bank.payees import all_payees, find_payee
 from hitl_desktop.bank.payments.bank_days import in_time_for
 from hitl_desktop.bank.payments.paid_before import PaidBefore, SeveralAccounts, paid_by_transfer
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.schedules import Schedule
 from hitl_desktop.bank.tables import AccountRow
+from hitl_desktop.core.account_ids import (
+    KINDS,
+    account_key,
+    checked_account,
+    grouped,
+    looks_like_account,
+)
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import grouped, looks_like_iban, valid_iban
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.text import single_line
@@ -43,7 +49,7 @@ def from_transfer(
     memo: str = "",
     day: date | None = None,
 ) -> Payment:
-    accounts = own_accounts(session)
+    accounts = _accounts(session)
     own = match_account(accounts, to_account)
     paid = None if own or find_payee(session, to_account) else _paid_before(session, to_account)
     if known := own or paid:
@@ -58,26 +64,33 @@ def from_transfer(
         _require_currency(own, source.currency)
     payment = _payment(source, Money.from_decimal(amount, source.currency), name, number, memo)
     memo = single_line(memo, what="memo", max_length=MAX_MEMO_CHARS)
-    if not number:
-        raise Refusal("no_number", f"No statement gave the number of {name}.")
     return payment.model_copy(update={"memo": memo, "execution_date": day})
 
 
 def from_bill(
-    session: Session, bill: StoredBill, from_account: str | None, on: str | None, today: date
+    session: Session,
+    bill: StoredBill,
+    from_account: str | None,
+    on: str | date | None,
+    part: Decimal | None = None,
 ) -> Payment:
-    """`on` is a day, `due`, or nothing for as soon as possible."""
-    row, amount, accounts = bill.row, payable_amount(bill), own_accounts(session)
+    """`on` is a day, `due`, or None for as soon as possible. Without `part`, what is due then."""
+    row, amount, accounts, today = bill.row, payable_amount(bill), _accounts(session), bill.today
     if own := match_account(accounts, row.account):
         raise Refusal("own_account", f"This bill names your own account {own.name}. Correct it.")
     source = _account_for_bill(accounts, from_account, amount.currency)
-    about = {"bill_id": row.id, "invoice_number": row.number, "due": row.due}
+    about = {"bill_id": row.id, "invoice_number": row.number, "due": bill.due}
     payment = _payment(source, amount, row.payee, row.account, row.reference)
-    if (on or "").strip().lower() == "due":
-        day = in_time_for(row.due, payment, today)
+    if not isinstance(on, str):
+        day = on
+    elif on.strip().lower() == "due":
+        day = in_time_for(bill.coming[0][0], payment, today)
     else:
-        day = coming_day(on, today) if on else None
-    return payment.model_copy(update=about | {"execution_date": day})
+        day = coming_day(on, today)
+    minor = bill.balance.coming(bill.due, max(day or today, today))[0][1]
+    if part is not None:
+        minor = Money.from_decimal(part, amount.currency).minor
+    return payment.model_copy(update=about | {"execution_date": day, "amount_minor": minor})
 
 
 def from_schedule(session: Session, schedule: Schedule, day: date) -> Payment:
@@ -87,15 +100,15 @@ def from_schedule(session: Session, schedule: Schedule, day: date) -> Payment:
     if not schedule.has_date(day) or not schedule.is_owed(day) or schedule.is_bill_settled:
         raise Refusal("not_due", Phrase("money.not_due", day=day))
     payment = schedule.instalment(day)
-    source = require_account(own_accounts(session), payment.from_name)
+    source = require_account(_accounts(session), payment.from_name)
     payee = None if payment.bill_id else find_payee(session, schedule.row.payee)
     number = payee.number if payee else payment.to_number
     return payment.model_copy(update={"from_name": source.name, "to_number": number})
 
 
 def payable_amount(bill: StoredBill) -> Money:
-    if bill.status in PAYABLE and bill.amount:
-        return bill.amount
+    if bill.status in PAYABLE:
+        return bill.money(bill.coming[0][1])
     incomplete = f"This bill needs completing first. {' '.join(bill.row.questions.values())}"
     raise Refusal("not_payable", _WHY_NOT_PAYABLE.get(bill.status, incomplete))
 
@@ -112,7 +125,7 @@ def paying_account(
         account = require_account(accounts, name)
     else:
         others = [each for each in accounts if each is not other_than]
-        fitting = [each for each in others if currency in (None, each.currency)] or others[:1]
+        fitting = payers(others, currency) or others[:1]
         if not fitting:
             raise Refusal("no_account", _NO_ACCOUNT)
         if len(fitting) > 1 and fitting[0].kind == "real":
@@ -127,12 +140,16 @@ def paying_account(
 
 def require_funds(session: Session, payment: Payment, today: date) -> None:
     """A real account's balance may be old or unknown, so only a practice one is held to it."""
-    source, amount = require_account(own_accounts(session), payment.from_name), payment.amount
+    source, amount = require_account(_accounts(session), payment.from_name), payment.amount
     is_now = not payment.is_later(today)
     if source.kind == "practice" and is_now and amount.minor > (source.balance_minor or 0):
         balance = Money(source.balance_minor or 0, source.currency)
         cause = Phrase("money.insufficient", account=source.name, balance=balance, amount=amount)
         raise Refusal("insufficient_funds", cause)
+
+
+def _accounts(session: Session) -> list[AccountRow]:
+    return list(accounts_by_id(session).values())
 
 
 def _payment(source: AccountRow, amount: Money, name: str, number: str, memo: str) -> Payment:
@@ -176,8 +193,8 @@ def _require_currency(account: AccountRow, currency: str) -> None:
 
 
 def _paid_before(session: Session, name: str) -> PaidBefore | None:
-    known = () if looks_like_iban(name) else paid_by_transfer(session)
-    found = [each for each in known if each.is_named(name)]
+    known = () if looks_like_account(name) else paid_by_transfer(session)
+    found = [e for e in known if e.is_named(name)] or [e for e in known if e.has_words(name)]
     if len(found) > 1:
         raise SeveralAccounts(found)
     return found[0] if found else None
@@ -187,17 +204,18 @@ def _recipient(session: Session, accounts: Sequence[AccountRow], text: str) -> t
     if payee := find_payee(session, text):
         return payee.name, payee.number
     payees = all_payees(session)
-    if not (accounts or looks_like_iban(text)):
+    if not (accounts or looks_like_account(text)):
         raise Refusal("no_account", _NO_ACCOUNT)
-    if not looks_like_iban(text):
+    if not looks_like_account(text):
         names = [*(each.name for each in accounts), *(each.name for each in payees)]
         names += [each.name for each in paid_by_transfer(session)[:_MAX_SUGGESTED]]
         raise Refusal(
             "unknown_recipient",
-            f"There is no account or payee {text!r}. Give an IBAN or one of: {', '.join(names)}.",
+            f"There is no account or payee {text!r}. Give {KINDS}, add a payee who is paid by "
+            f"name alone, or name one of: {', '.join(names)}.",
         )
-    number = valid_iban(text)
+    number = checked_account(text)
     for payee in sorted(payees, key=lambda each: not each.trusted):
-        if payee.number == number:
+        if account_key(payee.number) == account_key(number):
             return payee.name, number
     return grouped(number), number

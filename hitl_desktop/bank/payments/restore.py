@@ -7,7 +7,7 @@ from sqlmodel import Session
 from hitl_desktop.bank.payments.exports import record_export
 from hitl_desktop.bank.payments.gaps import add_gaps, open_gaps
 from hitl_desktop.bank.payments.history import Restored
-from hitl_desktop.bank.payments.matching import ids_in
+from hitl_desktop.bank.payments.order_rows import ids_in
 from hitl_desktop.bank.payments.orders import Order, all_orders
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.tables import EntryRow

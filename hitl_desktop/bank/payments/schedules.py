@@ -5,7 +5,7 @@ Its terms never change. Its state follows from the steps that are recorded besid
 
 from calendar import monthrange
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -25,6 +25,7 @@ from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.approvals import audit, requests
 from hitl_desktop.engine.approvals.requests import Decider
+from hitl_desktop.engine.storage.memo import remembered, snapshot
 
 ScheduleStatus = Literal["active", "suspended", "cancelled", "ended"]
 
@@ -59,14 +60,10 @@ def subject_of(schedule_id: str, day: date) -> str:
 @dataclass(frozen=True)
 class Schedule:
     row: ScheduleRow
+    terms: Payment
     steps: list[ScheduleStepRow]
-    waiting_subjects: set[str]
     is_bill_settled: bool = False
     """It is for a bill that has been paid or removed."""
-
-    @cached_property
-    def terms(self) -> Payment:
-        return Payment.model_validate(self.row.terms)
 
     @cached_property
     def latest(self) -> dict[date | None, ScheduleStepRow]:
@@ -83,7 +80,7 @@ class Schedule:
             return "cancelled"
         return "ended" if self.next is None else "active" if self.is_approved else "suspended"
 
-    @property
+    @cached_property
     def next(self) -> date | None:
         return next(self.unpaid_dates(), None)
 
@@ -117,8 +114,8 @@ class Schedule:
     def is_begun(self, day: date) -> bool:
         return day in self.latest and self.latest[day].step == "begun"
 
-    def is_waiting(self, day: date) -> bool:
-        return self.is_begun(day) and subject_of(self.row.id, day) in self.waiting_subjects
+    def is_waiting(self, day: date, subjects: Container[str]) -> bool:
+        return self.is_begun(day) and subject_of(self.row.id, day) in subjects
 
     def attempts(self, day: date) -> list[ScheduleStepRow]:
         """The times that a date was begun since it was last put back."""
@@ -151,26 +148,30 @@ class Schedule:
         return any(_key(finding) in each.accepted for each in self.steps)
 
 
-def all_schedules(session: Session) -> list[Schedule]:
+@remembered
+def all_schedules(session: Session) -> Sequence[Schedule]:
     """Oldest first."""
+    if not (mandates := _mandates(session)):
+        return ()
     steps: dict[str, list[ScheduleStepRow]] = defaultdict(list)
-    for step in session.exec(select(ScheduleStepRow).order_by(col(ScheduleStepRow.id))):
+    for step in snapshot(session, select(ScheduleStepRow).order_by(col(ScheduleStepRow.id))):
         steps[step.schedule_id].append(step)
-    if not steps:
-        return []
-    rows = {each.id: each for each in session.exec(select(ScheduleRow))}
-    waiting = {each.subject for each in requests.waiting(session)}
+    unpaid = {None, *_unpaid_bills(session)}
     return [
-        Schedule(rows[each], its_steps, waiting, _is_bill_settled(session, rows[each]))
+        Schedule(*mandates[each], its_steps, mandates[each][1].bill_id not in unpaid)
         for each, its_steps in steps.items()
     ]
 
 
-def _is_bill_settled(session: Session, row: ScheduleRow) -> bool:
-    if "bill_id" not in row.terms:
-        return False
-    bill = session.get(BillRow, row.terms["bill_id"])
-    return bill is None or bill.paid_ms is not None
+@remembered
+def _mandates(session: Session) -> dict[str, tuple[ScheduleRow, Payment]]:
+    rows = snapshot(session, select(ScheduleRow))
+    return {each.id: (each, Payment.model_validate(each.terms)) for each in rows}
+
+
+@remembered
+def _unpaid_bills(session: Session) -> Sequence[str]:
+    return session.exec(select(BillRow.id).where(col(BillRow.paid_ms).is_(None))).all()
 
 
 def find_schedule(session: Session, schedule_id: str, *statuses: ScheduleStatus) -> Schedule:
@@ -246,9 +247,10 @@ def skip_date(session: Session, schedule_id: str, day: date, by: Decider, now_ms
 def suspend_all(session: Session, now_ms: int) -> int:
     """A restored backup knows of no later payment, skip or cancellation."""
     running = [each for each in all_schedules(session) if each.status == "active"]
+    subjects = requests.waiting_subjects(session)
     for schedule in running:
         record_step(session, schedule.row.id, "suspended", now_ms)
-        for day in filter(schedule.is_waiting, filter(None, schedule.latest)):
+        for day in (e for e in schedule.latest if e and schedule.is_waiting(e, subjects)):
             record_step(session, schedule.row.id, "reopened", now_ms, day)
     return len(running)
 

@@ -22,7 +22,18 @@ _MAX_NAME_AND_REFERENCE_BYTES = 260
 _QR_IBAN = re.compile(r"(?:CH|LI)[0-9]{2}3[01]")
 _OUTSIDE_THE_SET = re.compile(r"[^A-Za-z0-9/?:().,'+ -]")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
+_WRITES_AE = ("AT", "CH", "DE", "LI")
+"""Elsewhere "ä" is a letter of its own, and a bank's check of the name expects "a"."""
+_JOINED_LATELY = ("AL", "GI", "MD", "ME", "MK", "RS", "SM", "VA")
+"""schwifty does not have them all in SEPA."""
+_OUTSIDE_THE_EEA = ("AD", "CH", "GB", "MC", *_JOINED_LATELY)
+_STARS = re.compile(r"^\*{3}([0-9/ ]+)\*{3}$")
 _SIGNS = str.maketrans('&_"`;[]{}\\|~', "+-'',()()//-")
+
+
+def may_be_sepa(payment: Payment) -> bool:
+    """Only then is it worth saying why it is not."""
+    return payment.currency == "EUR" and looks_like_iban(payment.to_number)
 
 
 def sepa_obstacle(payment: Payment) -> str | None:
@@ -48,8 +59,24 @@ def converted(payment: Payment) -> Payment:
     """With its texts in the basic Latin set, the only one that every SEPA bank must accept."""
     if payment.payer is None or sepa_obstacle(payment):
         return payment
-    texts = {"payer": payment.payer, "to_name": payment.to_name, "memo": payment.memo}
-    return payment.model_copy(update={key: _basic_latin(text) for key, text in texts.items()})
+    texts = {
+        "payer": basic_latin(payment.payer, payment.from_number),
+        "to_name": basic_latin(payment.to_name, payment.to_number),
+        "memo": basic_latin(_STARS.sub(r"+++\1+++", payment.memo), payment.to_number),
+    }
+    return payment.model_copy(update=texts)
+
+
+def leaves_the_eea(payment: Payment) -> bool:
+    """Then it must carry the payer's address and the banks' BICs."""
+    return any(each[:2] in _OUTSIDE_THE_EEA for each in (payment.from_number, payment.to_number))
+
+
+def bic_for(account: str, payment: Payment) -> str:
+    """Empty where none is needed, or the registry of banks has none."""
+    from schwifty import IBAN  # Slow to import.
+
+    return str(IBAN(account).bic or "") if leaves_the_eea(payment) else ""
 
 
 def shortened(payment: Payment) -> Payment:
@@ -63,8 +90,9 @@ def shortened(payment: Payment) -> Payment:
     return payment.model_copy(update={"payer": payer, "to_name": payee, "memo": memo})
 
 
-def _basic_latin(text: str) -> str:
-    latin = anyascii(plain_line(text).translate(_UMLAUTS)).translate(_SIGNS)
+def basic_latin(text: str, iban: str) -> str:
+    umlauts = _UMLAUTS if iban[:2] in _WRITES_AE else {}
+    latin = anyascii(plain_line(text).translate(umlauts)).translate(_SIGNS)
     return " ".join(_OUTSIDE_THE_SET.sub(".", latin).split())
 
 
@@ -78,4 +106,4 @@ def _is_in_sepa(account: str) -> bool:
     if not looks_like_iban(account):
         return False
     iban = IBAN(account, allow_invalid=True)
-    return iban.is_valid and iban.in_sepa_zone
+    return iban.is_valid and (iban.in_sepa_zone or account[:2] in _JOINED_LATELY)

@@ -64,18 +64,30 @@ class CancellationRow(Row, table=True):
     time_ms: int
 
 
+class ConfirmationRow(Row, table=True):
+    """The person's word that an order is paid, until a statement shows it."""
+
+    __tablename__ = "payment_confirmation"
+
+    order_id: str = Field(foreign_key="payment_order.id", primary_key=True)
+    time_ms: int
+
+
 class MatchRow(Row, table=True):
-    """What a row is to an order: its debit, its return, a question, or the person's no."""
+    """What a row is to an order or a bill: its debit, its return, a question, or a no."""
 
     __tablename__ = "payment_match"
     __table_args__ = (one_of("payment_match", "verdict", get_args(Verdict)),)
 
-    order_id: str = Field(foreign_key="payment_order.id", primary_key=True)
+    debt_id: str = Field(primary_key=True)
     entry_id: int = Field(primary_key=True)
     """No foreign key: undoing an import removes the row first, and then the match."""
     verdict: Verdict = Field(sa_type=String)
-    reason: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    reason: str = ""
     """The bank's, for a return."""
+    evidence: list[str] = Field(default=[], sa_type=JSON)
+    amount_minor: int = 0
+    """How much of the row goes to a bill. An order takes its own amount."""
 
 
 class ScheduleRow(Row, table=True):

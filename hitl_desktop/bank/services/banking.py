@@ -13,12 +13,12 @@ from hitl_desktop.bank import payees
 from hitl_desktop.bank.accounts import balance_of, own_accounts
 from hitl_desktop.bank.entries import EntryFilter, conditions
 from hitl_desktop.bank.limits import Limits, set_limits
-from hitl_desktop.bank.payments.paid_before import paid_by_transfer
+from hitl_desktop.bank.payments.paid_before import not_saved
 from hitl_desktop.bank.spending.categories import merchant_key
 from hitl_desktop.bank.statements.upkeep import change_account, delete_account
 from hitl_desktop.bank.tables import AccountRow, EntryRow
+from hitl_desktop.core.account_ids import AccountType, grouped
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next
@@ -33,6 +33,7 @@ _NEWEST_FIRST = (col(EntryRow.day).desc(), col(EntryRow.id).desc())
 class Account(View):
     name: str
     number: str
+    kind: AccountType
     currency: str
     balance: Amount | None
     balance_date: date | None
@@ -106,19 +107,22 @@ class Banking(Service):
         """Those that can be paid by name although they are not saved."""
 
         def read(t: Transaction) -> list[Payee]:
-            saved = payees.saved_accounts(t.session)
-            paid = (each for each in paid_by_transfer(t.session) if each.number not in saved)
-            return [Payee(each.name, each.number, False, each.last_day) for each in paid]
+            return [Payee(e.name, e.number, False, e.last_day) for e in not_saved(t.session)]
 
         return await self._workspace.read(read)
 
     async def change_account(
-        self, name: str, *, new_name: str | None = None, balance: Decimal | None = None
+        self,
+        name: str,
+        *,
+        new_name: str | None = None,
+        balance: Decimal | None = None,
+        kind: AccountType | None = None,
     ) -> Account:
         """`balance` is today's."""
-        person = self._person
+        changes, person = (new_name, balance, kind), self._person
         return await self._workspace.write(
-            lambda t: _account(change_account(t.session, name, new_name, balance, person, t.now_ms))
+            lambda t: _account(change_account(t.session, name, *changes, person, t.now_ms))
         )
 
     async def delete_account(self, name: str) -> int:
@@ -134,9 +138,9 @@ class Banking(Service):
 
         def ask(transaction: Transaction) -> Next:
             checked = payees.free_name(transaction.session, name)
-            iban = payees.payee_number(transaction.session, number.strip())
-            arguments = {"name": checked, "account_number": iban}
-            message = f"Add the payee {checked}, {grouped(iban)}"
+            account = payees.payee_number(transaction.session, number.strip())
+            arguments = {"name": checked, "account_number": account}
+            message = f"Add the payee {checked}, {grouped(account)}".removesuffix(", ")
             return runs.start_call(transaction, message, "add_payee", arguments)
 
         await drive(self._workspace, ask)
@@ -190,6 +194,7 @@ def _account(row: AccountRow) -> Account:
     return Account(
         name=row.name,
         number=row.number,
+        kind=row.type,
         currency=row.currency,
         balance=balance_of(row),
         balance_date=row.balance_day,

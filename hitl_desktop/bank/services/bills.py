@@ -2,27 +2,35 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 from pydantic import Field as ViewField
 from pydantic import SkipValidation
+from sqlmodel import Session
 
-from hitl_desktop.bank.accounts import own_accounts
+from hitl_desktop.bank.accounts import accounts_by_id, require_account
 from hitl_desktop.bank.bills import store
-from hitl_desktop.bank.bills.store import PAYABLE, BillStatus, Draft, Mark, StoredBill
+from hitl_desktop.bank.bills.standing import PAYABLE, BillStatus, StoredBill, all_bills, find_bill
+from hitl_desktop.bank.bills.store import Draft, Mark
 from hitl_desktop.bank.bills.values import FilledBill, fill_fields
 from hitl_desktop.bank.formats.bills.limits import MAX_FILE_BYTES
 from hitl_desktop.bank.formats.bills.reading import Reading
 from hitl_desktop.bank.formats.bills.sorting import is_probably_bill
-from hitl_desktop.bank.payments.checks import check_bill, disagreements
-from hitl_desktop.bank.payments.history import History
+from hitl_desktop.bank.payments.bill_checks import disagreements, not_collected
+from hitl_desktop.bank.payments.checks import check_bill
+from hitl_desktop.bank.payments.matches import with_verdict
+from hitl_desktop.bank.payments.pay_run import in_groups
 from hitl_desktop.bank.payments.resolve import from_bill, payable_amount, require_funds
 from hitl_desktop.bank.services.documents import read_in_subprocess
+from hitl_desktop.bank.services.matches import Match, match_views
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
+from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding
 from hitl_desktop.core.text import storable
 from hitl_desktop.core.when.read import coming_day
@@ -42,7 +50,16 @@ class Bill(View):
     id: str
     payee: str | None
     iban: str | None
+    account: str | None
+    """Of any kind."""
     amount: Amount | None
+    """Where it has instalments, that of the next."""
+    outstanding: Amount | None
+    """After credits and what is paid. A prepared payment is not paid yet."""
+    discount: Amount | None
+    discount_until: date | None
+    replaced_by: str | None
+    """The id of the bill that corrects it."""
     currency: str | None
     due: date | None
     reference: str | None
@@ -56,12 +73,35 @@ class Bill(View):
     return_reason: str | None
     """Why its last payment came back."""
     findings: SkipValidation[list[Finding]]
-    """The dangers of paying it, while it can be paid or needs completing."""
+    """The dangers of paying it or, for a direct debit, that no statement shows it."""
+    matches: list[Match]
+    """The rows that paid it without the app."""
+    unclear_matches: list[Match]
 
-    draft: SkipValidation[Draft] = ViewField(exclude=True, repr=False)
-    given: dict[str, str] = ViewField(exclude=True, repr=False)
-    mark: Mark = ViewField(exclude=True, repr=False)
-    can_change: bool = ViewField(exclude=True, repr=False)
+    stored: SkipValidation[StoredBill] = ViewField(exclude=True, repr=False)
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.stored.reading, self.stored.row.file_name, self.stored.row.file_sha256)
+
+    @property
+    def given(self) -> dict[str, str]:
+        return self.stored.row.given
+
+    @property
+    def mark(self) -> Mark:
+        return self.stored.row.exemption or "unpaid"
+
+    @property
+    def sum_lines(self) -> list[tuple[str, Money]]:
+        """From its total to what is outstanding. Empty where nothing has come off it."""
+        lines, left = self.stored.sum_lines(), self.outstanding
+        is_changed = len(lines) > 1 or self.stored.balance.replaces
+        return [*lines, ("Outstanding", left)] if is_changed and left else []
+
+    @property
+    def can_change(self) -> bool:
+        return not self.stored.has_payments
 
 
 async def looks_like_bill(path: Path) -> bool:
@@ -91,11 +131,9 @@ async def fill_draft(draft: Draft, given: Mapping[str, str]) -> FilledBill:
 
 class Bills(Service):
     async def listed(self) -> list[Bill]:
-        def read(t: Transaction) -> list[Bill]:
-            history = History(t.session, t.now_ms)
-            return [_view(history, each) for each in store.all_bills(t.session, t.now_ms)]
-
-        return await self._workspace.read(read)
+        return await self._workspace.read(
+            lambda t: [_view(t.session, each) for each in all_bills(t.session, t.now_ms)]
+        )
 
     async def bill(self, bill_id: str) -> Bill:
         return await self._workspace.read(lambda t: _found(t, bill_id))
@@ -146,85 +184,124 @@ class Bills(Service):
         await self._change(store.remove_bill, bill_id)
 
     async def pay(
-        self, bill_id: str, from_account: str | None = None, on: str | None = None
+        self,
+        bill_id: str,
+        from_account: str | None = None,
+        on: str | None = None,
+        amount: Decimal | None = None,
     ) -> Run:
         """Ask for the approval, as a model would. A bill that already waits gives that run."""
 
         def begin(t: Transaction) -> Next:
-            bill = store.find_bill(t.session, bill_id, t.now_ms)
-            amount = payable_amount(bill)
-            arguments = {"bill_id": bill_id}
-            if from_account:
-                arguments["from_account"] = from_account
-            today = local_date(t.now_ms)
-            if on is not None:
-                is_due = on.strip().lower() == "due"
-                arguments["on"] = "due" if is_due else coming_day(on, today).isoformat()
-            for request in requests.pending(t.session, t.now_ms):
+            bill = find_bill(t.session, bill_id, t.now_ms)
+            whole = payable_amount(bill)
+            arguments = {"bill_id": bill_id, **_how(t, from_account, on)}
+            if amount is not None:
+                if amount <= 0:
+                    raise Refusal("bad_amount", "The amount must be above zero.")
+                arguments["amount"] = str(Money.from_decimal(amount, whole.currency).decimal)
+            for request in requests.waiting_for(t.session, "pay_bill"):
                 if (
-                    request.tool == "pay_bill"
-                    and arguments.items() <= request.arguments.items()
+                    arguments.items() <= request.arguments.items()
+                    and requests.status_at(request, t.now_ms) == "pending"
                     and (on or "execution_date" not in request.details)
+                    and (amount or "amount" not in request.arguments)
                 ):
                     return Rest(t.journal(request.run_id).run)
-            if own_accounts(t.session):  # Refuses before a run is begun.
-                require_funds(t.session, from_bill(t.session, bill, from_account, on, today), today)
-            message = f"Pay the bill of {amount} from {bill.row.payee}"
+            if accounts_by_id(t.session):  # Refuses before a run is begun.
+                payment = from_bill(t.session, bill, from_account, on, amount)
+                require_funds(t.session, payment, bill.today)
+            part = f"{Money.from_decimal(amount, whole.currency)} of " if amount else ""
+            message = f"Pay {part}the bill of {whole} from {bill.row.payee}"
             return runs.start_call(t, message, "pay_bill", arguments)
 
         return await drive(self._workspace, begin)
 
-    async def pay_all(self, from_account: str | None = None) -> Run:
-        """Ask for each unpaid bill in turn, for its due date.
+    async def pay_several(
+        self, bill_ids: Sequence[str], from_account: str | None = None, on: str | None = None
+    ) -> Run:
+        """The routine ones share a request, and each of the others follows with its own.
 
         `from_account` pays those that several accounts could, which are refused without it.
         """
 
-        def arguments_for(t: Transaction, bill: StoredBill) -> dict[str, str]:
-            arguments = {"bill_id": bill.row.id, "on": "due"}
-            try:
-                from_bill(t.session, bill, None, "due", local_date(t.now_ms))
-            except Refusal as refusal:  # Any other cause becomes the call's receipt.
-                if refusal.code == "which_account":
-                    if from_account is None:
-                        raise
-                    arguments["from_account"] = from_account
-            return arguments
-
         def begin(t: Transaction) -> Next:
-            unpaid = [e for e in store.all_bills(t.session, t.now_ms) if e.status in store.PAYABLE]
-            calls = [arguments_for(t, each) for each in unpaid[:MAX_CALLS_PER_TURN]]
-            return runs.start_call(t, "Pay what is due, on time", "pay_bill", *calls)
+            by_source: dict[str | None, list[str]] = defaultdict(list)
+            for bill_id in bill_ids:
+                bill = find_bill(t.session, bill_id, t.now_ms)
+                payable_amount(bill)
+                by_source[_source_for(t.session, bill, from_account)].append(bill_id)
+            calls = [
+                ("pay_bills", {"bill_ids": group, **_how(t, source, on)})
+                if group[1:]
+                else ("pay_bill", {"bill_id": group[0], **_how(t, source, on)})
+                for source, ids in by_source.items()
+                for group in in_groups(t.session, t.now_ms, ids, source, on)
+            ]
+            if not calls:
+                raise Refusal("nothing_due", "No bill is overdue or due within seven days.")
+            if len(calls) > MAX_CALLS_PER_TURN:
+                many = f"These bills need {len(calls)} dialogs. Choose up to {MAX_CALLS_PER_TURN}."
+                raise Refusal("too_many", many)
+            return runs.start_calls(t, f"Pay {len(set(bill_ids))} bills", calls)
 
         return await drive(self._workspace, begin)
 
 
-def _found(transaction: Transaction, bill_id: str) -> Bill:
-    session, now_ms = transaction.session, transaction.now_ms
-    return _view(History(session, now_ms), store.find_bill(session, bill_id, now_ms))
+def _how(t: Transaction, from_account: str | None, on: str | None) -> dict[str, str]:
+    given = {"from_account": from_account} if from_account else {}
+    if on is not None:
+        is_due = on.strip().lower() == "due"
+        given["on"] = "due" if is_due else coming_day(on, local_date(t.now_ms)).isoformat()
+    return given
 
 
-def _findings(history: History, bill: StoredBill) -> list[Finding]:
+def _source_for(session: Session, bill: StoredBill, named: str | None) -> str | None:
+    """The named account, unless it has another currency and just one account has the bill's."""
+    accounts = list(accounts_by_id(session).values())
+    if named and require_account(accounts, named).currency == bill.row.currency:
+        return named
+    try:
+        from_bill(session, bill, None, None)
+    except Refusal as refusal:  # Any other cause becomes the call's receipt.
+        if refusal.code == "which_account":
+            if named is None:
+                raise
+            return named
+    return None
+
+
+def _found(t: Transaction, bill_id: str) -> Bill:
+    return _view(t.session, find_bill(t.session, bill_id, t.now_ms))
+
+
+def _findings(session: Session, bill: StoredBill) -> list[Finding]:
     if bill.status == "incomplete":
         return disagreements(bill.row, bill.row.account)
-    return check_bill(history, bill.row) if bill.status in PAYABLE else []
+    if bill.status == "direct_debit":
+        return not_collected(session, bill)
+    return check_bill(session, bill) if bill.status in PAYABLE else []
 
 
-def _view(history: History, bill: StoredBill) -> Bill:
-    row = bill.row
+def _view(session: Session, bill: StoredBill) -> Bill:
+    row, balance = bill.row, bill.balance
+    offer = balance.discount if balance.discount and bill.today <= balance.discount.day else None
     return Bill.model_validate(
         {
             **bill.summary(),
             "amount": bill.amount,
+            "outstanding": bill.outstanding,
+            "discount": offer and bill.money(offer.minor),
+            "discount_until": offer and offer.day,
+            "replaced_by": balance.replaced_by and balance.replaced_by.id,
             "number": row.number or None,
             "questions": row.questions,
             "payment": bill.order.row.id if bill.order else None,
             "return_reason": bill.return_reason,
-            "findings": _findings(history, bill),
-            "draft": Draft(bill.reading, row.file_name, row.file_sha256),
-            "given": row.given,
-            "mark": row.exemption or "unpaid",
-            "can_change": not (bill.order or bill.schedule or row.paid_ms),
+            "findings": _findings(session, bill),
+            "matches": match_views(session, with_verdict(bill.matches, "paid")),
+            "unclear_matches": match_views(session, with_verdict(bill.matches, "unclear")),
+            "stored": bill,
             "schedule": bill.schedule.row.id if bill.schedule else None,
         }
     )

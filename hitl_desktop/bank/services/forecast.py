@@ -1,11 +1,13 @@
 """Each account's coming weeks, for the front ends."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from pydantic import Field, SkipValidation
 
-from hitl_desktop.bank.forecast import MAX_DAYS, Forecast, Kind, forecast
-from hitl_desktop.bank.payments.history import History
+from hitl_desktop.bank.accounts import accounts_by_id
+from hitl_desktop.bank.forecast import Forecast, forecast
+from hitl_desktop.bank.upcoming import MAX_DAYS, Event, Kind, falling_due
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.engine.loop.journal import Transaction
@@ -39,12 +41,17 @@ class AccountForecast(View):
 
 async def forecasts(workspace: Workspace, days: int = MAX_DAYS) -> list[AccountForecast]:
     def read(t: Transaction) -> list[AccountForecast]:
-        history = History(t.session, t.now_ms)
-        return [_view(forecast(history, each, days)) for each in history.accounts.values()]
+        today = local_date(t.now_ms)
+        whole = (forecast(t.session, each, today) for each in accounts_by_id(t.session))
+        return [_view(each.until(today + timedelta(days))) for each in whole]
 
     if not 1 <= days <= MAX_DAYS:
         raise Refusal("bad_days", f"A forecast covers from 1 to {MAX_DAYS} days.")
     return await workspace.read(read)
+
+
+async def what_is_due(workspace: Workspace) -> list[Event]:
+    return await workspace.read(lambda t: falling_due(t.session, local_date(t.now_ms)))
 
 
 def _view(ahead: Forecast) -> AccountForecast:

@@ -7,28 +7,28 @@ from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, SkipValidation
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.payments.checks import check_order
 from hitl_desktop.bank.payments.exports import (
     Export,
+    confirm_order,
     day_is_lost,
     export_orders,
     record_export,
     record_failure,
 )
-from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.orders import OPEN, Order, all_orders, cancel_order, find_order
 from hitl_desktop.bank.payments.payer import payers_account, set_payer
+from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.reconcile import answer_match, reopen_order
-from hitl_desktop.bank.payments.sepa import sepa_obstacle
-from hitl_desktop.bank.payments.tables import ExportFormat, MatchRow, OrderRow
-from hitl_desktop.bank.tables import EntryRow
-from hitl_desktop.core.clock import to_datetime
+from hitl_desktop.bank.payments.sepa import may_be_sepa, sepa_obstacle
+from hitl_desktop.bank.payments.tables import ExportFormat
+from hitl_desktop.bank.services.matches import Match, match_views
+from hitl_desktop.core.clock import local_date, to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
-from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.approvals.requests import Decider
@@ -43,24 +43,17 @@ CANCEL_WARNING = (
 )
 
 
-class Match(View):
-    """A statement's row that is, or may be, a payment."""
-
-    transaction: str
-    date: date
-    amount: Amount
-    counterparty: str
-    memo: str
-
-
 class PaymentOrder(View):
     id: str
     payee: str
     iban: str
+    """The payee's account, of any kind. Empty for one who is paid by name."""
     amount: Amount
     currency: str
     status: Literal["prepared", "paid", "returned", "cancelled"]
     """An exported order is `prepared`, and has `exported_at`."""
+    confirmed: bool
+    """It is `paid` on the person's word, and no statement shows it yet."""
     return_reason: str | None
     execution_date: date | None
     findings: SkipValidation[list[Finding]]
@@ -83,29 +76,26 @@ class PaymentOrder(View):
     debits: list[Match]
     """`match`, and any further debit of the same payment."""
 
+    terms: SkipValidation[Payment] = Field(exclude=True, repr=False)
     sepa_obstacle: str | None = Field(exclude=True, repr=False)
     day_warning: Phrase | None = Field(exclude=True, repr=False)
     """For an open order whose day is still to come."""
+
+    @property
+    def why_no_file(self) -> str:
+        """Empty where nobody would expect one."""
+        return (self.sepa_obstacle or "") * may_be_sepa(self.terms)
 
 
 class Payments(Service):
     async def listed(self) -> list[PaymentOrder]:
         """Oldest first."""
-
-        def read(t: Transaction) -> list[PaymentOrder]:
-            history = History(t.session, t.now_ms)
-            return [_view(history, each, t.now_ms) for each in history.orders]
-
         await self._record_shown()
-        return await self._workspace.read(read)
+        return await self._workspace.read(lambda t: [_view(t, e) for e in all_orders(t.session)])
 
     async def payment(self, payment_id: str) -> PaymentOrder:
         await self._record_shown()
-        return await self._workspace.read(
-            lambda t: _view(
-                History(t.session, t.now_ms), find_order(t.session, payment_id), t.now_ms
-            )
-        )
+        return await self._workspace.read(lambda t: _view(t, find_order(t.session, payment_id)))
 
     async def show(self, payment_id: str) -> PaymentOrder:
         """For a front end that prints the details to type in at the bank, which is an export.
@@ -146,8 +136,12 @@ class Payments(Service):
         """Its bill is then due again. Show `CANCEL_WARNING` for one that was exported."""
         return await self._step(payment_id, cancel_order)
 
+    async def confirm(self, payment_id: str) -> PaymentOrder:
+        """The person has paid it at their bank."""
+        return await self._step(payment_id, confirm_order)
+
     async def reopen(self, payment_id: str) -> PaymentOrder:
-        """Take back the match that made it paid or returned."""
+        """Take back what made it paid or returned."""
         return await self._step(payment_id, reopen_order)
 
     async def answer_match(self, payment_id: str, transaction_id: str | None) -> PaymentOrder:
@@ -157,7 +151,9 @@ class Payments(Service):
             payment_id, lambda s, id_, by, now_ms: answer_match(s, id_, entry_id, by, now_ms)
         )
 
-    async def set_payer(self, name: str, iban: str = "", account: str | None = None) -> str:
+    async def set_payer(
+        self, name: str, iban: str = "", account: str | None = None, address: str = ""
+    ) -> str:
         """Give or correct the holder of a real account, and return that account's name."""
         if self._workspace.name == "practice":
             raise Refusal("practice_bank", "Only your own accounts need a payer.")
@@ -171,6 +167,7 @@ class Payments(Service):
                 currency="EUR",
                 actor=self._person.name,
                 now_ms=t.now_ms,
+                address=address,
             ).name
 
         return await self._workspace.write(complete)
@@ -183,8 +180,10 @@ class Payments(Service):
         notes = list(self._notes.glob("pay_*")) if self._workspace.database.is_owned else []
 
         def record(t: Transaction) -> None:
-            shown = all_orders(t.session, col(OrderRow.id).in_([each.name for each in notes]))
-            if orders := [each for each in shown if each.state in OPEN]:
+            shown = {each.name for each in notes}
+            if orders := [
+                e for e in all_orders(t.session) if e.row.id in shown and e.state in OPEN
+            ]:
                 record_export(t.session, orders, "details", self._person, t.now_ms)
 
         if notes:
@@ -208,20 +207,22 @@ def _holds(path: Path, data: bytes) -> bool:
         return False
 
 
-def _view(history: History, order: Order, now_ms: int) -> PaymentOrder:
-    row, payment = order.row, order.payment
-    debits = [_match(history, each) for each in order.matched("paid")]
-    is_early = order.state in OPEN and payment.is_later(history.today)
+def _view(t: Transaction, order: Order) -> PaymentOrder:
+    row, payment, today = order.row, order.payment, local_date(t.now_ms)
+    debits = match_views(t.session, order.matched("paid"))
+    is_open = order.shown_state == "prepared"
+    is_early = is_open and payment.is_later(today)
     return PaymentOrder(
         id=row.id,
         payee=row.payee,
         iban=row.payee_account,
         amount=payment.amount,
         currency=row.currency,
-        status="prepared" if order.state == "exported" else order.state,
+        status=order.shown_state,
+        confirmed=order.is_confirmed,
         return_reason=order.return_reason,
         execution_date=row.execution_date,
-        findings=check_order(history, order),
+        findings=check_order(t.session, today, order),
         reference=row.reference,
         account=row.account_name,
         payer=row.payer,
@@ -231,22 +232,12 @@ def _view(history: History, order: Order, now_ms: int) -> PaymentOrder:
         created_at=to_datetime(row.created_ms),
         exported_at=to_datetime(order.exports[0].time_ms) if order.exports else None,
         exported_as=order.exports[0].format if order.exports else None,
-        unseen=order.is_unseen(now_ms),
-        due_today=order.needs_handing_over(history.today),
+        unseen=order.is_unseen(today),
+        due_today=order.needs_handing_over(today),
         match=next(iter(debits), None),
-        unclear_matches=[_match(history, each) for each in order.matched("unclear")],
+        unclear_matches=match_views(t.session, order.matched("unclear")),
         debits=debits,
-        sepa_obstacle=sepa_obstacle(payment),
+        sepa_obstacle=sepa_obstacle(payment) if is_open else None,
+        terms=payment,
         day_warning=day_is_lost(order.day).text if is_early else None,
-    )
-
-
-def _match(history: History, match: MatchRow) -> Match:
-    entry = history.session.get_one(EntryRow, match.entry_id)
-    return Match(
-        transaction=str(entry.id),
-        date=entry.day,
-        amount=Money(entry.amount_minor, history.accounts[entry.account_id].currency),
-        counterparty=entry.counterparty,
-        memo=entry.memo or entry.reference,
     )

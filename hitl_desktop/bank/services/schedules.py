@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
-
-from sqlmodel import col
+from datetime import date, timedelta
 
 from hitl_desktop.bank.payments import schedules
 from hitl_desktop.bank.payments.orders import all_orders
 from hitl_desktop.bank.payments.schedules import ScheduleStatus
-from hitl_desktop.bank.payments.tables import OrderRow
+from hitl_desktop.bank.services.matches import unclear_debts
+from hitl_desktop.bank.upcoming import known_events
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.approvals import requests
@@ -19,6 +18,8 @@ from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.services.driver import carry_out_due, drive, withdraw_needless_requests
 from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.views import Amount, Run, View
+
+REMIND_AHEAD = timedelta(3)
 
 
 class ScheduleView(View):
@@ -41,11 +42,13 @@ class ScheduleView(View):
 
 @dataclass(frozen=True, slots=True)
 class Reminders:
-    """The ids of orders that were never exported."""
-
     due: frozenset[str] = frozenset()
+    """The ids of orders whose day has come, and that were never exported."""
     ready: frozenset[str] = frozenset()
     """Instalments that were prepared ahead of their day."""
+    bills: frozenset[str] = frozenset()
+    """Real ones that are overdue, or soon will be."""
+    unclear_matches: int = 0
     goes_on: bool = False
     """Whether a later day may bring anything."""
 
@@ -53,10 +56,12 @@ class Reminders:
 class Schedules(Service):
     async def listed(self) -> list[ScheduleView]:
         """By their next date."""
-        found = await self._workspace.read(
-            lambda t: list(map(_view, schedules.all_schedules(t.session)))
-        )
-        return sorted(found, key=lambda each: each.next or date.max)
+
+        def read(t: Transaction) -> list[ScheduleView]:
+            subjects = requests.waiting_subjects(t.session)
+            return [_view(each, subjects) for each in schedules.all_schedules(t.session)]
+
+        return sorted(await self._workspace.read(read), key=lambda each: each.next or date.max)
 
     async def ask_to_add(self, arguments: Mapping[str, str]) -> Run:
         message = f"Set up a standing order to {arguments['to_account']}"
@@ -97,13 +102,17 @@ class Schedules(Service):
     async def reminders(self) -> Reminders:
         def read(t: Transaction) -> Reminders:
             today, running = local_date(t.now_ms), schedules.all_schedules(t.session)
-            dated = all_orders(t.session, col(OrderRow.execution_date).is_not(None))
+            dated = [each for each in all_orders(t.session) if each.row.execution_date]
             early = [e.row.id for e in dated if e.state == "prepared" and e.day > today]
             made = {step.record for each in running for step in each.paid}
+            events = known_events(t.session, today) if self._workspace.name == "own" else ()
+            bills = [each for each in events if each.kind == "bill" and not each.is_automatic]
             return Reminders(
                 due=frozenset(each.row.id for each in dated if each.needs_handing_over(today)),
                 ready=frozenset(each for each in early if f"payment:{each}" in made),
-                goes_on=bool(early) or any(each.status == "active" for each in running),
+                bills=frozenset(e.record for e in bills if e.day <= today + REMIND_AHEAD),
+                unclear_matches=len(unclear_debts(t.session)),
+                goes_on=bool(early or bills) or any(each.status == "active" for each in running),
             )
 
         return await self._workspace.read(read)
@@ -113,7 +122,7 @@ class Schedules(Service):
         return next(each for each in await self.listed() if each.id == schedule_id)
 
 
-def _view(schedule: schedules.Schedule) -> ScheduleView:
+def _view(schedule: schedules.Schedule, subjects: set[str]) -> ScheduleView:
     terms = schedule.terms
     return ScheduleView.model_validate(
         {
@@ -122,7 +131,7 @@ def _view(schedule: schedules.Schedule) -> ScheduleView:
             "account": terms.from_name,
             "memo": terms.memo,
             "end": terms.end,
-            "waiting": bool(schedule.next and schedule.is_waiting(schedule.next)),
+            "waiting": bool(schedule.next and schedule.is_waiting(schedule.next, subjects)),
             "amount": terms.amount,
         }
     )

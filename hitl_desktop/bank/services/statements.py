@@ -16,7 +16,7 @@ from sqlmodel import col, select
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.formats.statements.questions import Answers, Interview, Question
 from hitl_desktop.bank.formats.statements.records import MAX_FILE_BYTES, Progress, UnreadableFile
-from hitl_desktop.bank.payments.reconcile import Reconciled
+from hitl_desktop.bank.payments.recording import Reconciled
 from hitl_desktop.bank.services.documents import read_in_subprocess
 from hitl_desktop.bank.statements import importing, planning
 from hitl_desktop.bank.statements.export import write_transactions

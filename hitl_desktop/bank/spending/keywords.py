@@ -52,7 +52,8 @@ KINDS = {
     "travel": "hotel hotels hostel airline airlines airways",
     "insurance": "insurance versicherung assurance seguro seguros assicurazione verzekering "
     "krankenkasse",
-    "cash": "atm cash_withdrawal geldautomat bargeld bargeldauszahlung retrait bancomat cajero",
+    "cash": "atm cash_withdrawal cashpoint cpt lnk geldautomat bargeld bargeldauszahlung retrait "
+    "bancomat cajero",
     "fees": "fee fees overdraft service_charge gebuhr gebuhren entgelt kontofuhrung frais comision",
     "taxes": "tax taxes finanzamt steuer impots belastingdienst",
 }

@@ -60,7 +60,7 @@ def mark_own_transfers(session: Session) -> None:
 def _paired_ids(session: Session, currency_of: dict[int, str]) -> list[int]:
     """Equal amounts out of one account and into another within days."""
     account, amount = col(EntryRow.account_id), col(EntryRow.amount_minor)
-    text = col(EntryRow.counterparty) + " " + col(EntryRow.memo)
+    text = col(EntryRow.counterparty) + " " + col(EntryRow.memo) + " " + col(EntryRow.booking_type)
     rows = select(
         col(EntryRow.id), account, col(EntryRow.day), amount, col(EntryRow.category), text
     ).where(account.in_(currency_of), _UNCORRECTED)

@@ -13,6 +13,7 @@ from hitl_desktop.bank.spending.merchants import display_name
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.when.period import Period, months_ending
+from hitl_desktop.engine.storage.memo import remembered
 
 GroupBy = Literal["category", "merchant", "month", "day", "account"]
 
@@ -68,6 +69,7 @@ def currencies(session: Session) -> list[str]:
     return list(dict.fromkeys(account.currency for account in own_accounts(session)))
 
 
+@remembered
 def latest_day(session: Session, matching: EntryFilter) -> date | None:
     newest = select(_DAY).where(*conditions(session, matching)).order_by(_DAY.desc()).limit(1)
     return session.connection().scalar(newest)

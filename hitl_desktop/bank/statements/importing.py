@@ -12,7 +12,8 @@ from sqlmodel import Session, col, func, select
 from hitl_desktop.bank.formats.statements.questions import Answers, Interview
 from hitl_desktop.bank.formats.statements.records import ROWS_PER_REPORT, Progress, share_of
 from hitl_desktop.bank.payments.gaps import close_gaps
-from hitl_desktop.bank.payments.reconcile import Reconciled, forget_removed_rows, reconcile
+from hitl_desktop.bank.payments.reconcile import forget_removed_rows, reconcile
+from hitl_desktop.bank.payments.recording import Reconciled
 from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer, merchant_key
 from hitl_desktop.bank.spending.own_transfers import mark_own_transfers
 from hitl_desktop.bank.statements.planning import AccountPlan, File
@@ -167,6 +168,7 @@ def _account_for(session: Session, plan: AccountPlan, import_id: int) -> Account
     if not account.number or (looks_like_iban(plan.number) and not looks_like_iban(account.number)):
         account.number = plan.number
     account.holder = account.holder or plan.holder
+    account.stated_type = account.stated_type or plan.kind
     session.add(account)
     session.flush()
     # Kept with the import, so that undoing it brings back the balance that was typed.

@@ -22,9 +22,10 @@ from hitl_desktop.bank.statements.duplicates import find_duplicates
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow, ImportRow
 from hitl_desktop.bank.statements.upkeep import stated_balance
 from hitl_desktop.bank.tables import AccountRow, EntryRow
+from hitl_desktop.core.account_ids import AccountType, grouped
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import compact, grouped, looks_like_iban
+from hitl_desktop.core.iban import compact, looks_like_iban
 from hitl_desktop.core.money import Money, decimal_places
 from hitl_desktop.core.phrases import Phrase
 
@@ -52,6 +53,7 @@ class AccountPlan:
     number: str
     holder: str
     currency: str
+    kind: AccountType | None
     name: str = ""
     existing: AccountRow | None = None
     rows: list[Row] = field(default_factory=list)
@@ -181,7 +183,7 @@ def _compare_with_earlier_import(session: Session, file: File, plans: list[Accou
 
 def _merged(statements: Sequence[Statement]) -> AccountPlan:
     first = statements[0]
-    plan = AccountPlan(compact(first.number), first.holder, first.currency)
+    plan = AccountPlan(compact(first.number), first.holder, first.currency, first.kind)
     for statement in statements:
         amounts = [_money(row.amount, plan.currency, row.line).minor for row in statement.rows]
         plan.rows += statement.rows

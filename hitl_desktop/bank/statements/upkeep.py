@@ -1,4 +1,4 @@
-"""Keeps a real account's balance current, and lets the person set it, rename it or delete it."""
+"""Keeps a real account's balance current, and lets the person set it, change it or delete it."""
 
 from datetime import date
 from decimal import Decimal
@@ -13,6 +13,7 @@ from hitl_desktop.bank.payments.schedules import all_schedules
 from hitl_desktop.bank.payments.tables import MatchRow
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportRow
 from hitl_desktop.bank.tables import AccountRow, EntryRow
+from hitl_desktop.core.account_ids import AccountType
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
@@ -61,6 +62,7 @@ def change_account(
     name: str,
     new_name: str | None,
     balance: Decimal | None,
+    kind: AccountType | None,
     by: Decider,
     now_ms: int,
 ) -> AccountRow:
@@ -71,6 +73,8 @@ def change_account(
         account.name = details["name"] = free_name(session, new_name, renaming=account)
         account.name_key = name_key(account.name)
         account.former_keys = sorted(keys - {account.name_key})
+    if kind is not None:
+        account.stated_type = details["kind"] = kind
     if balance is not None:
         money = Money.from_decimal(balance, account.currency)
         account.typed_minor, account.typed_ms, details["balance"] = money.minor, now_ms, str(money)

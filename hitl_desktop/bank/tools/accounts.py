@@ -25,6 +25,7 @@ def _described(account: AccountRow) -> dict[str, str | None]:
     described = {
         "name": account.name,
         "number": account.number,
+        "kind": account.type,
         "currency": account.currency,
         "balance": str(balance.decimal) if balance else None,
     }
@@ -33,4 +34,10 @@ def _described(account: AccountRow) -> dict[str, str | None]:
     return described
 
 
-TOOLS = (Tool(get_balance, Risk.READ, "How much money the person's accounts hold."),)
+TOOLS = (
+    Tool(
+        get_balance,
+        Risk.READ,
+        "How much money the person's accounts hold. A card's negative balance is owed.",
+    ),
+)

@@ -11,18 +11,18 @@ from pydantic import Field
 from sqlalchemy import func, select
 from sqlmodel import Session, col
 
-from hitl_desktop.bank.accounts import own_accounts, require_account
+from hitl_desktop.bank.accounts import accounts_by_id, payers, require_account
 from hitl_desktop.bank.entries import EntryFilter, conditions
-from hitl_desktop.bank.forecast import MAX_DAYS, Event, Forecast, forecast
-from hitl_desktop.bank.payments.history import History
+from hitl_desktop.bank.forecast import Forecast, forecast
 from hitl_desktop.bank.spending import insights
-from hitl_desktop.bank.spending.categories import category_meant
+from hitl_desktop.bank.spending.categories import TRANSFER, category_meant
 from hitl_desktop.bank.spending.merchants import display_name
 from hitl_desktop.bank.spending.totals import breakdowns, currencies, latest_day
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.bank.tools.fields import Amount, AnyCase, CurrencyCode, Filter, Name
 from hitl_desktop.bank.tools.spending.selection import described_amount
 from hitl_desktop.bank.tools.spending.survey import with_latest_day
+from hitl_desktop.bank.upcoming import MAX_DAYS, Event
 from hitl_desktop.core.days import MONTHS_IN, Every, add_months
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
@@ -54,18 +54,24 @@ class PeriodArguments(Arguments):
 
 
 def get_forecast(arguments: ForecastArguments, context: Context) -> Result:
-    accounts, history = own_accounts(context.session), History(context.session, context.now_ms)
+    session, accounts = context.session, list(accounts_by_id(context.session).values())
     if arguments.account:
         accounts = [require_account(accounts, arguments.account)]
-    found = [forecast(history, e) for e in accounts if arguments.currency in (None, e.currency)]
+    accounts = [each for each in accounts if arguments.currency in (None, each.currency)]
+    if arguments.cost:
+        accounts = payers(accounts, arguments.currency)
+        accounts = [each for each in accounts if each.currency == accounts[0].currency]
+    found = [forecast(session, each.id, context.today) for each in accounts]
     if about := arguments.about:
         events = [
-            _described(event) | {"account": each.account}
+            described_event(event, context.today) | {"account": each.account}
             for each in found
             for event in _about(each, about)
         ]
         return Result(data={"events": sorted(events, key=lambda e: e["date"])[:_MAX_EVENTS]})
     described = [_forecast_of(each, arguments) for each in found]
+    if judged := [each for each in described if "lowest_after" in each]:  # One verdict.
+        described = [max(judged, key=lambda each: Decimal(each["lowest_after"]))]
     return Result(data={"accounts": described}, note=_ESTIMATES)
 
 
@@ -102,6 +108,7 @@ def _forecast_of(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
     going_out = _sum(ahead, (each for each in events if each.amount.minor < 0)).copy_abs()
     described: dict[str, Any] = {
         "account": ahead.account,
+        "kind": ahead.source.type,
         "currency": ahead.currency,
         "balance": ahead.balance and str(ahead.balance.decimal),
         "until": last_day.isoformat(),
@@ -117,7 +124,9 @@ def _forecast_of(ahead: Forecast, asked: ForecastArguments) -> dict[str, Any]:
         described["balance_then"] = str(ahead.balances()[last_day].decimal)
         if asked.cost:
             described |= _afforded(ahead, asked.cost, asked.every)
-    return described | {"next_events": list(map(_described, events[:_MAX_EVENTS]))}
+    return described | {
+        "next_events": [described_event(e, ahead.first_day) for e in events[:_MAX_EVENTS]]
+    }
 
 
 def _afforded(ahead: Forecast, cost: Decimal, every: Every | None) -> dict[str, Any]:
@@ -172,8 +181,10 @@ def _about(ahead: Forecast, about: str) -> list[Event]:
     return [each for each in ahead.events if (each.name in named if named else is_alike(each))]
 
 
-def _described(event: Event) -> dict[str, Any]:
-    return {
+def described_event(event: Event, today: date) -> dict[str, Any]:
+    flags = {"automatic": event.is_automatic, "overdue": event.is_overdue(today)}
+    flags["own_transfer"] = event.category == TRANSFER
+    return {name: True for name, is_so in flags.items() if is_so} | {
         "date": event.day.isoformat(),
         "name": event.name[:80],
         **described_amount(event.amount),

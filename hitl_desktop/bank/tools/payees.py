@@ -7,11 +7,11 @@ from pydantic import Field
 from sqlmodel import Session
 
 from hitl_desktop.bank import payees
-from hitl_desktop.bank.payments.paid_before import paid_by_transfer
+from hitl_desktop.bank.payments.paid_before import not_saved
 from hitl_desktop.bank.tables import PayeeRow
 from hitl_desktop.bank.tools.fields import Name
+from hitl_desktop.core.account_ids import BY_NAME, grouped
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Editable, Fact, Finding, Review
 from hitl_desktop.core.text import name_key
@@ -19,6 +19,7 @@ from hitl_desktop.engine.loop.outcomes import Action, Proceed, Result
 from hitl_desktop.engine.loop.tools import Arguments, Context, Explained, Risk, Tool
 
 _MAX_PAID_BEFORE = 40
+_NUMBER = "An IBAN, or a sort code, routing number or BSB and the account number"
 
 
 class NoArguments(Arguments):
@@ -30,7 +31,11 @@ class PayeeName(Explained):
 
 
 class PayeeArguments(PayeeName):
-    account_number: Name = Field(description="An IBAN")
+    account_number: Name = Field(description=_NUMBER)
+
+
+class NewPayee(PayeeName):
+    account_number: Name | None = Field(None, description=f"{_NUMBER}. None if paid by name alone.")
 
 
 def list_payees(_: NoArguments, context: Context) -> Result:
@@ -38,19 +43,18 @@ def list_payees(_: NoArguments, context: Context) -> Result:
         {"name": each.name, "account_number": each.number, "trusted": each.trusted}
         for each in payees.all_payees(context.session)
     ]
-    saved = {each["account_number"] for each in listed}
-    paid = [each for each in paid_by_transfer(context.session) if each.number not in saved]
+    paid = not_saved(context.session)
     others = [{"name": e.name[:80], "account_number": e.number} for e in paid[:_MAX_PAID_BEFORE]]
     return Result(data={"payees": listed} | ({"paid_before": others} if others else {}))
 
 
-def add_payee(arguments: PayeeArguments, context: Context) -> Proceed:
+def add_payee(arguments: NewPayee, context: Context) -> Proceed:
     name = payees.free_name(context.session, arguments.name)
-    number = payees.payee_number(context.session, arguments.account_number)
+    number = payees.payee_number(context.session, arguments.account_number or "")
 
     def add() -> Result:
         context.session.add(PayeeRow(name=name, name_key=name_key(name), number=number))
-        receipt = Phrase("receipt.payee_added", name=name, number=grouped(number))
+        receipt = Phrase("receipt.payee_added", name=name, number=grouped(number) or BY_NAME)
         return Result("completed", receipt=receipt)
 
     return Proceed(_action(name, number), add)
@@ -64,7 +68,7 @@ def update_payee(arguments: PayeeArguments, context: Context) -> Proceed:
 
     def change() -> Result:
         payee.number, payee.trusted = number, False
-        receipt = Phrase("receipt.payee_updated", name=payee.name, number=grouped(number))
+        receipt = Phrase("receipt.payee_updated", name=payee.name, number=grouped(number) or "none")
         return Result("completed", receipt=receipt)
 
     return Proceed(_action(payee.name, number, old_number=payee.number), change)
@@ -74,7 +78,7 @@ def delete_payee(arguments: PayeeName, context: Context) -> Proceed:
     payee = payees.require_payee(context.session, arguments.name)
 
     def delete() -> Result:
-        context.session.delete(context.session.get_one(PayeeRow, payee.id))
+        context.session.delete(payee)
         return Result("completed", receipt=Phrase("receipt.payee_deleted", name=payee.name))
 
     return Proceed(_action(payee.name, payee.number), delete)
@@ -88,7 +92,10 @@ def _review_add(_: Session, details: Mapping[str, Any]) -> Review:
     name, number = details["name"], details["number"]
     return Review(
         action_label=Phrase("action.add_payee", name=name),
-        facts=(Fact("New payee", name, number),),
+        facts=(
+            Fact("New payee", name, number),
+            *[Fact("Account", BY_NAME.capitalize())] * (not number),
+        ),
         editable=(Editable("name", "Name", name), _editable_number(number)),
     )
 
@@ -113,7 +120,7 @@ def _review_delete(_: Session, details: Mapping[str, Any]) -> Review:
 def _check(session: Session, details: Mapping[str, Any], _: int) -> list[Finding]:
     name, known = details["name"], payees.saved_accounts(session)
     findings = payees.lookalikes(details["number"], known)
-    if old := details.get("old_number"):
+    if (old := details.get("old_number")) is not None:
         changed = Finding.of("iban_changed.payee", "danger", f"account:{old}", name=name)
         findings.insert(0, payees.with_accounts(changed, old, details["number"]))
     return findings

@@ -1,6 +1,7 @@
 """The one review of a payment, a standing order or an instalment."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import islice
@@ -8,19 +9,20 @@ from typing import Any, get_args
 
 from sqlmodel import Session
 
-from hitl_desktop.bank.accounts import balance_of, match_account, own_accounts
-from hitl_desktop.bank.bills.tables import BillRow
+from hitl_desktop.bank.accounts import accounts_by_id, balance_of, match_account
+from hitl_desktop.bank.bills.standing import bill_links, bill_rows, bills_by_id
 from hitl_desktop.bank.payees import all_payees
-from hitl_desktop.bank.payments.orders import all_orders, prepared_from
-from hitl_desktop.bank.payments.payment import Payment
+from hitl_desktop.bank.payments.orders import open_orders_of
+from hitl_desktop.bank.payments.payment import Payment, run_label
 from hitl_desktop.bank.payments.schedules import DAYS_AHEAD, dates_of
-from hitl_desktop.bank.payments.sepa import sepa_obstacle
+from hitl_desktop.bank.payments.sepa import may_be_sepa, sepa_obstacle
 from hitl_desktop.bank.tables import AccountRow
+from hitl_desktop.core.account_ids import grouped
+from hitl_desktop.core.call_facts import INTO
 from hitl_desktop.core.days import Every, add_months
-from hitl_desktop.core.iban import compact
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import Phrase
-from hitl_desktop.core.review import Editable, Fact, Review
+from hitl_desktop.core.review import Editable, Fact, Part, Review
 
 _MOST_DATES_IN_A_YEAR = 53
 
@@ -29,32 +31,83 @@ def review_payment(
     session: Session, details: Mapping[str, Any], dates: Iterator[date] | None = None
 ) -> Review:
     """`dates` are those that remain of a standing order that has begun."""
-    payment, accounts = Payment.model_validate(details), own_accounts(session)
-    is_nameless = compact(payment.to_name) == payment.to_number and not payment.is_real
+    payment, accounts = Payment.model_validate(details), list(accounts_by_id(session).values())
+    amount, to, *about = _own_facts(session, payment)
+    facts = [
+        amount,
+        to,
+        Fact("From", payment.from_name, payment.from_number),
+        *_when(payment, dates or dates_of(payment)),
+        *about,
+        *_shared_facts(payment),
+        *_balance_facts(session, [payment]),
+    ]
+    editable = () if payment.schedule_id else tuple(_editable(session, payment, accounts))
+    label, short = _labels(payment)
+    return Review(label, payment.amount, tuple(facts), editable, short_label=short)
+
+
+def review_run(session: Session, details: Mapping[str, Any]) -> Review:
+    payments = [Payment.model_validate(each) for each in details["payments"]]
+    first, total = payments[0], Money(sum(e.amount_minor for e in payments), payments[0].currency)
+    facts = [
+        Fact("Total", total, per_part=1),
+        Fact("From", first.from_name, first.from_number),
+        *(each for each in _shared_facts(first) if each.label == "Paid by"),
+        *_balance_facts(session, payments),
+    ]
+    parts = []
+    for number, payment in enumerate(payments, 1):
+        group = f"Bill {number}"
+        parts.append(Part(payment.bill_id or "", group, payment.amount, payment.details()))
+        amount, to, *about = _own_facts(session, payment)
+        for each in (to, amount, *_when(payment, dates_of(payment)), *about):
+            facts.append(replace(each, label=f"{group}{INTO}{each.label}", group=group))
+    label = run_label(len(payments), total, is_real=first.is_real)
+    return Review(
+        label, total, tuple(facts), short_label=label, parts=tuple(parts), parts_argument="bill_ids"
+    )
+
+
+def _own_facts(session: Session, payment: Payment) -> list[Fact]:
+    """The amount, the payee, and then what says which debt it is."""
+    is_nameless = payment.to_name == grouped(payment.to_number) and not payment.is_real
     to_name = "Not one of your payees" if is_nameless else payment.to_name
     sources = _unconfirmed(session, payment)
     given: dict[str, tuple[str | date | None, str]] = {
         "Reference" if payment.bill_id else "Memo": (payment.memo, sources.get("reference", "")),
         "Invoice": (payment.invoice_number, sources.get("number", "")),
         "Due": (payment.due, sources.get("due", "")),
-        "Paid by": (payment.payer, ""),
-        "How it works" if _is_series(payment) or not payment.is_real else "You get": (
-            _what_you_get(payment),
-            "",
-        ),
     }
     to_source = "\n".join(sources[each] for each in ("payee", "iban") if each in sources)
-    facts = [
+    return [
         Fact("Amount", payment.amount, source=sources.get("amount", "")),
         Fact("To", to_name, payment.to_number, source=to_source),
-        Fact("From", payment.from_name, payment.from_number),
-        *_when(payment, dates or dates_of(payment)),
         *(Fact(label, value, source=source) for label, (value, source) in given.items() if value),
-        *_balance_facts(session, payment, match_account(accounts, payment.from_name)),
+        *(_sum_facts(session, payment) if payment.bill_id in bill_rows(session) else ()),
     ]
-    editable = () if payment.schedule_id else tuple(_editable(session, payment, accounts))
-    label, short = _labels(payment)
-    return Review(label, payment.amount, tuple(facts), editable, short_label=short)
+
+
+def _sum_facts(session: Session, payment: Payment) -> list[Fact]:
+    """How the bill's total leads to this amount, where the two differ."""
+    plain = bill_links(session).balances[payment.bill_id or ""]
+    if plain.total == payment.amount_minor and not (plain.credits or plain.replaces):
+        return []
+    bill = bills_by_id(session, date.min)[payment.bill_id]
+    parts = [e for e in bill.balance.parts if e.record != f"schedule:{payment.schedule_id}"]
+    left = bill.balance.left_after(parts) - payment.amount_minor
+    lines = replace(bill, balance=replace(bill.balance, parts=tuple(parts))).sum_lines()
+    if (offer := bill.balance.discount) and left == offer.minor:
+        last = [Fact("Discount", bill.money(offer.minor)), Fact("If paid by", offer.day)]
+    else:
+        last = [Fact("Left after this", bill.money(left))] * (left > 0)
+    return [replace(e, live=True) for e in (*(Fact(*line) for line in lines), *last)]
+
+
+def _shared_facts(payment: Payment) -> list[Fact]:
+    how = "How it works" if _is_series(payment) or not payment.is_real else "You get"
+    given = {"Paid by": payment.payer, how: _what_you_get(payment)}
+    return [Fact(label, value) for label, value in given.items() if value]
 
 
 def how_it_runs(terms: Payment) -> Phrase:
@@ -103,8 +156,7 @@ def _editable(
     session: Session, payment: Payment, accounts: Sequence[AccountRow]
 ) -> Iterator[Editable]:
     own_names, day = tuple(each.name for each in accounts), str(payment.execution_date or "")
-    if not payment.bill_id:
-        yield Editable("amount", "Amount", str(payment.amount.decimal))
+    yield Editable("amount", "Amount", str(payment.amount.decimal))
     if not payment.bill_id or len(accounts) > 1:
         yield Editable("from_account", "From", payment.from_name, own_names)
     if not payment.bill_id:
@@ -121,7 +173,7 @@ def _editable(
 
 def _unconfirmed(session: Session, payment: Payment) -> dict[str, str]:
     """For each value that was read from a bill's text and never confirmed, its passage."""
-    bill = session.get(BillRow, payment.bill_id) if payment.bill_id else None
+    bill, _ = bill_rows(session).get(payment.bill_id, (None, None))
     if bill is None or bill.reading["source"] in ("e-invoice", "form"):
         return {}
     return {
@@ -137,7 +189,8 @@ def _what_you_get(payment: Payment) -> str | None:
     if not payment.is_real:
         return None
     if obstacle := sepa_obstacle(payment):
-        return f"These details, to copy into your bank's app. {obstacle}"
+        where = "your bank's app" if payment.to_number else "your bank's app or the biller's site"
+        return f"These details, to copy into {where}. {obstacle * may_be_sepa(payment)}".rstrip()
     if payment.execution_date:
         return (
             "A SEPA file that carries the day. A QR code cannot, so the app reminds you on the day "
@@ -146,11 +199,14 @@ def _what_you_get(payment: Payment) -> str | None:
     return "A QR code and a SEPA file with exactly these values, for your bank."
 
 
-def _balance_facts(session: Session, payment: Payment, source: AccountRow | None) -> list[Fact]:
+def _balance_facts(session: Session, payments: Sequence[Payment]) -> list[Fact]:
+    source = match_account(accounts_by_id(session).values(), payments[0].from_name)
     balance = source and balance_of(source)
-    if not (source and balance and balance.currency == payment.currency) or payment.execution_date:
+    if not (source and balance and balance.currency == payments[0].currency):
         return []
-    prepared = prepared_from(source, all_orders(session))
-    after = Money(balance.minor - prepared.minor - payment.amount_minor, payment.currency)
+    if any(each.execution_date for each in payments):
+        return []
+    prepared = Money(sum(open_orders_of(session, source.id).values()), balance.currency)
+    after = balance.minor - prepared.minor - sum(each.amount_minor for each in payments)
     others = [Fact("Already prepared", prepared, live=True)] if prepared.minor else []
-    return [*others, Fact("Balance after", after, live=True)]
+    return [*others, Fact("Balance after", Money(after, balance.currency), live=True, per_part=-1)]

@@ -9,7 +9,6 @@ from sqlmodel import Session
 from hitl_desktop.bank import ledger
 from hitl_desktop.bank.accounts import own_accounts, require_account
 from hitl_desktop.bank.payments.checks import check
-from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.orders import add_order, as_logged
 from hitl_desktop.bank.payments.payer import lacks_iban, lacks_payer, set_payer, split_payer
 from hitl_desktop.bank.payments.payment import Payment
@@ -18,6 +17,7 @@ from hitl_desktop.bank.payments.schedules import add_schedule, dates_of, require
 from hitl_desktop.bank.payments.sepa import converted, shortened
 from hitl_desktop.bank.tables import AccountRow
 from hitl_desktop.bank.tools.payment_review import how_it_runs
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.phrases import Phrase, sentences
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.loop.outcomes import Ask, Result
@@ -97,7 +97,7 @@ def pay(payment: Payment, context: Context) -> Result:
 def schedule(terms: Payment, payee: str, context: Context) -> Result:
     session, now_ms = context.session, context.now_ms
     require_room(session)
-    shown = check(History(session, now_ms), terms)
+    shown = check(session, context.today, terms)
     row = add_schedule(session, terms, payee, shown, call_id=context.call_id, now_ms=now_ms)
     receipt = Phrase(
         "receipt.scheduled_every" if terms.every else "receipt.scheduled",
@@ -113,4 +113,4 @@ def schedule(terms: Payment, payee: str, context: Context) -> Result:
 
 
 def check_payment(session: Session, details: Mapping[str, Any], now_ms: int) -> Sequence[Finding]:
-    return check(History(session, now_ms), Payment.model_validate(details))
+    return check(session, local_date(now_ms), Payment.model_validate(details))

@@ -10,7 +10,6 @@ from sqlmodel import Session
 
 from hitl_desktop.bank.gate import beyond_mandate
 from hitl_desktop.bank.payments.checks import check
-from hitl_desktop.bank.payments.history import History
 from hitl_desktop.bank.payments.payment import Payment
 from hitl_desktop.bank.payments.resolve import from_schedule
 from hitl_desktop.bank.payments.schedules import (
@@ -83,7 +82,7 @@ def schedule_payment(arguments: ScheduleArguments, context: Context) -> Ask | Pr
     terms = normalized_for_bank(named.model_copy(update=repeat), context)
     if isinstance(terms, Ask):
         return terms
-    action = Action(terms.details(), f"account:{terms.to_number}")
+    action = Action(terms.details(), f"account:{terms.recipient}")
     return Proceed(action, lambda: schedule(terms, named.to_name, context))
 
 
@@ -119,10 +118,9 @@ def pay_instalment(arguments: InstalmentArguments, context: Context) -> NeedsApp
     if context.approval and day > mandate.last_due_day(context.today):
         raise Refusal("not_due", Phrase("money.not_due_yet", day=day))
     action = Action(payment.details(), subject_of(mandate.row.id, day))
-    history = History(session, context.now_ms)
-    findings = check(history, payment)
+    findings = check(session, context.today, payment)
     if context.approval is None and (
-        reasons := tuple(beyond_mandate(history, mandate, payment, findings))
+        reasons := tuple(beyond_mandate(session, context.today, mandate, payment, findings))
     ):
         return NeedsApproval(action, reasons)
 

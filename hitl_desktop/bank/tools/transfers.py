@@ -6,7 +6,7 @@ from functools import partial
 
 from pydantic import Field
 
-from hitl_desktop.bank.accounts import own_accounts
+from hitl_desktop.bank.accounts import accounts_by_id, payers
 from hitl_desktop.bank.gate import reasons_to_ask
 from hitl_desktop.bank.order_check.orders import plain_orders
 from hitl_desktop.bank.order_check.slots import Known
@@ -17,7 +17,7 @@ from hitl_desktop.bank.payments.resolve import from_transfer
 from hitl_desktop.bank.tools.fields import Amount, CurrencyCode, Day, Name
 from hitl_desktop.bank.tools.payment_review import review_payment
 from hitl_desktop.bank.tools.payments import check_payment, normalized_for_bank, pay, shown_day
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped, party_key
 from hitl_desktop.core.phrases import Phrase, verbatim
 from hitl_desktop.core.reference import same_payee
 from hitl_desktop.core.review import Reason
@@ -30,7 +30,9 @@ _PARTS = {"amount": "amount", "recipient": "recipient", "source": "paying accoun
 
 class PaymentArguments(Explained):
     amount: Amount
-    to_account: Name = Field(description="An own account, a payee's name or an IBAN")
+    to_account: Name = Field(
+        description="An own account, a payee's name, or an IBAN or other account number"
+    )
     currency: CurrencyCode | None = Field(default=None, description="ISO code, if one was named")
     from_account: Name | None = None
     memo: str | None = None
@@ -50,7 +52,7 @@ def transfer_money(arguments: TransferArguments, context: Context) -> Ask | Need
     if isinstance(payment, Ask):
         return payment
     why_unordered = partial(_why_unordered, named, arguments.to_account, context)
-    action = Action(payment.details(), f"account:{payment.to_number}", why_unordered)
+    action = Action(payment.details(), f"account:{payment.recipient}", why_unordered)
     if context.approval is None:
         reasons = tuple(reasons_to_ask(context.session, payment, context.now_ms))
         if reasons := reasons or tuple(_paid_invoices(action, context)):
@@ -70,7 +72,10 @@ def resolve(arguments: PaymentArguments, day: date | None, context: Context) -> 
             day=day,
         )
     except SeveralAccounts as several:
-        text = Phrase("question.which_iban", name=several.found[0].name)
+        first = several.found[0]
+        text = Phrase("question.which_iban", name=first.name)
+        if not first.number:
+            text = Phrase("question.which_payee", name=arguments.to_account)
         choices = tuple(each.label for each in several.found)
         return Ask("question", text, verbatim(str(several)), choices, fills="to_account")
 
@@ -83,21 +88,21 @@ def _paid_invoices(action: Action, context: Context) -> Iterator[Reason]:
 
 
 def _why_unordered(payment: Payment, named_as: str, context: Context, said: Said) -> Reason | None:
-    accounts, amount = own_accounts(context.session), payment.amount
-    to, source = payment.to_number, payment.from_number
-    spellings = [payment.to_name, grouped(to)]
-    if payment.is_real and same_payee(named_as, payment.to_name):
+    accounts, amount = accounts_by_id(context.session).values(), payment.amount
+    to, source = payment.recipient, party_key(payment.from_name, payment.from_number)
+    spellings = [payment.to_name, grouped(payment.to_number)]
+    if payment.is_real and (same_payee(named_as, payment.to_name) or not payment.to_number):
         spellings.append(named_as)  # The model chose this word, but real money always asks.
     known = Known(
-        {each.name: each.number for each in accounts},
-        {each.name: each.number for each in all_payees(context.session)}
+        {each.name: party_key(each.name, each.number) for each in accounts},
+        {each.name: party_key(each.name, each.number) for each in all_payees(context.session)}
         | dict.fromkeys(spellings, to),
         amount.currency,
     )
     is_later = payment.is_later(context.today)
     orders = plain_orders(said.message, said.answers, said.changes, known, is_later=is_later)
-    # The first account pays unless another is named, or the next where the money goes to it.
-    default = {"source": next(each.number for each in accounts if each.number != to)}
+    usual = payers((each for each in accounts if known.accounts[each.name] != to), None)[0]
+    default = {"source": known.accounts[usual.name]}
     proposed = {"amount": (amount.decimal, amount.currency), "recipient": to, "source": source}
     differences = (
         [words for part, words in _PARTS.items() if (default | order).get(part) != proposed[part]]

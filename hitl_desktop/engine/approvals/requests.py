@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.tables import RequestRow, RequestStatus
-from hitl_desktop.engine.storage.prepared import Rows, update
+from hitl_desktop.engine.storage.prepared import Columns, Rows, update
 from hitl_desktop.engine.storage.settings import StoredSetting
 
 MAX_EXPIRY_DAYS = 90
@@ -21,7 +21,11 @@ SERVER_QUESTION = "server_question"
 _BY_ID = Rows(select(RequestRow).where(RequestRow.id == bindparam("id")))
 _OLDEST_FIRST = select(RequestRow).order_by(col(RequestRow.number))
 _OF_RUN = Rows(_OLDEST_FIRST.where(RequestRow.run_id == bindparam("run_id")))
-_WAITING = Rows(_OLDEST_FIRST.where(RequestRow.status == "pending"))
+_PENDING = _OLDEST_FIRST.where(RequestRow.status == "pending")
+_WAITING = Rows(_PENDING)
+_WAITING_FOR = Rows(_PENDING.where(RequestRow.tool == bindparam("tool")))
+_OVERDUE = Rows(_PENDING.where(col(RequestRow.expires_ms) <= bindparam("now_ms")))
+_SUBJECTS = Columns(select(RequestRow.subject).where(RequestRow.status == "pending"))
 
 
 class Expiry(StoredSetting):
@@ -58,6 +62,18 @@ def waiting(session: Session) -> Sequence[RequestRow]:
     return _WAITING.all(session)
 
 
+def waiting_for(session: Session, tool: str) -> Sequence[RequestRow]:
+    return _WAITING_FOR.all(session, tool=tool)
+
+
+def overdue(session: Session, now_ms: int) -> Sequence[RequestRow]:
+    return _OVERDUE.all(session, now_ms=now_ms)
+
+
+def waiting_subjects(session: Session) -> set[str]:
+    return {subject for (subject,) in _SUBJECTS.all(session)}
+
+
 def pending(session: Session, now_ms: int) -> list[RequestRow]:
     """Those that can still be decided."""
     return [each for each in waiting(session) if status_at(each, now_ms) == "pending"]
@@ -69,8 +85,8 @@ def is_servers_question(request: RequestRow) -> bool:
 
 
 def status_at(request: RequestRow, now_ms: int) -> RequestStatus:
-    overdue = request.status == "pending" and now_ms >= request.expires_ms
-    return "expired" if overdue else request.status
+    is_over = request.status == "pending" and now_ms >= request.expires_ms
+    return "expired" if is_over else request.status
 
 
 def require_pending(request: RequestRow, now_ms: int) -> None:

@@ -14,7 +14,7 @@ from hitl_desktop.core.review import Reason
 from hitl_desktop.engine.approvals import requests
 from hitl_desktop.engine.approvals.fingerprint import fingerprint
 from hitl_desktop.engine.approvals.tables import RequestRow
-from hitl_desktop.engine.loop.arguments import parse_arguments
+from hitl_desktop.engine.loop.arguments import parse_arguments, parse_object
 from hitl_desktop.engine.loop.journal import Journal
 from hitl_desktop.engine.loop.mcp_callers import agent_of, reasons_from_outside
 from hitl_desktop.engine.loop.outcomes import (
@@ -70,10 +70,14 @@ def plan(
 ) -> Plan:
     """Raises `Refusal`. With `must_ask` the person began this attempt, and it always pauses."""
     tool = journal.toolbox.get(call.tool)
-    if tool is None or not (tool.is_offered or journal.run.origin in ("person", "schedule")):
+    is_ours = journal.run.origin in ("person", "schedule")
+    if tool is None or not (tool.is_offered or is_ours):
         known = ", ".join(each.name for each in journal.toolbox.specs())
         raise Refusal("unknown_tool", f"There is no tool named {call.tool!r}. Tools: {known}.")
     arguments = parse_arguments(tool.arguments, arguments_json)
+    if tool.persons_only and not is_ours:
+        for name in tool.persons_only & parse_object(call.arguments).keys():
+            raise Refusal("invalid_arguments", f"Only the person can give {name}.")
     outcome = tool.body(arguments, Context(journal.session, journal.now_ms, call.id, approval))
     if not isinstance(outcome, _MAY_RETURN[tool.risk]):
         raise TypeError(f"A tool of class {tool.risk} cannot return {type(outcome).__name__}.")

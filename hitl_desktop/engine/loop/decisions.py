@@ -1,7 +1,7 @@
 """The person's decisions. A click, a command and an HTTP request all come through `decide`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -22,7 +22,7 @@ from hitl_desktop.engine.loop.clearance import ApprovalVoid, plan
 from hitl_desktop.engine.loop.journal import Journal, Transaction
 from hitl_desktop.engine.loop.mcp_callers import WINDOW, Access, is_window_only
 from hitl_desktop.engine.loop.outcomes import Ask, Result
-from hitl_desktop.engine.loop.reviews import review_request
+from hitl_desktop.engine.loop.reviews import news_among, review_request
 from hitl_desktop.engine.loop.runs import checked_text
 from hitl_desktop.engine.loop.tables import CallRow
 from hitl_desktop.engine.loop.tools import Approval, Risk, Tool
@@ -34,6 +34,8 @@ class Approve:
     fingerprint: str
     allow_for_ms: int | None = None
     """For so long, the very same call is approved each time it comes."""
+    without: tuple[str, ...] = ()
+    """The keys of the parts that are not approved."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +119,8 @@ class _Waiting:
 
     def apply(self, decision: Decision) -> Next | None:
         match decision:
+            case Approve(without=left_out) if left_out:
+                return self._approve_without(left_out)
             case Approve() if self.request.kind == "approval":
                 return self._approve()
             case Approve():
@@ -139,6 +143,23 @@ class _Waiting:
             return None
         approval: Approval = Approval(request.details, self.by.name, request.id)
         return calls.attempt(journal, self.call, as_json(request.arguments), approval)
+
+    def _approve_without(self, left_out: tuple[str, ...]) -> Next | None:
+        """An edit and a yes in one. If the rest is not just as it was shown, it waits instead."""
+        journal = self.journal
+        shown = review_request(journal.session, journal.toolbox, self.request)
+        if unknown := set(left_out) - {each.key for each in shown.parts}:
+            raise Refusal("unknown_part", f"This request has no part {min(unknown)!r}.")
+        if not (kept := tuple(each for each in shown.parts if each.key not in left_out)):
+            raise Refusal("nothing_left", "That leaves nothing to approve. Decline it instead.")
+        paused = self._edit({shown.parts_argument: [each.key for each in kept]})
+        rest = journal.requests()[-1]
+        parts = review_request(journal.session, journal.toolbox, rest).parts
+        is_as_shown = [each.details for each in parts] == [each.details for each in kept]
+        if not is_as_shown or news_among(rest.findings, self.request):
+            return paused
+        update(journal.session, journal.run, state="running")
+        return replace(self, request=rest).apply(Approve(rest.fingerprint))
 
     def _confirm(self) -> None:
         self._close("approved")
@@ -249,7 +270,8 @@ def _as_json_values(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def _as_offered(changes: dict[str, Any], review: Review) -> dict[str, Any]:
     """A tool that words its own dialog names what may be changed."""
-    if fixed := changes.keys() - {each.argument for each in review.editable}:
+    offered = {each.argument for each in review.editable} | {review.parts_argument}
+    if fixed := changes.keys() - offered:
         raise Refusal("not_editable", f"This cannot be edited: {', '.join(sorted(fixed))}.")
     if review.amount and (typed := only_amount(str(changes.get("amount", "")))):
         if typed.currency not in (None, review.amount.currency):

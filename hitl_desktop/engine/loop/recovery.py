@@ -102,9 +102,8 @@ def interrupt_abandoned(transaction: Transaction, still_driven: Container[int]) 
 
 def record_expiries(transaction: Transaction) -> None:
     allowances.end_lapsed(transaction.session, transaction.now_ms)
-    for request in requests.waiting(transaction.session):
-        if requests.status_at(request, transaction.now_ms) == "expired":
-            end(transaction.journal(request.run_id), "expired", THE_APP)
+    for request in requests.overdue(transaction.session, transaction.now_ms):
+        end(transaction.journal(request.run_id), "expired", THE_APP)
 
 
 def interrupt(journal: Journal, cause: str) -> Rest:

@@ -97,7 +97,8 @@ def _left_out(request: RequestRow, review: Review) -> Iterator[Fact]:
         for each in review.facts
         for part in (each.label, each.value, each.number)
     }
-    for fact in _list_facts({k: v for k, v in request.arguments.items() if v not in (None, "")}):
+    given = (each for each in request.arguments.items() if each[0] != review.parts_argument)
+    for fact in _list_facts({k: v for k, v in given if v not in (None, "")}):
         value = str(fact.value)
         is_in_amount = review.amount is not None and (
             fact.label == "amount" or value.upper() == review.amount.currency

@@ -69,10 +69,14 @@ def start(
     return Rest(journal.run) if journal.run.state == "paused" else calls.after_calls(journal)
 
 
-def start_call(t: Transaction, text: str, tool: str, *arguments: Mapping[str, Any]) -> Next:
-    """A call for each set of arguments. They meet the same gate as a model's would."""
+def start_call(t: Transaction, text: str, tool: str, arguments: Mapping[str, Any]) -> Next:
+    return start_calls(t, text, [(tool, arguments)])
+
+
+def start_calls(t: Transaction, text: str, made: Sequence[tuple[str, Mapping[str, Any]]]) -> Next:
+    """They meet the same gate as a model's would."""
     journal = _begin(t, None, checked_text(text, "message"), None)
-    return add_reply(journal, _calls_of(tool, *arguments), None, journal.now_ms)
+    return add_reply(journal, _calls_of(*made), None, journal.now_ms)
 
 
 def why_no_call(transaction: Transaction, conversation_id: str) -> str | None:
@@ -126,7 +130,7 @@ def start_at_once(
 def _call_at_once(
     journal: Journal, tool: str, arguments: Mapping[str, Any], must_ask: Sequence[Reason] = ()
 ) -> Next:
-    journal.add_turn(_calls_of(tool, arguments), None, journal.now_ms)
+    journal.add_turn(_calls_of((tool, arguments)), None, journal.now_ms)
     (call,) = journal.unfinished_calls()
     stop = calls.attempt(journal, call, call.arguments, must_ask=must_ask)
     return stop or calls.after_calls(journal)
@@ -181,7 +185,7 @@ def _begin(
     return transaction.journal(run)
 
 
-def _calls_of(tool: str, *arguments: Mapping[str, Any]) -> Reply:
+def _calls_of(*made: tuple[str, Mapping[str, Any]]) -> Reply:
     return Reply(
-        calls=tuple(ToolCall(tool, json.dumps(each, ensure_ascii=False)) for each in arguments)
+        calls=tuple(ToolCall(tool, json.dumps(each, ensure_ascii=False)) for tool, each in made)
     )

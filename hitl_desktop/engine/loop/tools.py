@@ -99,6 +99,8 @@ class Tool(Generic[A]):
     """Whether the body decides when to pause. An approval tool without a gate always asks."""
     is_offered: bool = True
     """False for a tool that only a schedule or the person's own form can call."""
+    persons_only: frozenset[str] = frozenset()
+    """Arguments that only the person can give, in a form or an edit."""
     review: Callable[[Session, Mapping[str, Any]], Review] | None = None
     """Words an action's details for the dialog. Without it, each detail is listed as it is."""
     check: Callable[[Session, Mapping[str, Any], int], Sequence[Finding]] | None = None

@@ -1,6 +1,6 @@
 """Starts runs and passes on decisions, for every front end."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -33,14 +33,20 @@ class Driver:
         return await drive(self._workspace, lambda t: runs.start(t, conversation, text, model, via))
 
     async def approve(
-        self, request_id: str, fingerprint: str, *, allow_for: timedelta | None = None
+        self,
+        request_id: str,
+        fingerprint: str,
+        *,
+        allow_for: timedelta | None = None,
+        without: Sequence[str] = (),
     ) -> Run:
         """Say yes to an approval or a confirmation, naming the fingerprint that was shown.
 
         With `allow_for`, this exact call of a Python or MCP tool runs unasked for so long.
+        `without` has the ids of a pay run's bills that are not to be paid.
         """
         span_ms = None if allow_for is None else allow_for // timedelta(milliseconds=1)
-        return await self._decide(request_id, Approve(fingerprint, span_ms))
+        return await self._decide(request_id, Approve(fingerprint, span_ms, tuple(without)))
 
     async def decline(self, request_id: str, reason: str | None = None) -> Run:
         """Say no. A reason, such as "make it 200", lets the model ask once more."""
@@ -104,10 +110,13 @@ async def carry_out_due(workspace: Workspace) -> list[Run]:
     """Each in a transaction of its own, the earliest first."""
     await withdraw_needless_requests(workspace)
     begun = []
-    while run := await workspace.loop.write(workspace.options.application.begin_due):
-        workspace.events.changed(run.conversation_id)
-        begun.append(await viewed(workspace, run))
-    return begun
+    try:
+        while run := await workspace.loop.write(workspace.options.application.begin_due):
+            begun.append(run)
+    finally:  # Told after each one, every screen would work everything out again each time.
+        for run in begun:
+            workspace.events.changed(run.conversation_id)
+    return await workspace.read(lambda t: [run_view(t, run) for run in begun]) if begun else []
 
 
 async def withdraw_needless_requests(workspace: Workspace) -> None:

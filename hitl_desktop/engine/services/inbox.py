@@ -1,19 +1,24 @@
 """Requests across all chats, and how long they wait."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from sqlmodel import Session, func, select
+import sqlalchemy
+from sqlmodel import Session, col, func, select
 
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.paths import database_path
 from hitl_desktop.engine.approvals import allowances, audit, requests
 from hitl_desktop.engine.approvals.requests import MAX_EXPIRY_DAYS, Decider, Expiry
-from hitl_desktop.engine.approvals.tables import RequestRow
+from hitl_desktop.engine.approvals.tables import RequestKind, RequestRow
 from hitl_desktop.engine.loop.clearance import plan
 from hitl_desktop.engine.loop.journal import Transaction
+from hitl_desktop.engine.loop.mcp_callers import agent_of
 from hitl_desktop.engine.loop.outcomes import NeedsApproval
 from hitl_desktop.engine.loop.reviews import review_action, review_request
+from hitl_desktop.engine.loop.tables import RunRow
 from hitl_desktop.engine.loop.tools import Risk
 from hitl_desktop.engine.services.service import Service
 from hitl_desktop.engine.services.views import Request, request_view
@@ -21,7 +26,49 @@ from hitl_desktop.engine.workspace.options import Options
 from hitl_desktop.engine.workspace.workspace import Workspace
 
 
+class Waiting(NamedTuple):
+    """Enough to count and queue a request. Wording and checking it waits for its dialog."""
+
+    id: str
+    run_id: int
+    conversation: str
+    kind: RequestKind
+    origin: str
+    expires_ms: int
+
+    @property
+    def is_from_agent(self) -> bool:
+        return agent_of(self.origin) is not None
+
+
+_WAITING = (
+    sqlalchemy.select(*map(col, (RequestRow.id, RequestRow.run_id, RequestRow.conversation_id)))
+    .add_columns(*map(col, (RequestRow.kind, RunRow.origin, RequestRow.expires_ms)))
+    .join(RunRow)
+    .where(col(RequestRow.status) == "pending")
+    .order_by(col(RequestRow.number))
+)
+
+
 class Inbox(Service):
+    async def waiting(self) -> list[Waiting]:
+        """Oldest first."""
+
+        def read(t: Transaction) -> list[Waiting]:
+            needless = {e.id for e in self._workspace.options.application.needless_requests(t)}
+            rows = map(Waiting._make, t.session.connection().execute(_WAITING))
+            return [e for e in rows if e.expires_ms > t.now_ms and e.id not in needless]
+
+        return await self._workspace.read(read)
+
+    async def amounts(self, request_ids: Sequence[str]) -> list[Money | None]:
+        return await self._workspace.read(
+            lambda t: [
+                review_request(t.session, t.toolbox, requests.find(t.session, each)).amount
+                for each in request_ids
+            ]
+        )
+
     async def request(self, request_id: str) -> Request:
         """One request as it stands now, decided or not."""
         return await self._workspace.read(

@@ -126,11 +126,11 @@ def request_view(transaction: Transaction, row: RequestRow) -> Request:
             findings = list(transaction.findings(row.tool, row.details))
     if status != "pending":
         facts = tuple(fact for fact in review.facts if not fact.live)
-        review = replace(review, facts=facts, editable=())
+        review = replace(review, facts=facts, editable=(), parts=())
     return Request(
         id=row.id,
         conversation=row.conversation_id,
-        origin=transaction.session.get_one(RunRow, row.run_id).origin,
+        origin=transaction.journal(row.run_id).run.origin,
         kind=row.kind,
         tool=row.tool,
         arguments=row.arguments,
@@ -165,8 +165,10 @@ def run_view(transaction: Transaction, run: RunRow) -> Run:
     reply, pending = "", []
     if run.state == "paused":
         status = "paused"
-        rows = requests.pending(session, transaction.now_ms)
-        pending = [request_view(transaction, each) for each in rows if each.run_id == run.id]
+        rows, now_ms = requests.of_run(session, run.id), transaction.now_ms
+        pending = [
+            request_view(transaction, e) for e in rows if requests.status_at(e, now_ms) == "pending"
+        ]
     elif run.state in ("failed", "halted", "running"):
         status = "failed"
     elif run.state == "done":

@@ -1,11 +1,17 @@
 """Typed settings that belong to one workspace and change inside its transactions."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
-from sqlmodel import Session
+from sqlmodel import Session, select
 
+from hitl_desktop.engine.storage.memo import remembered, snapshot
 from hitl_desktop.engine.storage.tables import SettingRow
+
+
+@remembered
+def _stored(session: Session) -> dict[str, Any]:
+    return {each.key: each.value for each in snapshot(session, select(SettingRow))}
 
 
 class StoredSetting(BaseModel):
@@ -16,8 +22,8 @@ class StoredSetting(BaseModel):
 
     @classmethod
     def load(cls, session: Session) -> Self:
-        row = session.get(SettingRow, cls.key)
-        return cls.model_validate(row.value) if row else cls()
+        value = _stored(session).get(cls.key)
+        return cls() if value is None else cls.model_validate(value)
 
     def save(self, session: Session) -> None:
         session.merge(SettingRow(key=self.key, value=self.model_dump(mode="json")))

@@ -1,14 +1,21 @@
-"""Renames a real account, takes its balance, or deletes it."""
+"""Changes a real account's name, kind or balance, or deletes it."""
 
 from decimal import Decimal
 
 from hitl_desktop.bank.services.banking import Account, Banking
+from hitl_desktop.core.account_ids import AccountType
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_money, parse_money
-from hitl_desktop.ui.kit.layout import Form, line_edit
+from hitl_desktop.ui.kit.layout import Form, combo_box, line_edit
 from hitl_desktop.ui.kit.tasks import end_form, start
 from hitl_desktop.ui.kit.text import Button, Label
+
+_KINDS: dict[AccountType, str] = {
+    "checking": "Current or checking account",
+    "savings": "Savings account",
+    "card": "Credit card",
+}
 
 
 async def edit_account(context: Context, name: str) -> None:
@@ -24,6 +31,9 @@ class AccountDialog(Dialog):
         known = format_money(account.balance) if account.balance else f"In {account.currency}"
         form = Form()
         self._name = form.add("Name", line_edit("Name", account.name))
+        self._kind = form.add("Kind", combo_box("Kind"))
+        self._kind.addItems(list(_KINDS.values()))
+        self._kind.setCurrentText(_KINDS[account.kind])
         self._balance = form.add("Balance today", line_edit("Balance today", placeholder=known))
         hint = "Type what your bank shows now, with a minus for a debt. Later imports carry it on."
         self.body.addLayout(form)
@@ -35,9 +45,11 @@ class AccountDialog(Dialog):
     async def _change(self) -> None:
         name = self._name.text()
         new_name, balance = None if name == self._account.name else name, self._typed_balance()
-        if new_name is not None or balance is not None:
+        kind = list(_KINDS)[self._kind.currentIndex()]
+        if new_name is not None or balance is not None or kind != self._account.kind:
+            # What is shown holds, though a new name may suggest another kind.
             await self._banking.change_account(
-                self._account.name, new_name=new_name, balance=balance
+                self._account.name, new_name=new_name, balance=balance, kind=kind
             )
         self.accept()
 

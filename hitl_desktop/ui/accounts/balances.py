@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services.banking import Account
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped
+from hitl_desktop.core.money import Money
 from hitl_desktop.ui.accounts.account_dialog import edit_account
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import format_date, format_money
@@ -58,7 +59,14 @@ def _card(
     if account.balance is None:
         figure, note = Label("Unknown", "title", "muted"), "not in any statement"
     else:
-        figure = Label(format_money(account.balance), "title")
+        minor, currency = account.balance.minor, account.currency
+        is_owed = account.kind == "card" and minor < 0
+        held = (
+            f"{format_money(Money(-minor, currency))} owed"
+            if is_owed
+            else format_money(account.balance)
+        )
+        figure = Label(held, "title")
         note = f"on {format_date(account.balance_date)}" if account.balance_date else ""
     show = partial(open_rows, EntryFilter(account=account.name))
     buttons = [icon_button("chevron-right", f"Transactions of {account.name}", show)]

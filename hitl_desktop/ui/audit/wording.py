@@ -50,6 +50,8 @@ def summary(entry: AuditEntry) -> str:
 
 def _payment(details: Any) -> str | None:
     try:
+        if "payments" in details:
+            return "; ".join(filter(None, map(_payment, details["payments"])))
         amount = format_money(Money(int(details["amount_minor"]), details["currency"]))
         return f"{amount} to {details['to_name']}"
     except (KeyError, TypeError, ValueError, Refusal):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from hitl_desktop.bank.bills.values import STATE
 from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft, read_content, read_draft
+from hitl_desktop.bank.services.matches import Matches
 from hitl_desktop.core.errors import HitlError, Refusal
 from hitl_desktop.core.phrases import lines
 from hitl_desktop.engine.services.views import Run
@@ -30,7 +32,9 @@ from hitl_desktop.ui.kit.dialogs import (
     confirm,
     show_error,
 )
-from hitl_desktop.ui.kit.tasks import give_way, start
+from hitl_desktop.ui.kit.formats import format_money, parse_money
+from hitl_desktop.ui.kit.layout import Form, line_edit
+from hitl_desktop.ui.kit.tasks import end_form, give_way, start
 from hitl_desktop.ui.kit.text import Button, named
 
 _BILLS = "Bills (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.xml *.txt *.eml)"
@@ -132,8 +136,36 @@ async def pay_bill(context: Context, bill: Bill) -> None:
     await _pay(context, partial(Bills(context.workspace).pay, bill.id, on="due"), bill.currency)
 
 
-async def pay_all(context: Context) -> None:
-    await _pay(context, Bills(context.workspace).pay_all, None)
+async def pay_part(context: Context, bill: Bill) -> None:
+    dialog, form = Dialog(context.window, f"Pay a part of the bill from {bill.payee}"), Form()
+    left = bill.stored.money(bill.stored.balance.unprepared)
+    typed = form.add("Amount", line_edit("Amount", placeholder=f"Of {format_money(left)}"))
+    parts: list[Decimal] = []
+
+    async def take() -> None:
+        parts.append(parse_money(typed.text(), left.currency).decimal)
+        dialog.accept()
+
+    dialog.body.addLayout(form)
+    end_form(dialog, "Review…", take)
+    if await accepted(dialog):
+        await _pay(
+            context, partial(Bills(context.workspace).pay, bill.id, amount=parts[0]), bill.currency
+        )
+
+
+async def pay_what_is_due(context: Context) -> None:
+    bills = Bills(context.workspace)
+    due = [each for each in await bills.listed() if each.stored.is_due_soon]
+    currencies = {each.currency for each in due}
+    pay = partial(bills.pay_several, [each.id for each in due])
+    await _pay(context, pay, currencies.pop() if len(currencies) == 1 else None)
+
+
+async def take_match_back(context: Context, bill: Bill) -> None:
+    text = "Do this if the row on your statement did not pay this bill. It is then owed again."
+    if await confirm(context.window, "Take the match back?", text, "Take it back"):
+        await Matches(context.workspace).reopen(bill.id)
 
 
 async def _pay(
@@ -200,6 +232,7 @@ async def _tell_of_dangers(context: Context, bill: Bill) -> None:
 async def _choose_account(context: Context, currency: str | None) -> str | None:
     accounts = await Banking(context.workspace).accounts()
     fitting = [each for each in accounts if each.currency == currency] or accounts
+    fitting.sort(key=lambda each: each.kind != "checking")
     dialog, choice = Dialog(context.window, "Which account pays?"), named(QComboBox(), "Account")
     choice.addItems([each.name for each in fitting])
     dialog.body.addWidget(choice)

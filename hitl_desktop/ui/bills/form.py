@@ -12,8 +12,8 @@ from hitl_desktop.bank.bills.store import Draft, Mark
 from hitl_desktop.bank.bills.values import BLOCKING, LABELS, STATE, FilledBill, state_question
 from hitl_desktop.bank.formats.bills.reading import FIELDS, Field, Proposal, Source
 from hitl_desktop.bank.services.bills import fill_draft
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.ui.bills.document import DocumentView
 from hitl_desktop.ui.kit.date_field import DateField
 from hitl_desktop.ui.kit.dialogs import Dialog
@@ -36,11 +36,11 @@ Save = Callable[[Mapping[str, str], Mark], Awaitable[object]]
 _MARKS: dict[Mark, str] = {
     "unpaid": "To be paid",
     "paid": "Already paid",
-    "direct_debit": "Collected by direct debit",
+    "direct_debit": "Collected by direct debit or autopay",
     "credit_note": "A credit note",
 }
 _HINTS: dict[Field, str] = {
-    "iban": "IBAN, or a domestic account number",
+    "iban": "IBAN, or bank code and number. Optional",
     "currency": "EUR",
     "due": "Optional",
     "reference": "Optional",
@@ -76,6 +76,9 @@ class BillForm(Dialog):
         self._draft, self._save = draft, save
         self._fields: dict[Field, QLineEdit] = {}
         self._choices: list[Button] = []
+        self._needs_account = "iban" in filled.questions and bool(
+            draft.reading.proposals.get("iban")
+        )
         self._problem = Notice("", "danger")
         self.document = DocumentView(draft, save_copy) if draft.pages or draft.text else None
 
@@ -182,6 +185,8 @@ class BillForm(Dialog):
             size = parse_money(given["amount"].removeprefix("-"), given["currency"].upper())
             given["amount"] = f"{'-' if given['amount'].startswith('-') else ''}{size.decimal}"
         questions = (await fill_draft(self._draft, given)).questions
+        if self._needs_account and not given["iban"]:
+            questions["iban"] = "The account is missing."
         if mark == "unpaid" and (missing := [questions[f] for f in BLOCKING if f in questions]):
             raise HitlError(" ".join(missing))
         await self._save(given, mark)

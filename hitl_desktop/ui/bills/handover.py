@@ -5,17 +5,18 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLayout
 
+from hitl_desktop.bank.payments.sepa import may_be_sepa
 from hitl_desktop.bank.services.payments import PaymentOrder, Payments
 from hitl_desktop.ui.bills.payment_sheet import PaymentSheet, is_still_wanted, show_payment
+from hitl_desktop.ui.bills.sepa_file import save_sepa_file
 from hitl_desktop.ui.bills.wording import (
-    SEPA_FILES,
     how_exported,
     payment_day,
     payment_title,
     sheet_button,
 )
 from hitl_desktop.ui.context import Context
-from hitl_desktop.ui.kit.dialogs import Dialog, choose_save_path, show_message
+from hitl_desktop.ui.kit.dialogs import Dialog, show_message
 from hitl_desktop.ui.kit.formats import plural
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, clear, column, row, scrolling
 from hitl_desktop.ui.kit.tasks import start
@@ -40,12 +41,13 @@ class HandoverDialog(Dialog):
         self._context = context
         self._rows, self._ticks = column(), dict[str, QCheckBox]()
         self._listed: list[PaymentOrder] = []
-        text = "No money moves until your bank has them. Save one file, or open them one by one."
-        self.body.addWidget(Label(text, tone="muted", wrap=True))
+        self._lead = Label("", tone="muted", wrap=True)
+        self.body.addWidget(self._lead)
         self.body.addWidget(scrolling(boxed(column(self._rows, STRETCH)), "Prepared payments"), 1)
         self._save = Button("Save SEPA file…", lambda: start(self, self._save_file()), "primary")
         later = Button("Later", self.reject, "quiet")
         self.add_buttons(later, self._save)
+        self._save.hide()
         later.setFocus()
         height = (11 + _ROW_LINES * count) * self.fontMetrics().height()
         self.resize(660, min(height, context.window.height() - 40))
@@ -59,6 +61,18 @@ class HandoverDialog(Dialog):
             clear(self._rows)
             for payment in sorted(listed, key=lambda each: bool(each.exported_at)):
                 self._rows.addWidget(Card(self._row(payment), margin=10))
+        has_file = any(not each.sepa_obstacle for each in listed)
+        how = (
+            "Save one file, or open them one by one."
+            if has_file
+            else "Open each to copy its details."
+        )
+        self._lead.setText(
+            f"No money moves until your bank has them. {how}"
+            if listed
+            else "Your bank has them all."
+        )
+        self._save.setVisible(has_file)
         self._count()
 
     def _row(self, payment: PaymentOrder) -> QLayout:
@@ -68,23 +82,25 @@ class HandoverDialog(Dialog):
             words.addWidget(TextBlock(payment.reference, "small", "muted"))
         if payment.execution_date:
             words.addWidget(Label(f"To be paid on {payment_day(payment)}", "small", "muted"))
-        why_not = payment.sepa_obstacle or how_exported(payment)
+        why_not = payment.why_no_file or how_exported(payment)
         if payment.unclear_matches or any(each.may_pay_twice for each in payment.findings):
             why_not = why_not or "It may be paid already."
         if why_not:
-            words.addWidget(TextBlock(f"Left out of the file: {why_not}", "small", "warning"))
-        tick = self._ticks[payment.id] = named(QCheckBox(), f"In the file: {title}")
-        tick.setChecked(not why_not)
-        tick.setEnabled(not payment.sepa_obstacle)
-        tick.toggled.connect(self._count)
+            lead = "Left out of the file: " * may_be_sepa(payment.terms)
+            words.addWidget(TextBlock(lead + why_not, "small", "warning"))
         show = Button(sheet_button(payment), partial(self._show, payment.id))
         show.setAccessibleName(f"{sheet_button(payment)}: {title}")
+        if payment.sepa_obstacle:
+            return row(words, show, spacing=10, grows=0)
+        tick = self._ticks[payment.id] = named(QCheckBox(), f"In the file: {title}")
+        tick.setChecked(not why_not)
+        tick.toggled.connect(self._count)
         line = row(tick, words, show, spacing=10, grows=1)
         line.setAlignment(tick, Qt.AlignmentFlag.AlignVCenter)
         return line
 
     def _chosen(self) -> list[PaymentOrder]:
-        return [each for each in self._listed if self._ticks[each.id].isChecked()]
+        return [e for e in self._listed if e.id in self._ticks and self._ticks[e.id].isChecked()]
 
     def _count(self, *_: object) -> None:
         self._save.setEnabled(bool(self._chosen()))
@@ -97,8 +113,8 @@ class HandoverDialog(Dialog):
         context, chosen = self._context, self._chosen()
         if not await is_still_wanted(context, chosen, self):
             return
-        if path := await choose_save_path(self, "Save SEPA file", "sepa.xml", SEPA_FILES):
-            await Payments(context.workspace).export([each.id for each in chosen], "pain.001", path)
+        ids = [each.id for each in chosen]
+        if path := await save_sepa_file(self, Payments(context.workspace), ids, "sepa.xml"):
             self.accept()
             text = f"{path.name} holds {plural(len(chosen), 'payment')}. Upload it at your bank."
             show_message(context.window, "SEPA file saved", text)

@@ -7,10 +7,12 @@ from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hitl_desktop.bank.payments.exports import Export
+from hitl_desktop.bank.services.matches import Question
 from hitl_desktop.bank.services.payments import CANCEL_WARNING, PaymentOrder, Payments
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import account_id, grouped
 from hitl_desktop.ui.bills.match_dialog import MatchDialog
-from hitl_desktop.ui.bills.wording import SEPA_FILES, how_exported, payment_title
+from hitl_desktop.ui.bills.sepa_file import save_sepa_file
+from hitl_desktop.ui.bills.wording import how_exported, payment_title
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.findings import FindingsDialog, finding_views
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted, choose_save_path, confirm
@@ -73,7 +75,7 @@ class PaymentSheet(Dialog):
         code: Export | None = None,
         parent: QWidget | None = None,
     ) -> None:
-        width_px = 700 if code else 560
+        width_px = 560 if payment.sepa_obstacle or payment.status != "prepared" else 700
         super().__init__(parent or context.window, payment_title(payment), width_px=width_px)
         self._context, self._payments, self._payment = context, Payments(context.workspace), payment
         self._needs_record = payment.status == "prepared" and code is None
@@ -93,6 +95,11 @@ class PaymentSheet(Dialog):
         both.addLayout(self._details(), 1)
         content.addLayout(both)
         self.add_scrolling(content, "The payment")
+        if payment.status == "prepared":
+            paid = Button("I have paid it", lambda: start(self, self._confirm()))
+            if payment.sepa_obstacle:
+                set_style(paid, kind="primary")
+            self.buttons.insertWidget(1 if payment.sepa_obstacle else 0, paid)
         self.add_buttons(*self._buttons(code))
         self.add_close().setFocus()
 
@@ -111,6 +118,8 @@ class PaymentSheet(Dialog):
             ]
         if len(payment.debits) > 1 and payment.findings:
             return [Button("Choose its debit…", self._choose_debit)]
+        if payment.confirmed:
+            return [Button("I have not paid it", lambda: start(self, self._take_back()))]
         if payment.status in ("paid", "returned"):
             return [Button("Take the match back…", lambda: start(self, self._reopen()))]
         return []
@@ -126,7 +135,7 @@ class PaymentSheet(Dialog):
         amount = format_number(payment.amount).replace(self.locale().groupSeparator(), "")
         for label, shown, copied in (
             ("Payee", payment.payee, payment.payee),
-            ("Account", grouped(payment.iban), payment.iban),
+            *account_id(payment.iban).fields,
             ("Amount", f"{amount} {payment.currency}", amount),
             ("Reference", payment.reference, payment.reference),
             ("Day", format_date(day) if day else "", format_typed_date(day) if day else ""),
@@ -156,13 +165,21 @@ class PaymentSheet(Dialog):
 
     def _choose_debit(self) -> None:
         self.accept()
-        MatchDialog(self._context, self._payment).open()
+        payment = self._payment
+        MatchDialog(self._context, Question(payment.id, payment.terms, payment.debits)).open()
+
+    async def _confirm(self) -> None:
+        await self._payments.confirm(self._payment.id)
+        self.accept()
+
+    async def _take_back(self) -> None:
+        await self._payments.reopen(self._payment.id)
+        self.accept()
 
     async def _reopen(self) -> None:
         text = "Do this if the row on your statement is about another payment than this one."
         if await confirm(self, "Take the match back?", text, "Take it back"):
-            await self._payments.reopen(self._payment.id)
-            self.accept()
+            await self._take_back()
 
     async def _save_code(self) -> None:
         name = f"{self._payment.id}.png"
@@ -171,9 +188,9 @@ class PaymentSheet(Dialog):
             self._done.setText("QR code saved.")
 
     async def _save_file(self) -> None:
-        name = f"{self._payment.id}.xml"
-        if path := await choose_save_path(self, "Save SEPA file", name, SEPA_FILES):
-            await self._payments.export([self._payment.id], "pain.001", path)
+        if await save_sepa_file(
+            self, self._payments, [self._payment.id], f"{self._payment.id}.xml"
+        ):
             self._done.setText("SEPA file saved.")
 
 
@@ -183,7 +200,9 @@ def _state(payment: PaymentOrder, *, has_code: bool) -> Notice:
     if match := payment.match:
         row_ = " · ".join(filter(None, (match.counterparty, match.memo)))
         shown = f"Your statement shows it on {format_date(match.date)}"
-        return Notice(f"Paid. {shown}: {row_}", "positive")
+        return Notice(f"Paid. {shown}: {row_}\n{worded(match.why)}".rstrip(), "positive")
+    if payment.confirmed:
+        return Notice("You have paid it. No statement shows it yet.", "positive")
     if payment.status == "cancelled":
         return Notice("You cancelled this payment.", "warning")
     if payment.unseen:
@@ -196,8 +215,11 @@ def _state(payment: PaymentOrder, *, has_code: bool) -> Notice:
         )
     if payment.sepa_obstacle:
         day = ", and set the day there" if payment.day_warning else ""
-        step = f"{payment.sepa_obstacle} Copy the details into your bank's app{day}."
-    return Notice(f"Prepared. {step} It counts as paid once a statement shows it.")
+        where = "your bank's app" if payment.iban else "your bank's app or the biller's site"
+        step = f"{payment.why_no_file} Copy the details into {where}{day}.".lstrip()
+    if account_id(payment.iban).kind in ("iban", "sort_code", "bsb"):
+        step += " If your bank says that the name does not fit the account, stop and ask the payee."
+    return Notice(f"Prepared. {step}")
 
 
 def _code_picture(png: bytes, pixel_ratio: float) -> Label:

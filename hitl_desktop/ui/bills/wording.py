@@ -1,12 +1,11 @@
 """How the state of a bill or a payment reads on screen."""
 
-from hitl_desktop.bank.bills.store import PAYABLE, BillStatus
+from hitl_desktop.bank.bills.standing import PAYABLE, BillStatus
 from hitl_desktop.bank.services.bills import Bill
 from hitl_desktop.bank.services.payments import PaymentOrder
 from hitl_desktop.ui.kit.colors import Tone
-from hitl_desktop.ui.kit.formats import format_date, format_money, format_time
+from hitl_desktop.ui.kit.formats import format_date, format_money, format_time, worded
 
-SEPA_FILES = "SEPA credit transfers (*.xml)"
 _HOW_EXPORTED = {
     "epc-qr": "Its QR code was shown",
     "pain.001": "It was saved in a SEPA file",
@@ -19,18 +18,40 @@ BILL_STATES: dict[BillStatus, tuple[str, Tone]] = {
     "incomplete": ("Needs details", "warning"),
     "prepared": ("Prepared", "text"),
     "paid": ("Paid", "positive"),
-    "direct_debit": ("Direct debit", "muted"),
+    "direct_debit": ("Autopay", "muted"),
     "credit_note": ("Credit note", "muted"),
 }
 
 
 def bill_state(bill: Bill) -> tuple[str, Tone]:
     if bill.findings:
-        return "Check first", "danger"
+        return (
+            ("Not collected", "warning")
+            if bill.status == "direct_debit"
+            else ("Check first", "danger")
+        )
+    if bill.unclear_matches:
+        return "May be paid", "warning"
+    if bill.replaced_by:
+        return "Corrected", "muted"
+    if bill.status == "paid" and bill.stored.balance.credits and not bill.stored.has_payments:
+        return "Credited", "muted"
     if bill.schedule:
         return "Scheduled", "text"
     is_back = bill.return_reason and bill.status in PAYABLE
     return ("Came back", "danger") if is_back else BILL_STATES[bill.status]
+
+
+def bill_notes(bill: Bill) -> str:
+    """How its total leads to what is outstanding, and which rows paid it."""
+    notes = [" · ".join(f"{label} {format_money(each)}" for label, each in bill.sum_lines)]
+    if bill.discount and bill.discount_until and bill.status in PAYABLE:
+        notes.append(
+            f"{format_money(bill.discount)} off if paid by {format_date(bill.discount_until)}."
+        )
+    for each in bill.matches:
+        notes.append(f"Paid on {format_date(each.date)}: {each.counterparty}. {worded(each.why)}")
+    return "\n".join(filter(None, notes))
 
 
 def payment_state(payment: PaymentOrder) -> tuple[str, Tone]:

@@ -178,7 +178,7 @@ def _waiting(context: Context, request: Request) -> QWidget:
 
 def _result(context: Context, call_id: str, card: dict[str, object]) -> QWidget:
     """Imported only for a chat that has one, since they would slow every launch."""
-    if card.get("kind") == "payment":
+    if card.get("kind") in ("payment", "payments"):
         from hitl_desktop.ui.bills.cards import payment_card
 
         return payment_card(context, card)

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.engine.loop.limits import MAX_MESSAGE_CHARS
 from hitl_desktop.engine.services.chats import Chats
+from hitl_desktop.engine.services.inbox import Inbox, Waiting
 from hitl_desktop.engine.services.transcript import Exchange
-from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.chat.composer import Composer
 from hitl_desktop.ui.chat.pieces import Key, Piece, pieces_of
 from hitl_desktop.ui.chat.transcript import COLUMN_PX, Transcript
@@ -133,9 +133,8 @@ class ChatView(QWidget):
         conversation = self.conversation
         if len(text) > MAX_MESSAGE_CHARS:
             raise HitlError(f"A message can have up to {MAX_MESSAGE_CHARS:,} characters.")
-        if any(
-            each.conversation == conversation for each in await self._context.assistant.pending()
-        ):
+        waiting = await Inbox(self._context.workspace).waiting()
+        if any(each.conversation == conversation for each in waiting):
             self._blocked.say("Not sent: a request is waiting here, and typing cannot decide it.")
             return None
         if conversation is None:
@@ -149,7 +148,7 @@ class ChatView(QWidget):
         self.show_chat(None)
         self.send(text)
 
-    def _waiting_request(self) -> Request | None:
+    def _waiting_request(self) -> Waiting | None:
         waiting = self._context.waiting
         return next((each for each in waiting if each.conversation == self.conversation), None)
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.allowances import Allowances
 from hitl_desktop.engine.services.request_list import ALLOWED, EVERYTHING, Listed, RequestList
+from hitl_desktop.ui.bills.match_dialog import UnclearMatches
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.inbox.filters import FilterBar
 from hitl_desktop.ui.inbox.wording import asker, headline, source, timing
@@ -75,6 +76,8 @@ class InboxPage(Page):
             "even if you close the app.",
             Button("Start a chat", lambda: context.open_chat(None), "primary"),
         )
+        self._matches = UnclearMatches(context)
+        self.body.addWidget(self._matches)
         for each in (self._lists, self._empty):
             self.body.addWidget(each, 1)
         self._lists.hide()
@@ -113,11 +116,13 @@ class InboxPage(Page):
             if is_narrowed
             else "What you approve, decline or answer is kept here."
         )
-        self._lists.setVisible(bool(waiting or decided or is_narrowed))
+        unclear = await self._matches.reload() if self._context.has_bank else 0
+        self._lists.setVisible(bool(waiting or decided or is_narrowed or unclear))
         self._empty.setVisible(self._lists.isHidden())
         for each in (self._waiting_title, self._card_list):
             each.setVisible(matching.outcome is None)
-        none = "No waiting request matches." if is_narrowed else "Nothing is waiting for you."
+        none = "No request is waiting." if unclear else "Nothing is waiting for you."
+        none = "No waiting request matches." if is_narrowed else none
         await self._show_waiting(waiting, oldest, none)
 
     async def _show_waiting(self, count: int, oldest: list[Listed], none: str) -> None:

@@ -176,12 +176,13 @@ class Table(QTableView, Generic[Row]):
     def _show(
         self, count: int, pages: dict[int, Sequence[Row]], fetch: Fetch[Row] | None, keep: bool
     ) -> None:
-        position, before = self.currentIndex().row(), self.selected_row()
+        position, before = self.currentIndex().row(), self.selected_row() if keep else None
         scrolled = self.verticalScrollBar().value() if keep else 0
         self.rows.reset(count, pages, fetch)
-        # Another row may have moved into the place, and must not inherit the selection.
-        if keep and before is not None and _same(before, self.rows.row_at(position)):
-            self.selectRow(position)
+        # The row may have moved, and another in its place must not inherit the selection.
+        loaded = (e for page, rows in pages.items() for e in enumerate(rows, page * PAGE_ROWS))
+        if before is not None and (same := [n for n, each in loaded if _same(before, each)]):
+            self.selectRow(min(same, key=lambda each: abs(each - position)))
         else:
             self._announce_selection()
         self.updateGeometries()

@@ -5,23 +5,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout
 
-from hitl_desktop.bank.forecast import MAX_DAYS
 from hitl_desktop.bank.services.forecast import AccountForecast, Coming
+from hitl_desktop.bank.upcoming import MAX_DAYS
 from hitl_desktop.core.text import visible
+from hitl_desktop.ui.bills.coming import KINDS
 from hitl_desktop.ui.charts.line import BalanceChart
 from hitl_desktop.ui.kit.formats import format_date, format_money
 from hitl_desktop.ui.kit.layout import STRETCH, Card, boxed, clear, column, combo_box, row
 from hitl_desktop.ui.kit.tables import Column, Table
 from hitl_desktop.ui.kit.text import Button, Label
 
-_KINDS = {"bill": "Bill", "order": "Prepared", "schedule": "Scheduled", "recurring": "Estimated"}
 _SHOWN_ROWS = 6
 _COLUMNS: tuple[Column[Coming], ...] = (
     Column("Date", lambda each: format_date(each.date), 12, tone=lambda _: "muted"),
     Column("What is coming", lambda each: each.name),
-    Column(
-        "Kind", lambda e: _KINDS[e.kind], 9, tone=lambda e: "muted" if e.estimated else "accent"
-    ),
+    Column("Kind", lambda e: KINDS[e.kind], 9, tone=lambda e: "muted" if e.estimated else "accent"),
     Column(
         "Amount",
         lambda each: "≈ " * each.estimated + format_money(each.amount, signed=True),

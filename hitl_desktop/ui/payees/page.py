@@ -1,5 +1,5 @@
 from hitl_desktop.bank.services.banking import Banking, Payee
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import BY_NAME, KINDS, grouped
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_date
@@ -7,7 +7,7 @@ from hitl_desktop.ui.kit.layout import STRETCH, Form, line_edit, row
 from hitl_desktop.ui.kit.page import EmptyState, Page
 from hitl_desktop.ui.kit.tables import Column, Table
 from hitl_desktop.ui.kit.tasks import end_form, start
-from hitl_desktop.ui.kit.text import Button, ElidedLabel
+from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label
 
 _MEANING = {
     "practice": "The assistant can pay a trusted payee within your limits without asking. "
@@ -17,7 +17,7 @@ _MEANING = {
 }
 _COLUMNS: tuple[Column[Payee], ...] = (
     Column("Name", lambda payee: payee.name),
-    Column("Account number", lambda payee: grouped(payee.number), 30),
+    Column("Account number", lambda payee: grouped(payee.number) or BY_NAME.capitalize(), 30),
     Column(
         "Trust",
         lambda p: "Trusted" if p.trusted else "Only paid before" if p.last_paid else "Not trusted",
@@ -88,10 +88,9 @@ class PayeesPage(Page):
             effect = "Payments to this account will still ask, but without a warning about it."
         else:
             effect = "The assistant can then pay this account without asking, within your limits."
-        return (
-            f"{grouped(payee.number)}\n\n{effect} Check the number against a source that you know. "
-            "The change goes in the audit log."
-        )
+        check = " Check the number against a source that you know." * bool(payee.number)
+        account = grouped(payee.number) or BY_NAME.capitalize()
+        return f"{account}\n\n{effect}{check} The change goes in the audit log."
 
     def _remove_selected(self) -> None:
         if payee := self.table.selected_row():
@@ -106,8 +105,10 @@ class AddPayeeDialog(Dialog):
         self._banking = Banking(context.workspace)
         form = Form()
         self._name = form.add("Name", line_edit("Name"))
-        self._number = form.add("IBAN", line_edit("IBAN"))
+        self._number = form.add("Account", line_edit("Account", placeholder="Optional"))
         self.body.addLayout(form)
+        hint = f"Type {KINDS}. Leave it empty for one whom you pay by name, as with Zelle."
+        self.body.addWidget(Label(hint, "small", "muted", wrap=True))
         end_form(self, "Review…", self._ask)
         self._name.setFocus()
 

@@ -1,5 +1,7 @@
 """The approval dialog: any danger, exactly what will happen, why it paused, and one button."""
 
+from functools import cached_property, partial
+
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout
 
 from hitl_desktop.core.review import Finding
@@ -13,6 +15,7 @@ from hitl_desktop.ui.requests import sections
 from hitl_desktop.ui.requests.allow import AllowChoice
 from hitl_desktop.ui.requests.base import MARGIN_PX, RequestDialog
 from hitl_desktop.ui.requests.edit import EditDialog
+from hitl_desktop.ui.requests.pay_run import Ticks
 from hitl_desktop.ui.requests.rows import Rows
 from hitl_desktop.ui.requests.wording import expiry
 
@@ -45,6 +48,19 @@ class ApprovalDialog(RequestDialog):
         """By the app, and not from a schema."""
         return self.context.workspace.is_built_in(self.request.tool)
 
+    @cached_property
+    def _ticks(self) -> Ticks:
+        return Ticks(self._show_ticked, self._show_bill)
+
+    @property
+    def headline(self) -> str:
+        review = self.request.review
+        return (
+            self._ticks.label(review)
+            if self._ticks.left_out and self.is_waiting
+            else super().headline
+        )
+
     @property
     def rows(self) -> dict[str, str]:
         """Each row's text as it is drawn, by its label."""
@@ -60,7 +76,8 @@ class ApprovalDialog(RequestDialog):
             )
         header.addLayout(top)
         role = self._headline_role()
-        header.addWidget(TextBlock(self.headline if role else self._short_label(), role or "title"))
+        self._title = TextBlock(self.headline if role else self._short_label(), role or "title")
+        header.addWidget(self._title)
         if "summary" in self.request.details:  # The tool worded the headline, and is not in it.
             header.addWidget(TextBlock(f"Runs {self.request.tool}", tone="muted"))
         if (agent := self.request.agent) is not None:
@@ -94,20 +111,19 @@ class ApprovalDialog(RequestDialog):
             details.addLayout(column(*finding_views(grave), spacing=6))
         if self._headline_role() is None:
             details.addWidget(TextBlock(self.headline, "heading"))
-        what = self._rows = Rows(self)
-        self.steps.add(what.draw(request.review))
+        heading = partial(self._ticks.heading, request.review, self.is_waiting)
+        what = self._rows = Rows(self, heading if request.review.parts else None)
+        self.steps.add(what.draw(request.review, self._ticks.left_out))
         why = sections.reasons(request, is_brief=not self._is_worded)
         notes = finding_views(each for each in request.findings if each.level == "note")
-        if self.is_waiting and not (self._is_worded or self.lacks_tool):
+        if self.is_waiting and (request.review.parts or not (self._is_worded or self.lacks_tool)):
             self.reading.watch(what)
         # An outside tool's arguments can run to pages, and would push the reasons out of sight.
         parts: list[Item] = (
             [what, *notes, why] if self._is_worded else [why, what, divider(), *notes]
         )
         if self._is_worded and (bill_id := request.details.get("bill_id")):
-            show = Button(
-                "Show the bill", lambda: self.context.bill_wanted.emit(bill_id, self), "link"
-            )
+            show = Button("Show the bill", partial(self._show_bill, bill_id), "link")
             set_style(show, flush=True)
             parts.insert(0, show)
         details.addLayout(column(*parts, spacing=10))
@@ -118,6 +134,16 @@ class ApprovalDialog(RequestDialog):
             self._shows_call = is_wanted and self._is_worded
         details.addLayout(sections.exact_call(request, self.steps, self._shows_call, self._fold))
         self._ask_for_assurance()
+
+    def _show_bill(self, bill_id: str) -> None:
+        self.context.bill_wanted.emit(bill_id, self)
+
+    def _show_ticked(self) -> None:
+        for each in (self._title, self.approve_button):
+            each.setText(self.headline)
+        self.approve_button.setAccessibleName(self.headline)
+        self._rows.show_unticked(self.request.review, self._ticks.left_out)
+        self.enable_deciders()
 
     def _fold(self, is_open: bool) -> None:
         self._shows_call = is_open
@@ -141,7 +167,8 @@ class ApprovalDialog(RequestDialog):
 
     def may_press(self, button: Button) -> bool:
         is_unchecked = self._assurance is not None and not self._assurance.isChecked()
-        may_approve = self.is_all_seen and not (is_unchecked or self.lacks_tool)
+        is_empty = self._ticks.left_out and not self._ticks.kept(self.request.review)
+        may_approve = self.is_all_seen and not (is_unchecked or is_empty or self.lacks_tool)
         return may_approve or button is not self.approve_button
 
     def draw_choices(self, choices: QHBoxLayout) -> None:
@@ -165,7 +192,7 @@ class ApprovalDialog(RequestDialog):
         choices.addWidget(self.decider(self.approve_button))
 
     def _approve(self) -> None:
-        self.approve(self._allow.span if self._allow else None)
+        self.approve(self._allow.span if self._allow else None, sorted(self._ticks.left_out))
 
 
 def _assurance_for(dangers: list[Finding]) -> str:

@@ -1,6 +1,6 @@
 """What all request dialogs share: nothing is decided by a key or click meant for something else."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
@@ -143,10 +143,12 @@ class RequestDialog(QDialog):
         if self._armed:
             self.take_step(decision, self.problem.say)
 
-    def approve(self, allow_for: timedelta | None = None) -> None:
+    def approve(self, allow_for: timedelta | None = None, without: Sequence[str] = ()) -> None:
         shown = self.request  # Its fingerprint, so that only what was on screen can run.
         approve = self.context.assistant.approve
-        self.decide(lambda: approve(shown.id, shown.fingerprint, allow_for=allow_for))
+        self.decide(
+            lambda: approve(shown.id, shown.fingerprint, allow_for=allow_for, without=without)
+        )
 
     def decline(self, reason: str) -> None:
         self.decide(lambda: self.context.assistant.decline(self.request.id, reason.strip() or None))

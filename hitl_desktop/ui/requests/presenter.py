@@ -11,11 +11,10 @@ from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.phrases import lines
 from hitl_desktop.engine.services.chats import Chats
-from hitl_desktop.engine.services.inbox import Inbox
+from hitl_desktop.engine.services.inbox import Inbox, Waiting
 from hitl_desktop.engine.services.views import Request
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import show_error
-from hitl_desktop.ui.kit.formats import to_ms
 from hitl_desktop.ui.kit.tasks import give_way, start
 from hitl_desktop.ui.requests.approval import ApprovalDialog
 from hitl_desktop.ui.requests.base import RequestDialog
@@ -23,6 +22,8 @@ from hitl_desktop.ui.requests.respond import ConfirmationDialog, QuestionDialog
 from hitl_desktop.ui.requests.wording import place_in_series
 
 _MAX_WAITS_FOR_SCREEN = 200  # Of a millisecond or more. A locked screen never shows it.
+
+_MAX_SUMMED = 20
 
 _DIALOGS: dict[str, type[RequestDialog]] = {
     "approval": ApprovalDialog,
@@ -95,10 +96,10 @@ class RequestPresenter(QObject):
     async def _refresh(self) -> None:
         context, inbox = self._context, Inbox(self._context.workspace)
         self._was_ever_in_front = self._was_ever_in_front or app_is_in_front()
-        waiting = await context.assistant.pending()
+        waiting = await inbox.waiting()
         known = {each.id for each in self._context.waiting}
         now_ms = context.now_ms()
-        if any(to_ms(each.expires_at) <= now_ms for each in self._context.waiting):
+        if any(each.expires_ms <= now_ms for each in self._context.waiting):
             start(context.owner, inbox.record_expiries())
         self._context.waiting = waiting
         context.waiting_changed.emit()
@@ -116,7 +117,7 @@ class RequestPresenter(QObject):
         if not self._context.waiting:
             self._expiry.stop()
             return
-        left_ms = min(to_ms(each.expires_at) for each in self._context.waiting) - now_ms
+        left_ms = min(each.expires_ms for each in self._context.waiting) - now_ms
         self._expiry.start(max(0, min(left_ms, 20 * DAY_MS)))  # Qt's timers end at 24 days.
 
     async def _open_unshown(self) -> None:
@@ -133,7 +134,7 @@ class RequestPresenter(QObject):
                 self._covered_by = modal
                 modal.destroyed.connect(self._refresh_soon)
         elif self._at_start:
-            await self._open(unshown[0].id, unshown[0])
+            await self._open(unshown[0].id)
             self._at_start = False
         else:
             if self._was_ever_in_front and not app_is_in_front():
@@ -143,15 +144,15 @@ class RequestPresenter(QObject):
             if chosen := follows or unshown:
                 await self._open(chosen[0].id)
 
-    def _is_awaited(self, request: Request) -> bool:
+    def _is_awaited(self, request: Waiting) -> bool:
         """The person asked for it in another program, and expects the dialog."""
-        return self.opens_from_behind or request.agent is not None
+        return self.opens_from_behind or request.is_from_agent
 
-    async def _open(self, request_id: str, just_read: Request | None = None) -> None:
+    async def _open(self, request_id: str) -> None:
         workspace = self._context.workspace
         self._shown.add(request_id)  # First, so that one which cannot open does not block the next.
         try:
-            request = just_read or await Inbox(workspace).request(request_id)
+            request = await Inbox(workspace).request(request_id)
             exchange = await Chats(workspace).exchange(request.run_id)
             series = await self._series(request)
         except asyncio.CancelledError:
@@ -188,11 +189,14 @@ class RequestPresenter(QObject):
         """The calls of its turn or, if it has no others, the requests that open one by one."""
         if request.kind != "approval" or request.status != "pending":
             return ""
-        before, after = await Inbox(self._context.workspace).around(request.id)
+        inbox = Inbox(self._context.workspace)
+        before, after = await inbox.around(request.id)
         if not (before or after):
             unshown = (each for each in self._context.waiting if each.id not in self._shown)
-            before = self._decided_in_a_row
-            after = [each.review.amount for each in unshown if each.kind == "approval"]
+            before, ids = self._decided_in_a_row, [e.id for e in unshown if e.kind == "approval"]
+            if len(ids) > _MAX_SUMMED:
+                return place_in_series([None] * len(before), None, [None] * len(ids))
+            after = await inbox.amounts(ids)
         return place_in_series(before, request.review.amount, after)
 
     def _closed(self, decided: int) -> None:
@@ -201,7 +205,7 @@ class RequestPresenter(QObject):
         if not decided:  # "Later" also holds for those that already waited behind it.
             self._shown |= self._queued_behind
         elif request and request.kind == "approval":
-            if request.status in ("approved", "declined"):
+            if request.status in ("approved", "declined") or request.review.parts:
                 self._decided_in_a_row.append(request.review.amount)
             self._following_up += 1
             start(self._context.owner, self._follow_up(request))
@@ -215,7 +219,7 @@ class RequestPresenter(QObject):
             self._following_up -= 1
         calls = (call for turn in (exchange.turns if exchange else ()) for call in turn.calls)
         for call in calls:
-            if call.requests and call.requests[-1].id == request.id:
+            if any(each.id == request.id for each in call.requests):
                 # A form's run has no chat, so nothing else tells of those that never got a dialog.
                 unasked = takewhile(lambda each: not each.requests, calls)
                 refused = [each.receipt or "" for each in unasked if each.status == "rejected"]
@@ -224,5 +228,5 @@ class RequestPresenter(QObject):
                 if call.status == "rejected" and call.receipt:
                     show_error(self._context.window, call.receipt, "Approved, but not done")
                 elif call.status == "prepared" and call.card:
-                    self._prepared.append(call.card["id"])
+                    self._prepared += call.card.get("ids") or [call.card["id"]]
         self._refresh_soon()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from hitl_desktop.ui.kit.text import Button
 from hitl_desktop.ui.kit.theme import set_style
 from hitl_desktop.ui.requests.steps import Steps
+from hitl_desktop.ui.requests.value_block import ValueBlock
 
 _GAP_PX = 10
 _TALLEST_PX = 520_000  # Qt cuts a layout off at 524,287.
@@ -77,7 +78,9 @@ class Reading(QObject):
     def _is_at_end(self, values: QWidget) -> bool:
         height, view = _height(values), self._scroller.viewport()
         is_whole = self._steps.is_finished and values.isVisible() and height <= _TALLEST_PX
-        return is_whole and values.mapTo(view, QPoint(0, height)).y() <= view.height()
+        if not is_whole or values.mapTo(view, QPoint(0, height)).y() > view.height():
+            return False
+        return not any(e.isVisible() and e.is_cut for e in values.findChildren(ValueBlock))
 
 
 def _height(values: QWidget) -> int:

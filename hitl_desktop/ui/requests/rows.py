@@ -1,22 +1,22 @@
 """A request's values, each whole and under its label."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from datetime import date
 from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.call_facts import INTO
 from hitl_desktop.core.diff import Line, diff
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Fact, Review
 from hitl_desktop.core.text import visible
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_date, format_money
-from hitl_desktop.ui.kit.layout import column, divider, panel, row
+from hitl_desktop.ui.kit.layout import Item, column, divider, panel, row
 from hitl_desktop.ui.kit.text import Label, TextBlock, chars_px, fits
 from hitl_desktop.ui.requests.steps import WIDGET_COST, Drawing
 from hitl_desktop.ui.requests.value_block import ValueBlock
@@ -28,9 +28,9 @@ _BREAK = visible("\n")
 
 
 class Rows(QWidget):
-    def __init__(self, dialog: QWidget) -> None:
+    def __init__(self, dialog: QWidget, heading: Callable[[str], Item] | None = None) -> None:
         super().__init__()
-        self._dialog = dialog
+        self._dialog, self._heading = dialog, heading or (lambda group: TextBlock(group, "strong"))
         self._blocks: dict[str, Sequence[TextBlock]] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -41,13 +41,13 @@ class Rows(QWidget):
     def texts(self) -> dict[str, str]:
         return {name: "\n".join(e.text() for e in parts) for name, parts in self._blocks.items()}
 
-    def draw(self, review: Review) -> Drawing:
+    def draw(self, review: Review, left_out: Container[str] = ()) -> Drawing:
         group, facts = "", iter(review.facts)
         runs_on = sum(str(each.value).count("\n") for each in review.facts) > _MAX_LINES
         for fact in facts:
             if fact.group != group:
                 group = fact.group
-                self._across(column(TextBlock(group, "strong"), margin=(0, 10, 0, 0)))
+                self._across(column(self._heading(group), margin=(0, 10, 0, 0)))
                 yield WIDGET_COST
             self._across(column(divider()))
             text = str(fact.value).replace("\n", _BREAK) if runs_on else str(fact.value)
@@ -62,6 +62,15 @@ class Rows(QWidget):
                 self._beside(fact, [block])
                 yield from block.write(text)
             yield WIDGET_COST
+        self.show_unticked(review, left_out)
+
+    def show_unticked(self, review: Review, left_out: Container[str]) -> None:
+        """The sums of a pay run are those of what is ticked."""
+        less = sum(each.amount.minor for each in review.parts if each.key in left_out)
+        for fact in review.facts if review.parts else ():
+            if isinstance(fact.value, Money) and fact.per_part and fact.label in self._blocks:
+                now = Money(fact.value.minor - fact.per_part * less, fact.value.currency)
+                self._blocks[fact.label][0].setText(format_money(now))
 
     def _change(self, old: Fact, new: Fact, *, runs_on: bool) -> Drawing:
         lines = []

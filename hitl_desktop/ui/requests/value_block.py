@@ -79,6 +79,11 @@ class ValueBlock(TextBlock):
         blocks = self._blocks_from(self.document().firstBlock())
         return "".join(("\n" if e.userState() != _CONTINUED else "") + e.text() for e in blocks)[1:]
 
+    @property
+    def is_cut(self) -> bool:
+        """A long text's height takes several turns of the event loop to reach the scroller."""
+        return self._cost > _MEASURED_COST and self.height() < self.document().size().height()
+
     def heightForWidth(self, width: int) -> int:
         """A long text is not laid out again to be measured: its height follows a moment later."""
         return self._height_px if self._cost > _MEASURED_COST else super().heightForWidth(width)

@@ -15,7 +15,7 @@ OUTCOME_TONES: dict[str, Tone] = {
     "void": "warning",
 }
 KIND_ICONS = {"approval": "shield", "confirmation": "chat", "question": "question"}
-_PAYING_TOOLS = ("pay_bill", "transfer_money", "schedule_payment")
+_PAYING_TOOLS = ("pay_bill", "pay_bills", "transfer_money", "schedule_payment")
 _PLACES = {
     "window": "in the window",
     "command": "on the command line",

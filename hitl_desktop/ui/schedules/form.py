@@ -21,6 +21,7 @@ async def open_form(context: Context) -> None:
     accounts = await banking.accounts()
     if not accounts:
         raise Refusal("no_account", "There is no account to pay from. Import a statement first.")
+    accounts.sort(key=lambda each: each.kind != "checking")
     payees = [*await banking.payees(), *await banking.paid_before()]
     ScheduleForm(context, accounts, list(dict.fromkeys(each.name for each in payees))).open()
 
@@ -35,7 +36,7 @@ class ScheduleForm(Dialog):
         self._to.addItems([*payees, *(each.name for each in accounts)])
         self._to.setCurrentText("")
         if field := self._to.lineEdit():
-            field.setPlaceholderText("A name or an IBAN")
+            field.setPlaceholderText("A name or an account number")
         self._amount = form.add("Amount", line_edit("Amount"))
         self._from = form.add("From", combo_box("From"))
         self._from.addItems([f"{visible(each.name)} ({each.currency})" for each in accounts])
@@ -52,7 +53,7 @@ class ScheduleForm(Dialog):
     async def _ask(self) -> None:
         account = self._accounts[self._from.currentIndex()]
         if not self._to.currentText().strip():
-            raise Refusal("no_recipient", "Say whom to pay: a name or an IBAN.")
+            raise Refusal("no_recipient", "Say whom to pay: a name or an account number.")
         typed = {
             "amount": str(parse_money(self._amount.text(), account.currency).decimal),
             "to_account": self._to.currentText().strip(),

@@ -2,7 +2,7 @@
 
 from hitl_desktop.bank.payments.schedules import DAYS_AHEAD
 from hitl_desktop.bank.services.schedules import Schedules, ScheduleView
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.dialogs import confirm

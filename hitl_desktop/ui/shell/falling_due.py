@@ -6,7 +6,7 @@ from typing import cast
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from hitl_desktop.bank.services.schedules import Reminders, Schedules
+from hitl_desktop.bank.services.schedules import REMIND_AHEAD, Reminders, Schedules
 from hitl_desktop.core.clock import MINUTE_MS, local_date
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.formats import plural, to_ms, worded
@@ -19,15 +19,16 @@ _MAX_RECEIPTS = 3
 
 
 class DueBanner(Notice):
-    """Its timer runs only while a schedule or an order has a day to come."""
+    """Its timer runs only while a schedule, an order or a bill has a day to come."""
 
     announced = Signal(str)
 
     def __init__(self, context: Context) -> None:
         hand_over, dismiss = Button("Give to your bank…"), Button("Dismiss", kind="quiet")
-        super().__init__("", "accent", hand_over, dismiss)
+        show_bills = Button("Show bills", lambda: context.show_screen("bills"))
+        super().__init__("", "accent", hand_over, show_bills, dismiss)
+        self._hand_over, self._show_bills = hand_over, show_bills
         self.setObjectName("due")
-        hand_over.setVisible(context.workspace.name == "own")
         hand_over.clicked.connect(self._show_orders)
         dismiss.clicked.connect(self._dismiss)
         self._context, self._schedules = context, Schedules(context.workspace)
@@ -49,6 +50,9 @@ class DueBanner(Notice):
         before, self._reminders = self._reminders, await self._schedules.reminders()
         if self._reminders.due - before.due or self._reminders.ready - before.ready:
             self.announced.emit("A payment is ready for your bank")
+        if self._reminders.unclear_matches != self._context.unclear_matches:
+            self._context.unclear_matches = self._reminders.unclear_matches
+            self._context.waiting_changed.emit()
         self._show()
         if self._reminders.goes_on:
             now_ms = self._context.now_ms()
@@ -67,6 +71,11 @@ class DueBanner(Notice):
             lines.append(f"The day has come for {count} that your bank does not have yet.")
         if ready := self._reminders.ready - self._dismissed.ready:
             lines.append(f"Your standing orders have prepared {plural(len(ready), 'payment')}.")
+        if bills := self._reminders.bills - self._dismissed.bills:
+            are, days = "is" if len(bills) == 1 else "are", REMIND_AHEAD.days
+            lines.append(f"{plural(len(bills), 'bill')} {are} overdue or due within {days} days.")
+        self._hand_over.setVisible(bool(due or ready))
+        self._show_bills.setVisible(bool(bills))
         self.say("\n".join(lines), "warning" if due else "accent")
 
     def _dismiss(self) -> None:

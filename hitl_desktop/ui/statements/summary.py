@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from hitl_desktop.bank.services.statements import AccountPreview, Preview, PreviewRow
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.phrases import lines
 from hitl_desktop.ui.kit.colors import Tone
 from hitl_desktop.ui.kit.formats import format_count, format_date, format_money, plural

@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from hitl_desktop.bank.payments.bank_days import is_bank_day
 from hitl_desktop.bank.payments.epc_qr import epc_png
 from hitl_desktop.bank.payments.pain001 import pain001_xml
 from hitl_desktop.bank.payments.payment import Payment
@@ -43,7 +44,8 @@ def test_texts_are_converted_only_where_sepa_carries_them():
 def test_a_file_asks_for_the_payments_day_unless_that_has_passed(days, asked):
     payment = instruction(execution_date=TODAY + timedelta(days))
     assert (
-        validated(pain001_xml({"A": payment}, NOW_MS, TODAY)).findtext(".//ReqdExctnDt/Dt") == asked
+        validated(pain001_xml({"A": payment}, NOW_MS, TODAY, {})).findtext(".//ReqdExctnDt/Dt")
+        == asked
     )
 
 
@@ -57,9 +59,73 @@ def test_a_qr_code_has_the_lines_of_the_guideline():
 def test_a_creditor_reference_goes_into_the_structured_fields():
     payment = instruction(memo="rf18 5390 0754 7034")
     assert scan(epc_png(payment))[9:] == ["RF18539007547034"]
-    root = validated(pain001_xml({"A": payment}, NOW_MS, TODAY))
+    root = validated(pain001_xml({"A": payment}, NOW_MS, TODAY, {}))
     assert root.findtext(".//CdtrRefInf/Ref") == "RF18539007547034"
     assert root.find(".//Ustrd") is None
+
+
+@pytest.mark.parametrize(
+    ("iban", "memo", "sent"),
+    [
+        ("BE68539007547034", "+++090/9337/55493+++", "090933755493"),
+        ("NL91ABNA0417164300", "5000 0567 8901 2345", "5000056789012345"),
+        ("FI2112345600000785", "12345 61", "1234561"),
+    ],
+)
+def test_a_national_reference_goes_there_too(iban, memo, sent):
+    root = validated(pain001_xml({"A": instruction(to_number=iban, memo=memo)}, NOW_MS, TODAY, {}))
+    assert root.findtext(".//CdtrRefInf/Ref") == sent
+
+
+def test_a_belgian_reference_with_wrong_check_digits_is_refused():
+    with pytest.raises(Refusal, match="check digits"):
+        checked_reference("+++090/9337/55494+++")
+
+
+@pytest.mark.parametrize(
+    ("name", "iban", "sent"),
+    [
+        ("Kärkkäinen", "FI2112345600000785", "Karkkainen"),
+        ("Coöperatie", "NL91ABNA0417164300", "Cooperatie"),
+        ("Müller", IBAN, "Mueller"),
+    ],
+)
+def test_a_name_is_spelled_as_the_payees_bank_checks_it(name, iban, sent):
+    assert converted(instruction(to_name=name, to_number=iban)).to_name == sent
+
+
+@pytest.mark.parametrize(
+    "iban",
+    [
+        "AL47212110090000000235698741",
+        "MD24AG000225100013104168",
+        "ME25505000012345678951",
+        "MK07250120000058984",
+        "RS35260005601001611379",
+    ],
+)
+def test_the_newer_sepa_countries_get_a_code(iban):
+    assert scan(epc_png(instruction(to_number=iban)))[6] == iban
+
+
+async def test_a_file_that_leaves_the_eea_carries_an_address_and_a_bic(own):
+    order = await own.prepare(payee="Uhren AG", iban="CH5604835012345678009")
+    with pytest.raises(Refusal, match="your address"):
+        await own.payments.export([order.id], "pain.001")
+    await own.payments.set_payer("", address="Hauptstraße 5, 1010 Wien")
+    root = validated((await own.payments.export([order.id], "pain.001")).data)
+    assert [each.text for each in root.find(".//Dbtr/PstlAdr")] == [
+        "1010",
+        "Wien",
+        "AT",
+        "Hauptstrasse 5",
+    ]
+    assert root.findtext(".//CdtrAgt//BICFI")[4:6] == "CH"
+
+
+@pytest.mark.parametrize("day", [24, 31])
+def test_german_banks_are_closed_on_the_eves(day):
+    assert not is_bank_day(date(2026, 12, day), instruction(from_number=OTHER_IBAN))
 
 
 def test_a_creditor_reference_with_wrong_check_digits_is_refused():
@@ -84,11 +150,11 @@ def test_the_widest_values_still_fit_a_qr_code():
 
 def test_a_file_of_several_orders_adds_up_and_has_one_id_in_any_order():
     first, second = instruction(), instruction(amount_minor=1, memo="")
-    xml = pain001_xml({"A": first, "B": second}, NOW_MS, TODAY)
+    xml = pain001_xml({"A": first, "B": second}, NOW_MS, TODAY, {})
     root = validated(xml)
     assert [root.findtext(f".//GrpHdr/{tag}") for tag in ("NbOfTxs", "CtrlSum")] == ["2", "119.01"]
-    assert xml == pain001_xml({"B": second, "A": first}, NOW_MS, TODAY)
-    alone = validated(pain001_xml({"A": first}, NOW_MS, TODAY))
+    assert xml == pain001_xml({"B": second, "A": first}, NOW_MS, TODAY, {})
+    alone = validated(pain001_xml({"A": first}, NOW_MS, TODAY, {}))
     assert alone.findtext(".//MsgId") != root.findtext(".//MsgId")
 
 
@@ -106,4 +172,4 @@ def test_what_sepa_cannot_carry_is_refused(changes):
     with pytest.raises(Refusal, match="SEPA"):
         epc_png(instruction(**changes))
     with pytest.raises(Refusal, match="SEPA"):
-        pain001_xml({"A": instruction(**changes)}, NOW_MS, TODAY)
+        pain001_xml({"A": instruction(**changes)}, NOW_MS, TODAY, {})

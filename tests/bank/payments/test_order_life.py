@@ -311,6 +311,6 @@ async def test_a_forms_action_is_the_persons_and_no_chat(own):
     assert (request.origin, await chats.newest_first()) == ("person", [])
     await own.assistant.decline(request.id)
 
-    run = await own.assistant.ask("pay what is due")
+    run = await own.assistant.ask("pay my bills")
     assert (run.origin, run.pending[0].origin) == ("model", "model")
     assert [each.id for each in await chats.newest_first()] == [run.conversation]

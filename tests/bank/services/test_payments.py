@@ -152,7 +152,8 @@ async def test_another_currency_gives_details_and_no_sepa_export(own):
         (-60, {"memo": REFERENCE}, "unclear"),
         (-29, {"memo": "Kunde 7"}, "prepared"),
         (1, {"memo": REFERENCE, "iban": "", "name": "Somebody Else"}, "unclear"),
-        (1, {"memo": "Shoes", "iban": OTHER_IBAN}, "prepared"),
+        (1, {"memo": "Shoes", "iban": OTHER_IBAN}, "unclear"),
+        (1, {"memo": "Shoes", "iban": OTHER_IBAN, "name": "Somebody Else"}, "prepared"),
         (1, {"memo": REFERENCE, "amount": "19.00"}, "prepared"),
     ],
 )
@@ -178,7 +179,7 @@ async def test_a_row_on_an_account_with_no_number_is_put_to_the_person(own):
 
 
 async def test_one_row_pays_only_one_of_two_like_orders_and_the_person_says_which(own):
-    first, second = await own.prepare(), await own.prepare(number="RE-2")
+    first, second = await own.prepare(number="RE-3"), await own.prepare(number="RE-2")
     await own.import_rows(debit(own.day(1), memo=REFERENCE))
     assert [await outcome(own, each) for each in (first, second)] == ["unclear", "unclear"]
     (match,) = (await own.payments.payment(second.id)).unclear_matches

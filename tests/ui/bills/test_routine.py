@@ -65,7 +65,7 @@ def approval(action_label):
 
 def bills_screen(window, *states):
     page = window.show_screen("bills")
-    until(lambda: [state for (state,) in rows(page.bills, 4)] == list(states))
+    until(lambda: [state for (state,) in rows(page.bills, 5)] == list(states))
     until(lambda: not open_dialogs())
     return page
 
@@ -77,8 +77,8 @@ def type_in(form, **values):
 
 def test_the_weekly_routine_with_a_swapped_iban(start_own):
     window, own = start_own()
-    honest = pdf("Rechnung", attachments={"factur-x.xml": cii(due="2099-01-01")})
-    swapped = ubl(iban=THIEF, amount="120.00", number="RE-2", reference="RE-2", due="2099-01-02")
+    honest = pdf("Rechnung", attachments={"factur-x.xml": cii(due=str(own.day(1)))})
+    swapped = ubl(iban=THIEF, amount="120.00", number="RE-2", reference="RE-2", due=str(own.day(2)))
     drop(window, own.file(honest, ".pdf"), own.file(swapped))
     sees(dialog(FindingsDialog), "Danger: The account number has changed")
     click(dialog(), "Close")
@@ -88,8 +88,8 @@ def test_the_weekly_routine_with_a_swapped_iban(start_own):
     assert all(each in texts(first) for each in ("DE89 3704 0044 0532 0130 00", "Kunde 7 RE-1"))
     assert "differs" not in texts(first)
     click(first, "Prepare €119.00")
-    second = approval("Prepare €120.00 to Mueller + Soehne GmbH")
-    assert "differs from the one last used for Mueller + Soehne GmbH, DE89" in texts(second)
+    second = approval("Prepare €120.00 to Muller + Sohne GmbH")
+    assert "differs from the one last used for Muller + Sohne GmbH, DE89" in texts(second)
     click(second, "Decline")
 
     next_step = dialog(PaymentSheet)
@@ -168,7 +168,7 @@ def test_a_finding_that_arose_during_the_wait_opens_a_new_dialog(start_own):
     window, own = start_own()
     waiting = wait(own.request())
     shown = approval("Prepare €119.00 to Mueller + Soehne GmbH")
-    wait(own.import_rows(debit(own.day(-9), memo="Kunde 7 RE-1")))
+    wait(own.import_rows(debit(own.day(-9), "118.00", memo="Kunde 7 RE-1")))
     sees(shown, "Invoice RE-1 was already paid")
     click(shown, "I have checked")
     click(shown, "Prepare €119.00")

@@ -33,6 +33,8 @@ def test_a_selection_stays_with_its_row_or_goes():
     table.selectRow(1)
     table.set_rows(["a", "b", "c"])
     assert table.selected_row() == "b"
+    table.set_rows(["new", "a", "b"])
+    assert table.selected_row() == "b"
     table.set_rows(["a", "c"])
     assert table.selected_row() is None
 

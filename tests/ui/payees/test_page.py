@@ -70,12 +70,12 @@ def test_a_new_payee_passes_the_usual_approval_and_is_not_trusted(open_window):
     click(page, "Add payee…")
     form = dialog(AddPayeeDialog)
     QTest.keyClicks(control(form, "Name", QLineEdit), "Erin & Co")
-    control(form, "IBAN", QLineEdit).setText(NEW_NUMBER[:-1] + "1")
+    control(form, "Account", QLineEdit).setText(NEW_NUMBER[:-1] + "1")
     click(form, "Review…")
     sees(form, "not a valid IBAN")
     assert wait(Chats(window.context.workspace).newest_first()) == []
 
-    control(form, "IBAN", QLineEdit).setText(" de89 3704 0044 0532 0130 00 ")
+    control(form, "Account", QLineEdit).setText(" de89 3704 0044 0532 0130 00 ")
     click(form, "Review…")
     dialog(ApprovalDialog)
     click(dialog(), dialog().request.summary)

@@ -9,8 +9,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPushButton
 
+from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.clock import DAY_MS
-from hitl_desktop.core.iban import grouped
 from hitl_desktop.core.money import Money
 from hitl_desktop.testing import ScriptedModel
 from hitl_desktop.testing.widgets import click, control, say, texts, until, wait

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QCheckBox
 from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.schedules import Schedules
 from hitl_desktop.bank.tools.built_in import BUILT_IN_TOOLS
-from hitl_desktop.core.iban import compact, grouped
+from hitl_desktop.core.account_ids import grouped
+from hitl_desktop.core.iban import compact
 from hitl_desktop.engine.approvals.tables import RequestKind, RequestStatus
 from hitl_desktop.engine.loop.tools import Risk
 from hitl_desktop.testing import ScriptedModel, tool_call
@@ -21,7 +22,7 @@ from hitl_desktop.ui.kit.formats import format_date
 from hitl_desktop.ui.kit.text import TextBlock
 from hitl_desktop.ui.requests import presenter
 from hitl_desktop.ui.requests.approval import ApprovalDialog
-from tests.support.billing import Routine, debit
+from tests.support.billing import Routine, debit, routine_practice_bill
 from tests.support.harness import App, MovableClock, transfer, turn
 from tests.support.invoices import IBAN, OTHER_IBAN, letter
 from tests.support.ui import dialog, open_dialogs, sees
@@ -105,6 +106,7 @@ def test_every_argument_of_every_tool_is_in_the_rows(open_window):
     wait(app.approve_first(wait(app.call("schedule_payment", **terms))))
     window.view.requests.opens_by_itself = True
     bill = wait(Bills(app.workspace).listed())[0]
+    run = {"bill_ids": [wait(routine_practice_bill(app.workspace, due="")).id]}
     days = {"on": date(2027, 1, 8), "start": date(2027, 1, 9), "end": date(2027, 6, 1)}
     values = {
         **{name: str(day) for name, day in days.items()},
@@ -122,9 +124,10 @@ def test_every_argument_of_every_tool_is_in_the_rows(open_window):
     }
     for tool in (each for each in BUILT_IN_TOOLS if each.risk is Risk.APPROVAL and each.is_offered):
         # `month_end` is a word of the headline, which the Scheduled screen's tests see.
-        given = {name: values[name] for name in tool.arguments.model_fields.keys() - {"month_end"}}
+        names = tool.arguments.model_fields.keys() - {"month_end", "bill_ids", *tool.persons_only}
+        given = {name: values[name] for name in names}
         given |= {"name": "Zoe"} if tool.name == "add_payee" else {}
-        model.turns.append(tool_call(tool.name, **given))
+        model.turns.append(tool_call(tool.name, **given, **run if tool.name == "pay_bills" else {}))
         (request,) = wait(window.context.assistant.ask("Do it")).pending
         shown = compact(texts(dialog(ApprovalDialog))).replace(",", "").replace("$", "USD")
         assert "FINGERPRINT" not in shown
@@ -134,7 +137,7 @@ def test_every_argument_of_every_tool_is_in_the_rows(open_window):
         ] == []
         click(dialog(), "Decline")
         until(lambda: not open_dialogs())
-        assert request.arguments.keys() == given.keys()
+        assert request.arguments.keys() - run.keys() == given.keys()
 
 
 def test_requests_in_a_row_are_counted_and_totalled(open_window):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from hitl_desktop.bank.bills.store import PAYABLE
+from hitl_desktop.bank.bills.standing import PAYABLE
 from hitl_desktop.bank.chat.bind.guards import refuse_hedged, refuse_questions, timing_of
 from hitl_desktop.bank.chat.bind.subjects import subjects
 from hitl_desktop.bank.chat.meaning import Call, Change, Meaning, PayBills, Result, Unclear
@@ -22,7 +22,11 @@ def pay_bills(reading: Reading) -> Meaning:
         raise refusal("no_bill")
     listed = reading.after("list_bills") if reading.uses("points_back") else None
     shown = listed.result.get("shown") if listed else None
+    if shown is None and reading.intent == "pay_bills" and reading.uses("due") and not timing.on:
+        shown = reading.known.due_soon
     named = _named(reading, bills) or [[e for e in bills if shown is None or e["id"] in shown]]
+    if shown is reading.known.due_soon and named == [[]] and not subjects(reading):
+        raise refusal("nothing_due")
     chosen = [bill for bill in bills if any(bill in each for each in named)]
     is_clear = all(len(each) == 1 if reading.intent == "pay_bill" else each for each in named)
     if is_clear and not reading.spans("not", "odd", "over", "under", "min", "max"):
@@ -38,6 +42,12 @@ def billed(reading: Reading) -> Meaning | None:
     named = _named(reading, bills) if reading.intent == "transfer" else []
     is_billed = named and all(named) and not reading.spans("amount")
     return pay_bills(reading._replace(intent="pay_bill")) if is_billed else None
+
+
+def is_no_stored_bill(reading: Reading) -> bool:
+    """The rent is a bill to people. With its amount and a repeat, they ask for a standing order."""
+    repeats = any(each.when and each.when.every for each in reading.spans())
+    return repeats and any(each.kind == "amount" for each in reading.spans())
 
 
 def change(reading: Reading) -> Meaning:

@@ -13,7 +13,7 @@ from hitl_desktop.bank.chat.lexicon import word_list
 from hitl_desktop.bank.chat.meaning import LIST, SUMMARY, Call, LookUp, Meaning, Result, Unclear
 from hitl_desktop.bank.chat.reading import Reading
 from hitl_desktop.bank.chat.replies.labels import choices_of
-from hitl_desktop.bank.chat.replies.text import canned, plain
+from hitl_desktop.bank.chat.replies.text import canned, plain, refusal
 from hitl_desktop.bank.chat.spans import Span, account_named
 from hitl_desktop.bank.chat.topics import Topic
 from hitl_desktop.bank.spending.categories import TRANSFER
@@ -89,6 +89,8 @@ def account_of(reading: Reading) -> tuple[str | None, tuple[str, ...]]:
     """People name cards and banks that the app has no account for. A note then says so."""
     spans = reading.spans("from")
     is_unknown = bool(spans) and not any(each.names("account") for each in spans)
+    if is_unknown and any(each.key in word_list("surely_credit") for each in spans):
+        raise refusal("no_card")
     note = canned("no_account").format(plain(reading.typed(spans)))
     return account_named(spans), (note,) * is_unknown
 

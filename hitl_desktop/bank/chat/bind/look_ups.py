@@ -1,6 +1,6 @@
 """Questions about balances, bills, payees and what is coming."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from hitl_desktop.bank.chat.bind.history import account_of, history
 from hitl_desktop.bank.chat.bind.subjects import filters, subjects
@@ -9,6 +9,7 @@ from hitl_desktop.bank.chat.reading import Reading
 from hitl_desktop.bank.chat.replies.text import canned
 from hitl_desktop.core.days import written
 from hitl_desktop.core.when.grammar import When
+from hitl_desktop.core.when.period import whole
 
 _MAX_ESTIMATES = 3
 
@@ -16,6 +17,14 @@ _MAX_ESTIMATES = 3
 def look_up(reading: Reading) -> Meaning:
     kind = reading.intent
     when = next((e for e in reading.whens if e.kind != "every" and e.past and e.coming), None)
+    if (
+        kind == "bills"
+        and not subjects(reading)
+        and any(e.kind == "account" for e in reading.spans())
+    ):
+        slots = [("from" if e.kind == "account" else role, e) for role, e in reading.slots]
+        if not when:  # What is owed on a card is its balance.
+            return _ahead(reading._replace(intent="balance", slots=slots), None)
     if kind in ("bills", "overdue", "paid"):
         return _bills(reading, when)
     spans = reading.spans("what", "not", "from")
@@ -76,7 +85,14 @@ def _bills(reading: Reading, when: When | None) -> Meaning:
         return history(reading._replace(intent="list", direction="out"))
     bills = bills if found else [*reading.known.bills]
     about = [f"for “{each.said}”" for each in found[:1]]
-    if when and kind == "bills" and (last := when.coming[0].last) < date.max:
+    last = when.coming[0].last if when and kind == "bills" else date.max
+    if when and when.coming[0] == whole("week", reading.today):
+        last = max(last, reading.today + timedelta(6))  # Late in a week, its rest is no answer.
+    if kind == "bills" and not found:
+        return LookUp(
+            (Call.of("list_bills", status="unpaid", until=last if last < date.max else None),)
+        )
+    if last < date.max:
         bills = [each for each in bills if (each["due"] or "") <= last.isoformat()]
         about.append(f"due by {written(last)}")
     status = {"bills": "unpaid", "paid": "all" if found else "paid"}.get(kind, kind)

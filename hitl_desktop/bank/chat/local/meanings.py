@@ -74,6 +74,8 @@ class Interpreter:
         if call.name not in (*LOOK_UPS, *ORDERS):
             raise ModelError(MALFORMED)
         kind, guess = INTENTS.get(call.name, call.name), self.reader.intents(self.spans)[0][0]
+        if call.name == "spent" and self.spans[0].text.lower() in lexicon.word_list("foreign_why"):
+            kind = "explain"
         is_tagged = is_alone and not self.reader.is_foreign
         is_debt = (family(kind), guess) == ("pay_bill", "transfer")
         if is_tagged and (is_debt or family(guess) == family(kind) in ("history", "pay_bill")):
@@ -86,7 +88,17 @@ class Interpreter:
         if not is_tagged:
             picked = [each for each in reading.spans() if is_alone or bare(each.text) in named]
             slots = [(_role(each, kind) if each in picked else IDLE, each) for _, each in slots]
-        return reading._replace(slots=[self._with_named(*each, call) for each in slots])
+        slots = [self._with_named(*each, call) for each in slots]
+        if self.reader.is_foreign and call.name in LOOK_UPS:
+            # The German "hat" is no hat, and no other word of theirs is a shop's name.
+            is_stray = (e.kind == "topic" and bare(e.text) not in named for _, e in slots)
+            slots = [
+                (IDLE, Span("word", "_", e.start, e.end))
+                if stray or (role == IDLE and e.key.isalpha() and e.kind == "word")
+                else (role, e)
+                for stray, (role, e) in zip(is_stray, slots, strict=True)
+            ]
+        return reading._replace(slots=slots)
 
     def _with_named(self, role: str, span: Span, call: Written) -> tuple[str, Span]:
         """`about` points at unmarked words, and `english` says in plain words what they are."""

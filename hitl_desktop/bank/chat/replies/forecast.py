@@ -5,16 +5,55 @@ from decimal import Decimal
 
 from hitl_desktop.bank.chat.meaning import Result
 from hitl_desktop.bank.chat.replies import history
-from hitl_desktop.bank.chat.replies.labels import schedule_label
-from hitl_desktop.bank.chat.replies.text import bullets, day, during, money, plain
+from hitl_desktop.bank.chat.replies.labels import bill_label, schedule_label
+from hitl_desktop.bank.chat.replies.text import bullets, count, day, during, money, plain, together
 
 _NEXT_DATES = 3
+_KINDS = {
+    "bill": "a bill",
+    "overdue": "an overdue bill",
+    "automatic": "a bill that is collected",
+    "order": "prepared",
+    "schedule": "scheduled",
+    "recurring": "estimated from your statements",
+}
 _ODDITIES = {
     "double": "the same amount was charged on {other}",
     "above_usual": "it is usually about {usual} there",
     "large_and_new": "it is large, and your only charge there",
     "price_rise": "it used to be {usual}",
 }
+
+
+def what_is_due(arguments: Result, result: Result) -> str:
+    due, until = result["due"], day(result["until"])
+    lines = [
+        f"{plain(e['name'])}, {money(e['amount'].lstrip('-'), e['currency'])}, "
+        f"{'around' if e['estimated'] else 'due'} {day(e['date'])} ({_how(e)})"
+        for e in due
+    ]
+    lines += [f"and {more:,} more" for more in [result["due_count"] - len(due)] if more]
+    total = together(money(each["total"], each["currency"]) for each in result["due_totals"])
+    about = "about " * any(each["estimated"] for each in due)
+    is_bounded = all(each["date"] <= result["until"] for each in due)
+    when = f"due by {until}" if is_bounded else "coming"
+    moves = ", apart from moves between your accounts" * any("own_transfer" in e for e in due)
+    in_all = f", {about}{total} in all{moves}" * bool(total)
+    said = f"You have {count(result['due_count'], 'payment')} {when}{in_all}:"
+    nothing = (
+        f"I know of nothing that is due by {until}."
+        + " To add a bill, drop its file on the window." * (not arguments.get("until"))
+    )
+    unread = [plain(bill_label(e)) for e in result["bills"] if e["status"] == "incomplete"]
+    parts = [bullets(said, lines) if due else nothing]
+    return "\n\n".join(
+        parts + [bullets("These bills need completing first:", unread)] * bool(unread)
+    )
+
+
+def _how(event: Result) -> str:
+    flags = (name for name in ("overdue", "automatic") if event.get(name))
+    return _KINDS[next(flags, event["kind"])]
 
 
 def _schedules(_: Result, result: Result) -> str:
@@ -31,6 +70,7 @@ def _forecast(arguments: Result, result: Result) -> str:
         accounts = [each for each in accounts if each["payday"]]
         if not accounts:
             return "I found no regular income in your statements, so I do not know your payday."
+    accounts = [each for each in accounts if each["kind"] != "card"] or accounts
     known = [each for each in accounts if each["balance"] is not None]
     if not accounts:
         return "There is no such account here, so I cannot look ahead."
@@ -83,11 +123,7 @@ def _forecast_of(arguments: Result, ahead: Result) -> str:
 def _next_payments(about: str, events: list[Result]) -> str:
     if not events:
         return f"I know of no coming payment for “{plain(about)}”."
-    hows = ("estimated from your statements" if e["estimated"] else e["kind"] for e in events)
-    lines = [
-        f"{history.row(e)} ({how})" for e, how in zip(events[:_NEXT_DATES], hows, strict=False)
-    ]
-    return bullets("Coming next:", lines)
+    return bullets("Coming next:", [f"{history.row(e)} ({_how(e)})" for e in events[:_NEXT_DATES]])
 
 
 def _explained(_: Result, result: Result) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from string import capwords
 
@@ -18,9 +19,9 @@ def choices_of(meanings: Iterable[Meaning]) -> dict[str, Meaning]:
                 choices = {**choices, **each.choices, **choices}
             case meaning.LookUp(calls=(call, *_)) | meaning.Change(call):
                 choices.setdefault(_call_label(call), each)
-            case meaning.Transfer(orders, confirm=confirm):
+            case meaning.Transfer(orders, timing, confirm):
                 chosen = replace(each, confirm=None if confirm == "doubted" else confirm)
-                choices.setdefault(f"Send {', '.join(map(order_label, orders))}", chosen)
+                choices.setdefault(f"Send {orders_label(orders, timing)}", chosen)
             case meaning.PayBills(ids):
                 choices.setdefault("Pay the bill" + "s" * (len(ids) > 1), each)
     return choices
@@ -40,6 +41,13 @@ def order_label(order: Order, if_no_amount: str = "the money") -> str:
         )
     said += f" to {order.recipient}" if order.recipient else ""
     return said + (f" from {order.source}" if order.source else "")
+
+
+def orders_label(orders: Iterable[Order], timing: meaning.Timing) -> str:
+    every = f" every {timing.every}" if timing.every else ""
+    first = day(timing.on.isoformat()) if isinstance(timing.on, date) else ""
+    when = first and f" {'from' if every else 'on'} {first}"
+    return ", ".join(map(order_label, orders)) + every + when
 
 
 def bill_label(bill: Result) -> str:

@@ -8,7 +8,7 @@ from hitl_desktop.bank.chat.meaning import LIST, SUMMARY, LookUp, Result, Step
 from hitl_desktop.bank.chat.replies import forecast, history, text
 from hitl_desktop.bank.chat.replies.labels import bill_label
 from hitl_desktop.bank.chat.replies.text import bullets, money, plain
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped
 
 _WORDINGS = {SUMMARY: history.summary, LIST: history.transactions, **forecast.WORDINGS}
 
@@ -30,6 +30,8 @@ def worded(step: Step, only: Sequence[str] | None = None, about: str = "") -> st
         return _balances(result["accounts"], with_numbers=bool(about))
     if call.tool == "list_payees":
         return _payees(result, only)
+    if call.tool == "list_bills" and only is None and "due" in result:
+        return forecast.what_is_due(call.arguments, result)
     if call.tool == "list_bills":
         bills = [each for each in result["bills"] if only is None or each["id"] in only]
         return _bills(bills, call.arguments["status"], f" {plain(about)}".rstrip())
@@ -49,7 +51,9 @@ def _balances(accounts: list[Result], *, with_numbers: bool) -> str:
         number = f" ({grouped(each['number'])})" if with_numbers and each["number"] else ""
         unknown = "no known balance: type it in on the Accounts screen"
         held = unknown if each["balance"] is None else money(each["balance"], each["currency"])
-        lines.append(f"{plain(each['name'] + number)} has {held}")
+        is_owed = each["kind"] == "card" and Decimal(each["balance"] or 0) < 0
+        held = f"owes {money(each['balance'][1:], each['currency'])}" if is_owed else f"has {held}"
+        lines.append(f"{plain(each['name'] + number)} {held}")
     if not lines:
         return "There are no accounts here yet. Import a bank statement to add one."
     is_whole = all(each["balance"] is not None for each in accounts)
@@ -60,7 +64,7 @@ def _balances(accounts: list[Result], *, with_numbers: bool) -> str:
 def _payees(result: Result, only: Sequence[str] | None) -> str:
     def line(payee: Result) -> str:
         trust = " (trusted)" if payee.get("trusted") else ""
-        return plain(f"{payee['name']}, {grouped(payee['account_number'])}") + trust
+        return plain(f"{payee['name']}, {grouped(payee['account_number']) or 'by name'}") + trust
 
     headings = {"payees": "Your payees:", "paid_before": "Paid before, so you can name them too:"}
     lists = [
@@ -72,11 +76,9 @@ def _payees(result: Result, only: Sequence[str] | None) -> str:
 
 
 def _bills(bills: list[Result], status: str, about: str) -> str:
-    if not bills and (about or status != "unpaid"):
-        return f"No bill{about} is {'stored' if status == 'all' else status} in this app."
     if not bills:
-        return "No bills are waiting. To add one, drop its file on the window."
+        return f"No bill{about} is {'stored' if status == 'all' else status} in this app."
     owed = [each for each in bills if each["status"] in ("due", "overdue")]
-    to_pay = f", with {_added(owed, 'amount')} to pay" if len(owed) > 1 else ""
-    lines = [f"{plain(bill_label(bill))} ({bill['status']})" for bill in bills]
+    to_pay = f", with {_added(owed, 'outstanding')} to pay" if len(owed) > 1 else ""
+    lines = [f"{plain(bill_label(bill))} ({bill['status'].replace('_', ' ')})" for bill in bills]
     return bullets(f"You have {text.count(len(bills), 'bill')}{about}{to_pay}:", lines)

@@ -22,7 +22,7 @@ _OUTCOMES = {
     "expired": "That request expired. Ask me again if you still want it.",
     "unknown": "I cannot tell whether that went through. Check before you ask again.",
     "scheduled": "It is scheduled. You can skip or cancel it on the Scheduled screen.",
-    "prepared": "It is prepared: your bank pays once you give it the code or the file.",
+    "prepared": "That is prepared. No money moves until you give it to your bank.",
 }
 _SUCCESS = ("ok", "completed")
 

@@ -26,7 +26,6 @@ _DATE = re.compile(
 _ENGLISH = words("invoice|due|payable|amount|please")
 _BRITISH = re.compile(r"£|\bsort code\b|\b(?:gb|ie)\d\d ?[a-z]{4} ?\d")
 _ENDS_IN_YEAR = re.compile(r"\d[./]20\d\d $")
-_CLAUSE_END = re.compile(r"[,;]\s|\n|\s(?:oder|or|ou|of(?= binnen))\s")
 _TOWN = re.compile(r"(?:[^\d:]{2,30}, (?:\w\w )?)?")
 _MAX_WORDS_TO_DATE = 4
 _MAX_DATES = 200
@@ -120,7 +119,7 @@ def _terms(page: Page) -> Iterator[Proposal]:
 def _earns_discount(page: Page, label: Span) -> bool:
     line = page.line(label.start)
     start, end = line.start, line.end
-    for match in _CLAUSE_END.finditer(page.folded, start, end):
+    for match in vocabulary.CLAUSE_END.finditer(page.folded, start, end):
         if match.end() <= label.start:
             start = match.end()
         elif match.start() >= label.end:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
@@ -23,11 +23,14 @@ from hitl_desktop.bank.formats.bills.reading import (
     Proposal,
     Reading,
     Span,
+    Term,
+    Terms,
     distinct,
 )
+from hitl_desktop.bank.formats.bills.terms import saving, terms_on
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import looks_like_iban, valid_iban
-from hitl_desktop.core.reference import checked_reference
+from hitl_desktop.core.reference import checked_reference, names_payee
 from hitl_desktop.core.text import plain_line
 
 MAX_XML_TAGS = 1_000_000
@@ -35,9 +38,13 @@ _MAX_VALUE_LENGTH = 1_000
 _MAX_VALUES = 50
 _MAX_OUTLINE_LINES = 3_000
 _MAX_OUTLINE_DEPTH = 10
+_MAX_DISCOUNT_DAYS = 365
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
 
-# UNTDID 1001. The last is a self-billed invoice, whose reader is the one who gets paid.
-_CREDIT_TYPES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532", "389"}
+# UNTDID 1001. The reader of a self-billed invoice is the one who gets paid.
+_CREDIT_TYPES = {81, 83, 261, 262, 296, 308, 381, 396, 420, 458, 502, 503, 532}
+_SELF_BILLED_TYPES = {389, 471, 473, 500, 501, 527}
+_CORRECTED_TYPES = {384, 472}
 # UNTDID 4461.
 _DIRECT_DEBIT_MEANS = {"49", "59"}
 _CARD_MEANS = {"48", "54", "55"}
@@ -50,6 +57,8 @@ class _Syntax:
     number: str
     type_code: str
     issued: str
+    holder: str
+    """Banks check a payment's name against the account's holder."""
     payee: str
     account: str
     amount: str
@@ -60,6 +69,12 @@ class _Syntax:
     means: str
     mandate: str
     terms: str
+    earlier: str
+    term: str
+    """A group with the next two, for an instalment."""
+    term_amount: str
+    term_due: str
+    discount: str
 
 
 def _cii(document: str, trade: str, totals: str) -> _Syntax:
@@ -71,6 +86,7 @@ def _cii(document: str, trade: str, totals: str) -> _Syntax:
         number=f"{document}/ID",
         type_code=f"{document}/TypeCode",
         issued=f"{document}/IssueDateTime/*",
+        holder=f"{account}/AccountName",
         payee=f"{settlement}/PayeeTradeParty/Name|*/Applicable{trade}Agreement/SellerTradeParty/Name",
         account=f"{account}/IBANID|{account}/ProprietaryID",
         amount=f"{settlement}/{totals}/DuePayableAmount|{settlement}/{totals}/GrandTotalAmount",
@@ -81,6 +97,11 @@ def _cii(document: str, trade: str, totals: str) -> _Syntax:
         means=f"{means}/TypeCode",
         mandate=f"{terms}/DirectDebitMandateID",
         terms=f"{terms}/Description",
+        earlier=f"{settlement}/InvoiceReferencedDocument/IssuerAssignedID",
+        term=terms,
+        term_amount="PartialPaymentAmount",
+        term_due="DueDateDateTime/*",
+        discount=f"{terms}/ApplicableTradePaymentDiscountTerms",
     )
 
 
@@ -88,6 +109,7 @@ _UBL = _Syntax(
     number="ID",
     type_code="InvoiceTypeCode|CreditNoteTypeCode",
     issued="IssueDate",
+    holder="PaymentMeans/PayeeFinancialAccount/Name",
     payee="PayeeParty/PartyName/Name|AccountingSupplierParty/Party/PartyLegalEntity/"
     "RegistrationName|AccountingSupplierParty/Party/PartyName/Name",
     account="PaymentMeans/PayeeFinancialAccount/ID",
@@ -99,6 +121,11 @@ _UBL = _Syntax(
     means="PaymentMeans/PaymentMeansCode",
     mandate="PaymentMeans/PaymentMandate/ID",
     terms="PaymentTerms/Note",
+    earlier="BillingReference/InvoiceDocumentReference/ID",
+    term="PaymentTerms",
+    term_amount="Amount",
+    term_due="InstallmentDueDate|PaymentDueDate",
+    discount="",
 )
 _ZUGFERD_1 = _cii(
     "HeaderExchangedDocument", "SupplyChainTrade", "SpecifiedTradeSettlementMonetarySummation"
@@ -175,10 +202,14 @@ def _read(root: Element, syntax: _Syntax) -> Reading:
     ]
     references = _values(root, syntax.reference)
     exemption, passage = _exemption(root, syntax, amounts, terms) or (None, "")
+    owed = terms_on(terms, amounts, issued, is_credit=exemption == "credit_note")
+    owed = _with_stated_terms(root, syntax, owed, issued)
+    if owed.instalments:
+        due = [each for each in due if each.value == owed.instalments[0].day] or due
     return Reading(
         "e-invoice",
         {
-            "payee": _values(root, syntax.payee)[:1],
+            "payee": _payees(_values(root, syntax.payee)[:1], _values(root, syntax.holder)),
             "iban": distinct(accounts) or payee_accounts(terms),
             "amount": distinct(amounts),
             "currency": _values(root, syntax.currency) or _amount_currency(root, syntax),
@@ -189,7 +220,47 @@ def _read(root: Element, syntax: _Syntax) -> Reading:
         },
         exemption,
         passage,
+        terms=owed,
     )
+
+
+def _with_stated_terms(root: Element, syntax: _Syntax, terms: Terms, issued: date | None) -> Terms:
+    """Instalments count only if they add up to the amount."""
+    total = Decimal(terms.total or 0)
+    parts = sorted(
+        (day, amount)
+        for group in _groups(root, syntax.term)
+        for day, _ in islice(_dates(group, syntax.term_due), 1)
+        if (amount := _decimal(group, syntax.term_amount))
+    )
+    if len(parts) > 1 and sum(amount for _, amount in parts) == total:
+        terms = replace(terms, instalments=tuple(Term(str(d), str(a)) for d, a in parts))
+    offers = _groups(root, syntax.discount) if syntax.discount and total else []
+    for offer in offers if len(offers) == 1 else ():
+        start = next((day for day, _ in _dates(offer, "BasisDateTime/*")), issued)
+        days, base = _decimal(offer, "BasisPeriodMeasure"), _decimal(offer, "BasisAmount")
+        saved = _decimal(offer, "ActualDiscountAmount")
+        saved = saved or saving(base or total, _decimal(offer, "CalculationPercent"))
+        if start and 0 < days <= _MAX_DISCOUNT_DAYS and 0 < saved < total:
+            terms = replace(terms, discount=Term(str(start + timedelta(int(days))), str(saved)))
+    earlier = tuple(each.value for each in _values(root, syntax.earlier))
+    is_correction = _is_of_type(root, syntax, _CORRECTED_TYPES) is not None
+    return replace(terms, refers_to=earlier or terms.refers_to, is_correction=is_correction)
+
+
+def _payees(sellers: list[Proposal], holders: list[Proposal]) -> list[Proposal]:
+    """Some firms write their bank's name there, or the account's, so another name is a question."""
+    others = [e for e in holders if not any(names_payee(e.value, s.value) for s in sellers)]
+    return distinct([*others[:1], *sellers])
+
+
+def _is_of_type(root: Element, syntax: _Syntax, codes: set[int]) -> Proposal | None:
+    return next((e for e in _values(root, syntax.type_code) if e.value in map(str, codes)), None)
+
+
+def _decimal(group: Element, path: str) -> Decimal:
+    found = (each.value for each in _values(group, path) if _DECIMAL.fullmatch(each.value))
+    return Decimal(next(found, 0))
 
 
 def _exemption(
@@ -197,9 +268,8 @@ def _exemption(
 ) -> tuple[Exemption, str] | None:
     if _name(root) == "CreditNote":
         return "credit_note", "The document is a CreditNote"
-    for code in _values(root, syntax.type_code):
-        if code.value in _CREDIT_TYPES:
-            return "credit_note", code.passage
+    if code := _is_of_type(root, syntax, _CREDIT_TYPES | _SELF_BILLED_TYPES):
+        return "credit_note", code.passage
     if by_amount := exemption_by_amount(amounts):
         return by_amount
     means = _values(root, syntax.means)
@@ -215,7 +285,7 @@ def _amount(stated: Proposal, prepaid: list[Proposal]) -> Proposal:
     is_total = not stated.passage.startswith(("DuePayableAmount", "PayableAmount"))
     parts = [stated, *prepaid[:1]] if is_total else [stated]
     for part in parts:
-        if not re.fullmatch(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})", part.value):
+        if not _DECIMAL.fullmatch(part.value):
             return Proposal(stated.value, part.passage, f"{part.value} is not an XML decimal.")
     value = Decimal(stated.value) - sum(Decimal(each.value) for each in parts[1:])
     return Proposal(f"{value:f}", ", less ".join(each.passage for each in parts))
@@ -241,10 +311,14 @@ def _values(root: Element, paths: str) -> list[Proposal]:
 
 def _find(root: Element, paths: str) -> list[Element]:
     for path in paths.split("|"):
-        anywhere = "/".join(step if step == "*" else f"{{*}}{step}" for step in path.split("/"))
-        if found := [each for each in root.iterfind(anywhere) if (each.text or "").strip()]:
-            return found[:_MAX_VALUES]
+        if found := [each for each in _groups(root, path) if (each.text or "").strip()]:
+            return found
     return []
+
+
+def _groups(root: Element, path: str) -> list[Element]:
+    anywhere = "/".join(step if step == "*" else f"{{*}}{step}" for step in path.split("/"))
+    return list(islice(root.iterfind(anywhere), _MAX_VALUES))
 
 
 def _text(element: Element) -> str:

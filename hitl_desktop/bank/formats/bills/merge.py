@@ -11,9 +11,10 @@ from hitl_desktop.bank.formats.bills.reading import (
     Proposal,
     Reading,
     Source,
+    Terms,
     distinct,
 )
-from hitl_desktop.core.iban import grouped
+from hitl_desktop.core.account_ids import grouped
 
 _SAYS: dict[Source, str] = {
     "e-invoice": "the e-invoice inside it says",
@@ -47,6 +48,8 @@ def merged(parts: Iterable[Reading | None]) -> Reading:
         proposals=proposals if any(proposals.values()) else {},
         warnings=tuple(warnings),
         unread=unread,
+        terms=next((e.terms for e in readings if e.terms != Terms(e.terms.total)), Terms()),
+        speaks_of_account=any(each.speaks_of_account for each in readings),
     )
 
 

@@ -56,6 +56,27 @@ class Proposal:
 
 
 @dataclass(frozen=True, slots=True)
+class Term:
+    """An instalment and its day, or what a discount saves and its last day."""
+
+    day: str
+    amount: str
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What changes how much is owed, and when."""
+
+    total: str = ""
+    """The amount that the instalments and the discount are about."""
+    instalments: tuple[Term, ...] = ()
+    discount: Term | None = None
+    refers_to: tuple[str, ...] = ()
+    """The numbers that a credit note or a correction names. One may be an invoice's."""
+    is_correction: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Reading:
     source: Source
     proposals: dict[Field, list[Proposal]] = field(default_factory=dict)
@@ -68,6 +89,8 @@ class Reading:
     """An exemption that `exemption_passage` only hints at."""
     unread: str = ""
     """Why a picture gave no text."""
+    terms: Terms = Terms()
+    speaks_of_account: bool = False
 
     @staticmethod
     def from_json(stored: object) -> "Reading":

@@ -1,6 +1,6 @@
 """Reads the words of a bill: a PDF's pages, a recognised picture, a letter or an e-mail."""
 
-from hitl_desktop.bank.formats.bills import exemptions
+from hitl_desktop.bank.formats.bills import exemptions, vocabulary
 from hitl_desktop.bank.formats.bills.accounts import invoice_numbers, payee_accounts, references
 from hitl_desktop.bank.formats.bills.amounts import amounts_due
 from hitl_desktop.bank.formats.bills.dates import due_dates
@@ -10,6 +10,7 @@ from hitl_desktop.bank.formats.bills.payees import payee_names
 from hitl_desktop.bank.formats.bills.reading import Reading, Source, distinct
 from hitl_desktop.bank.formats.bills.senders import checked_against_repeats
 from hitl_desktop.bank.formats.bills.slip import read_slip
+from hitl_desktop.bank.formats.bills.terms import terms_on
 
 
 def read_page(page: Page, source: Source = "text") -> list[Reading]:
@@ -51,4 +52,6 @@ def _read_letter(page: Page, source: Source) -> Reading:
         exemption,
         passage,
         suspected=suspected,
+        terms=terms_on(page, amounts, is_credit="credit_note" in (exemption, suspected)),
+        speaks_of_account=any(page.find(vocabulary.ACCOUNT_OF_A_BANK)),
     )

@@ -2,6 +2,8 @@
 Polish and the Nordic languages. Within a list, a longer phrase comes before its beginning.
 """
 
+import re
+
 from hitl_desktop.bank.formats.bills.page import words
 
 LANGUAGES = ("en", "de", "de_AT", "fr", "nl", "it", "es", "pt", "pl", "sv", "da", "nb")
@@ -82,6 +84,9 @@ DISCOUNT = words(
     "(?<!ohne.)(?<!kein.)skonto[a-z]*|(?<!without.)discount|(?<!sans.)escompte|korting"
 )
 EARLY_DISCOUNT = words("skonto")
+FOR_PAYING_EARLY = words("skonto[a-z]*|discount|escompte|[a-z]*korting|sconto|descuento")
+CLAUSE_END = re.compile(r"[,;]\s|\n|\s(?:oder|or|ou|of(?= binnen))\s")
+ACCOUNT_OF_A_BANK = words("iban|sort code|routing|bsb")
 
 DUE_DATE = words(
     "due date|date due(?!.date)",

@@ -50,14 +50,12 @@ _SAMPLE_ROWS = 300
 def read_ofx(text: str, interview: Interview, progress: Progress) -> Reading:
     reading = Reading("OFX")
     statement: Statement | None = None
-    are_cards: list[bool] = []
     failure, complete, count = "", False, 0
     for line, name, fields in _records(text, progress):
         value = fields.get(name, "")
         if name in _STATEMENTS:
-            statement, complete = Statement(), False
+            statement, complete = Statement(kind="card" if name == "CCSTMTRS" else None), False
             reading.statements.append(statement)
-            are_cards.append(name == "CCSTMTRS")
         elif name == "/OFX":
             complete = True
         elif name == "MESSAGE":
@@ -69,6 +67,8 @@ def read_ofx(text: str, interview: Interview, progress: Progress) -> Reading:
             statement.currency = tidy(value).upper()
         elif name == "ACCTID":
             statement.number = statement.number or tidy(value)
+        elif name == "ACCTTYPE" and tidy(value).upper() in ("SAVINGS", "MONEYMRKT"):
+            statement.kind = "savings"
         elif name == "LEDGERBAL":
             statement.closing = _balance(fields)
         elif name == "STMTTRNP":
@@ -85,8 +85,8 @@ def read_ofx(text: str, interview: Interview, progress: Progress) -> Reading:
         said = f" The bank's message is {quoted(failure)}." if failure else ""
         raise UnreadableFile(f"This OFX file holds no statement.{said}")
     if not _sign_unsigned_debits(reading):
-        for statement, is_card in zip(reading.statements, are_cards, strict=True):
-            reading.warnings += _check_signs(statement, is_card, interview)
+        for statement in reading.statements:
+            reading.warnings += _check_signs(statement, interview)
     return reading
 
 
@@ -190,9 +190,9 @@ def _sign_unsigned_debits(reading: Reading) -> bool:
     return True
 
 
-def _check_signs(statement: Statement, is_card: bool, interview: Interview) -> list[str]:
+def _check_signs(statement: Statement, interview: Interview) -> list[str]:
     """Asks where the types mostly contradict the signs. A few such rows are usually reversals."""
-    rows = statement.rows
+    rows, is_card = statement.rows, statement.kind == "card"
     contrary = [row for row in rows if _direction(row) * row.amount < 0]
     agreeing = sum(_direction(row) * row.amount > 0 for row in rows)
     debits = [row.amount for row in rows if _direction(row) < 0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from typing import Literal
 
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, looks_like_iban
@@ -74,6 +75,7 @@ class Statement:
     name: str = ""
     holder: str = ""
     currency: str = ""
+    kind: Literal["savings", "card"] | None = None
     opening: Decimal | None = None
     closing: Balance | None = None
     rows: list[Row] = field(default_factory=list)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from hitl_desktop import Call, tool
 from hitl_desktop.bank.chat.loading import load
 from hitl_desktop.bank.chat.local.prompt import in_digits
+from hitl_desktop.bank.chat.replies.text import canned
 from hitl_desktop.engine.models.local.query import Completion
 from tests.support.harness import open_app
 from tests.support.spending import mid_june_2026
@@ -85,7 +86,7 @@ async def test_the_model_is_shown_the_spans_and_can_name_no_others(app):
             'transfer(balance() - spent(), "Dave")',
             "How much should I send to Dave?",
         ),
-        ("add Zoe as a payee", 'add_payee(about="Zoe")', "What is the IBAN?"),
+        ("add Zoe as a payee", 'add_payee(about="Zoe")', canned("which_number")),
         ("square up with Dave", 'pay_bill("Dave")', "How much should I send to Dave?"),
         ("pay the vet bill", 'pay_bill("vet")', "Which bill should I pay?"),
         ("get a bill paid", "pay_bills()", "Which bill should I pay?"),

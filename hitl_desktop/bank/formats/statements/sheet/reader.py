@@ -100,6 +100,9 @@ def _read_table(
     )
     for statement in reading.statements:
         statement.name = statement.name or table.name
+        statement.kind = (
+            "card" if table.is_card and not table.titles else None
+        )  # A title only hints.
     reading.left_out = entries.not_booked
     reading.warnings += odd.warnings()
     return reading

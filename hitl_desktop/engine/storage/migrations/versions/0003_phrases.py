@@ -1,4 +1,4 @@
-"""Reasons, findings, receipts and questions as codes with values, and safer stored settings."""
+"""Sentences as codes with values, safer settings, allowances, and matches for bills."""
 
 import json
 from collections.abc import Callable
@@ -45,6 +45,50 @@ def upgrade() -> None:
     op.create_index("entry_by_category", "entry", columns)
     op.create_index("ix_request_decided_ms", "request", ["decided_ms"])
     _add_allowances()
+    _match_bills_too()
+    _renew_respelled_payments()
+
+
+def _match_bills_too() -> None:
+    op.add_column("account", sa.Column("stated_type", sa.String(), nullable=True))
+    op.add_column("account", sa.Column("address", sa.String(), nullable=False, server_default=""))
+    op.execute("UPDATE bill SET reading = json_insert(reading, '$.terms', json('{}'))")
+    op.create_table(
+        "payment_confirmation",
+        sa.Column("order_id", sa.String(), sa.ForeignKey("payment_order.id"), primary_key=True),
+        sa.Column("time_ms", sa.Integer(), nullable=False),
+    )
+    op.rename_table("payment_match", "order_match")
+    op.create_table(
+        "payment_match",
+        sa.Column("debt_id", sa.String(), primary_key=True),
+        sa.Column("entry_id", sa.Integer(), primary_key=True),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("amount_minor", sa.Integer(), nullable=False),
+        sa.CheckConstraint(
+            "verdict IN ('paid', 'returned', 'unclear', 'other')",
+            name="payment_match_verdict_is_known",
+        ),
+    )
+    op.execute(
+        "INSERT INTO payment_match SELECT order_id, entry_id, verdict, reason, '[]', 0 "
+        "FROM order_match"
+    )
+    op.drop_table("order_match")
+
+
+def _renew_respelled_payments() -> None:
+    """Every "ä" became "ae", which now holds only where German is spoken."""
+    for number, texts in (("to_number", ("to_name", "memo")), ("from_number", ("payer",))):
+        text = " || ' ' || ".join(f"json_extract(details, '$.{each}')" for each in texts)
+        op.execute(
+            "UPDATE request SET outdated = 1 WHERE status = 'pending' AND kind = 'approval' "
+            "AND tool IN ('transfer_money', 'schedule_payment') AND json_extract(details, "
+            f"'$.currency') = 'EUR' AND {text} GLOB '*[AaOoUu]e*' AND substr(json_extract("
+            f"details, '$.{number}'), 1, 2) NOT IN ('AT', 'CH', 'DE', 'LI')"
+        )
 
 
 def _add_allowances() -> None:

@@ -1,0 +1,45 @@
+"""The one list of what is due, as a table."""
+
+from datetime import date
+
+from hitl_desktop.bank.upcoming import Event
+from hitl_desktop.core.money import Money
+from hitl_desktop.ui.kit.colors import Tone
+from hitl_desktop.ui.kit.formats import format_date, format_money
+from hitl_desktop.ui.kit.page import EmptyState
+from hitl_desktop.ui.kit.tables import Column, Table
+
+KINDS = {"bill": "Bill", "order": "Prepared", "schedule": "Scheduled", "recurring": "Estimated"}
+
+
+class DueTable(Table[Event]):
+    def __init__(self) -> None:
+        self._today = date.min
+        columns: tuple[Column[Event], ...] = (
+            Column("Due", lambda each: format_date(each.day), 12),
+            Column("Payee", lambda each: each.name),
+            Column(
+                "From", lambda each: each.account, 16, tone=lambda _: "muted", hide_below_px=700
+            ),
+            Column("Amount", _amount, 13, numeric=True),
+            Column("Kind", lambda each: self._kind(each)[0], 10, tone=lambda e: self._kind(e)[1]),
+        )
+        hint = "Bills, standing orders and the charges that recur in your statements appear here."
+        super().__init__("Coming up", columns, EmptyState("bills", "Nothing is due", hint))
+
+    def show_events(self, events: list[Event], today: date) -> None:
+        self._today = today
+        self.set_rows(events)
+
+    def _kind(self, event: Event) -> tuple[str, Tone]:
+        if event.is_overdue(self._today):
+            return "Overdue", "danger"
+        return "Autopay" if event.is_automatic else KINDS[
+            event.kind
+        ], "muted" if event.is_estimated else "text"
+
+
+def _amount(event: Event) -> str:
+    return "≈ " * event.is_estimated + format_money(
+        Money(-event.amount.minor, event.amount.currency)
+    )
