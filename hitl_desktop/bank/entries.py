@@ -13,6 +13,7 @@ from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import accounts_by_id, require_account
 from hitl_desktop.bank.spending.categories import CATEGORIES, TRANSFER
+from hitl_desktop.bank.spending.merchants import short_forms
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.money import MAX_AMOUNT, decimal_places
 
@@ -147,7 +148,7 @@ def _mentions(word: str, matching: EntryFilter) -> ColumnElement[bool]:
         alone = f"*[^a-z]{word.lower()}[^a-z]*"
         spaced = (func.lower(" " + col(column) + " ").bool_op("GLOB")(alone) for column in columns)
         found = list(map(and_, found, spaced))
-    return or_(*found)
+    return or_(*found, *(col(EntryRow.merchant).startswith(each) for each in short_forms(word)))
 
 
 def _within_bounds(currency: str, matching: EntryFilter) -> ColumnElement[bool]:

@@ -19,6 +19,12 @@ _TYPE_WORDS: dict[AccountType, set[str]] = {
 }
 
 
+def type_by_name(name: str) -> AccountType:
+    words = set(bare_words(name))
+    named = (each for each, signs in _TYPE_WORDS.items() if words & signs)
+    return "checking" if "debit" in words else next(named, "checking")
+
+
 class AccountRow(Row, table=True):
     __tablename__ = "account"
     __table_args__ = (
@@ -52,9 +58,7 @@ class AccountRow(Row, table=True):
     @property
     def type(self) -> AccountType:
         """Where nobody has stated it, the name is all there is to go by."""
-        words = set(bare_words(self.name))
-        named = (each for each, signs in _TYPE_WORDS.items() if words & signs)
-        return self.stated_type or ("checking" if "debit" in words else next(named, "checking"))
+        return self.stated_type or type_by_name(self.name)
 
     def is_called(self, name: str) -> bool:
         return name_key(name) in (self.name_key, *self.former_keys)

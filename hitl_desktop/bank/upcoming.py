@@ -30,7 +30,6 @@ Kind = Literal["bill", "order", "schedule", "recurring"]
 
 _MAY_BE_LATE = timedelta(7)
 _MAX_DRIFT_PERCENT = 30
-_SHOPS = ("groceries", "dining", "shopping", "health")
 
 
 class Event(NamedTuple):
@@ -213,8 +212,7 @@ def _estimates(session: Session, account_id: int, today: date) -> list[list[Even
             memo=row.memo,
             number=row.counterparty_number,
             category=row.category,
-            is_habit=row.category == "cash"
-            or (row.category in _SHOPS and len({*series.amounts_minor[-3:]}) > 1),
+            is_habit=series.is_habit(row.category),
             written=row.counterparty,
             near=timedelta(series.cadence.gap_days.start * 2 // 3),
         )

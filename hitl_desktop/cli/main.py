@@ -50,6 +50,7 @@ def _parse(argv: Sequence[str]) -> Command:
         backups,
         bank,
         bills,
+        connections,
         demo,
         doctor,
         mcp,
@@ -64,7 +65,7 @@ def _parse(argv: Sequence[str]) -> Command:
 
     parser.add_argument("-h", "--help", action="help", help="show this help and exit")
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    about_money = (runs, bank, statements, backups, bills, payments, schedules)
+    about_money = (runs, bank, statements, connections, backups, bills, payments, schedules)
     for module in (*about_money, model, servers, allowances, serve, mcp, demo, doctor):
         module.register(subcommands)
     return parser.parse_args(argv, Command())

@@ -1,28 +1,19 @@
 """The subcommands that bring statements in, and take transactions out."""
 
-from argparse import ArgumentTypeError
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from hitl_desktop.bank.entries import EntryFilter
-from hitl_desktop.bank.formats.statements.questions import Question, Topic, answer_key
-from hitl_desktop.bank.services.statements import Job, Preview, Statements
+from hitl_desktop.bank.services.statements import Job, Statements
 from hitl_desktop.cli.command import Command, Subcommands, add_command, say, table
+from hitl_desktop.cli.import_text import (
+    ANSWERS,
+    add_answers,
+    as_json,
+    question_lines,
+    result_lines,
+    warnings_of,
+)
 from hitl_desktop.core.errors import HitlError
-
-_ANSWERS: dict[Topic, str] = {
-    "currency": "CODE",
-    "date_order": "dmy|mdy|ymd",
-    "signs": "as-written|flipped",
-    "decimal_mark": "point|comma",
-    "fees": "included|extra",
-    "date_column": "N",
-    "amount_column": "N[,N]",
-    "row": "in|out|book|skip",
-    "in_balance": "all/none/N",
-}
 
 
 def register(subcommands: Subcommands) -> None:
@@ -33,22 +24,15 @@ def register(subcommands: Subcommands) -> None:
     )
     parser.add_argument("--account", metavar="NAME", help="the account to fill or create")
     parser.add_argument("--dry-run", action="store_true", help="only show what would be added")
-    asked = parser.add_argument_group(
-        "answers, for where a file leaves something open",
-        "In a file with several tables, 2:ANSWER answers for the second.",
-    )
-    for topic, values in _ANSWERS.items():
-        asked.add_argument(
-            _flag(topic),
-            action="append",
-            dest="answers",
-            type=partial(_answer, topic),
-            metavar=f"LINE:{values}" if topic == "row" else values,
-        )
+    add_answers(parser, *ANSWERS)
 
     parser = add_command(subcommands, "imports", "list the imported files, or undo one", imports)
     parser.set_defaults(only_in="own")
     parser.add_argument("--undo", metavar="ID", help="take this import back")
+
+    parser = add_command(subcommands, "doubles", "list rows that two imports stored", doubles)
+    parser.set_defaults(only_in="own")
+    parser.add_argument("--merge", nargs="*", metavar="ID", help="merge these, or the sure ones")
 
     parser = add_command(subcommands, "export", "write transactions to a CSV file", export)
     parser.add_argument("file", type=_path, metavar="FILE")
@@ -60,21 +44,42 @@ async def run(command: Command) -> None:
     async with command.open_to_read() if command.dry_run else command.open() as workspace:
         statements = Statements(workspace)
         result = await statements.read(command.file, answers, command.account)
-        if result.open_questions:
-            asked = (line for each in result.open_questions for line in _question_lines(each))
-            raise HitlError(
-                "\n".join(["Nothing was imported, as the file leaves this open:", *asked])
-            )
-        unasked = answers.keys() - _ANSWERS.keys() - {each.key for each in result.questions}
-        if unasked:
-            raise HitlError(f"Nothing was imported: there is no question about {min(unasked)}.")
-        if command.dry_run:
+        if command.dry_run or any(" " in each for each in answers):
             result = await statements.plan(result, Job())
-        else:
-            result = await statements.apply(result)
-    warnings = [*_remembered(result), *result.warnings, *result.payments.warnings]
-    command.report(_as_json(result, warnings), _result_lines(result, command.dry_run))
-    say((f"Note: {each}" for each in warnings), error=True)
+        unasked = answers.keys() - ANSWERS.keys() - {each.key for each in result.questions}
+        if unasked and not result.open_questions:
+            raise HitlError(f"Nothing was imported: there is no question about {min(unasked)}.")
+        try:
+            result = result if command.dry_run else await statements.apply(result)
+        except HitlError:
+            if not result.open_questions:
+                raise
+    if result.open_questions:
+        lead = "Nothing was imported, as the file leaves this open:"
+        raise HitlError("\n".join([lead, *question_lines(result)]))
+    command.report(as_json(result), result_lines(result, command.dry_run))
+    say((f"Note: {each}" for each in warnings_of(result)), error=True)
+
+
+async def doubles(command: Command) -> None:
+    async with command.open_to_read() if command.merge is None else command.open() as workspace:
+        statements = Statements(workspace)
+        if command.merge is not None:
+            ids = command.merge or [e.id for e in await statements.doubles() if e.is_sure]
+            merged = await statements.merge(ids) if ids else None
+            back = f"Merged: {len(ids):,}. To take it back: hitl-desktop imports --undo {merged}"
+            command.report({"id": merged, "merged": len(ids)}, [back if ids else "None is sure."])
+            return
+        found = await statements.doubles()
+    lines = [
+        line
+        for each in found
+        for line in (
+            f"{each.id}: {'Surely' if each.is_sure else 'Perhaps'} twice in {each.account}",
+            *(f"  {said}" for said in (f"Stays: {each.kept}", f"Goes: {each.removed}", each.why)),
+        )
+    ]
+    command.report(found, lines or ["No row seems to be stored twice."])
 
 
 async def imports(command: Command) -> None:
@@ -82,7 +87,7 @@ async def imports(command: Command) -> None:
         async with command.open() as workspace:
             undone = await Statements(workspace).undo(command.undo)
         lines = [f"Removed: {undone.removed:,}. Kept, as another import has them: {undone.kept:,}."]
-        command.report(undone, lines)
+        command.report(undone, lines + [f"Back: {undone.restored:,}."] * bool(undone.restored))
         return
     async with command.open_to_read() as workspace:
         listed = await Statements(workspace).imports()
@@ -104,86 +109,3 @@ async def export(command: Command) -> None:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
-
-
-def _answer(topic: Topic, text: str) -> tuple[str, str]:
-    place, _, answer = text.lower().rpartition(":")
-    if "|" in _ANSWERS[topic] and answer not in _ANSWERS[topic].split("|"):
-        raise ArgumentTypeError(f"invalid choice: {answer!r} (choose from {_ANSWERS[topic]})")
-    if topic == "row" and not place:
-        raise ArgumentTypeError(f"name the line too, as in 5:{answer}")
-    return answer_key(topic, place), answer
-
-
-def _flag(topic: Topic) -> str:
-    return f"--{topic.replace('_', '-')}"
-
-
-def _option(question: Question, answer: str | None) -> str:
-    place = f"{question.place}:" if question.place else ""
-    return f"{_flag(question.topic)} {place}{answer}"
-
-
-def _question_lines(question: Question) -> Iterator[str]:
-    yield question.text
-    if question.excerpt:
-        yield f"  It reads: {question.excerpt}"
-    options = {_option(question, each.value): each.label for each in question.choices}
-    for option, label in options.items():
-        yield f"  {option:<{max(map(len, options))}}  {label}"
-    if not question.choices:
-        yield f"  {_option(question, 'CODE')}, such as EUR or USD"
-
-
-def _remembered(result: Preview) -> list[str]:
-    used = [_option(q, q.answer) for q in result.questions if q.settled_by == "memory"]
-    return [f"Read with your earlier answers for this layout: {' '.join(used)}"] if used else []
-
-
-def _result_lines(result: Preview, dry_run: bool) -> Iterator[str]:
-    counts = f"{result.added:,}. Already there: {result.duplicates:,}."
-    yield f"{'Would add' if dry_run else 'Added'}: {counts}"
-    if result.not_booked:
-        yield f"Left out as pending or cancelled: {result.not_booked:,}."
-    if result.payments.paid:
-        yield f"Payments now paid: {len(result.payments.paid):,}."
-    if result.payments.unclear:
-        yield f"Payments that it may show: {len(result.payments.unclear):,}. See: payments"
-    header = ("Account", "New rows", "From", "To", "Total", "Closing balance")
-    rows = [
-        (
-            f"{each.name} (new)" if each.is_new else each.name,
-            f"{each.added:,}",
-            str(each.first_day or ""),
-            str(each.last_day or ""),
-            str(each.total),
-            str(each.closing_balance or "not given"),
-        )
-        for each in result.accounts
-    ]
-    if rows:
-        yield from table(header, rows, right=["New rows", "Total", "Closing balance"])
-    if result.import_id:
-        yield f"To take it back: hitl-desktop imports --undo {result.import_id}"
-
-
-def _as_json(result: Preview, warnings: list[str]) -> dict[str, Any]:
-    accounts = [
-        {
-            "name": each.name,
-            "currency": each.total.currency,
-            "first_date": each.first_day,
-            "last_date": each.last_day,
-            "total": each.total.decimal,
-            "closing_balance": each.closing_balance.decimal if each.closing_balance else None,
-        }
-        for each in result.accounts
-    ]
-    return {
-        "id": result.import_id,
-        "added": result.added,
-        "duplicates": result.duplicates,
-        "not_booked": result.not_booked,
-        "accounts": accounts,
-        "warnings": warnings,
-    }

@@ -30,7 +30,7 @@ def test_import_list_export_back_up_undo_and_restore(command, tmp_path):
     own = ("--workspace", "own")
     assert command(*own, "export", tmp_path / "all.csv")["transactions"] == 1
     command(*own, "backup", tmp_path / "own.backup")
-    assert command("imports", "--undo", done["id"]) == {"removed": 1, "kept": 0}
+    assert command("imports", "--undo", done["id"]) == {"removed": 1, "kept": 0, "restored": 0}
     assert command(*own, "accounts") == []
     command(*own, "restore", tmp_path / "own.backup")
     assert [each["amount"] for each in command(*own, "transactions")] == ["-3.50"]

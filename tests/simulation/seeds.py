@@ -15,7 +15,7 @@ MOST_HISTORIES = max(HISTORIES, 80)
 SEED = int(os.environ.get("SIMULATION_SEED", "1"))
 
 
-def play_histories(play, template, folder, must_reach):
+def play_histories(play, template, folder, must_reach, least=0):
     """Goes on past HISTORIES until all of `must_reach` has happened, and fails if it never does.
 
     `play` gets a source of chance and a way to note its steps, with `folder` a fresh copy. It
@@ -23,7 +23,7 @@ def play_histories(play, template, folder, must_reach):
     """
     reached = Counter()
     for number in range(MOST_HISTORIES):
-        if number >= HISTORIES and reached.keys() >= must_reach:
+        if number >= max(HISTORIES, least) and reached.keys() >= must_reach:
             break
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(template, folder)

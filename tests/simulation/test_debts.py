@@ -79,7 +79,10 @@ class History:
         return [each for debt in self.debts.values() for each in debt.payments]
 
     def _payable(self):
-        return [bill_id for bill_id, debt in self.debts.items() if debt.unprepared > 0]
+        """Not where the rest equals an earlier part, as it can after an undone import."""
+        left = {bill_id: debt.unprepared for bill_id, debt in self.debts.items()}
+        parts = {bill_id: [e.cents for e in debt.payments] for bill_id, debt in self.debts.items()}
+        return [e for e, cents in left.items() if cents > 0 and cents not in parts[e]]
 
     def _unsent(self):
         return [each for each in self._payments() if not each.booked]

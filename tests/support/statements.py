@@ -127,7 +127,7 @@ def as_ofx(entries, *, version=1, number=IBAN, currency="EUR", closing=None):
     )
 
 
-def as_camt(entries, *, number=IBAN, currency="EUR", closing=None):
+def as_camt(entries, *, number=IBAN, currency="EUR", closing=None, opening=OPENING):
     def signed(amount):
         direction = "DBIT" if amount < 0 else "CRDT"
         return f'<Amt Ccy="{currency}">{abs(amount)}</Amt><CdtDbtInd>{direction}</CdtDbtInd>'
@@ -153,12 +153,12 @@ def as_camt(entries, *, number=IBAN, currency="EUR", closing=None):
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt>\n'
         f"<Acct><Id><IBAN>{number}</IBAN></Id><Ownr><Nm>Erika Muster</Nm></Ownr></Acct>\n"
-        f"{balance('OPBD', OPENING)}{balance('CLBD', _closing(entries, closing))}"
+        f"{balance('OPBD', opening)}{balance('CLBD', _closing(entries, closing))}"
         f"{''.join(map(row, entries))}</Stmt></BkToCstmrStmt></Document>"
     )
 
 
-def as_mt940(entries, *, number=IBAN, currency="EUR", closing=None):
+def as_mt940(entries, *, number=IBAN, currency="EUR", closing=None, opening=OPENING):
     def signed(amount, between=""):
         return f"{'D' if amount < 0 else 'C'}{between}{abs(amount):.2f}".replace(".", ",")
 
@@ -170,7 +170,7 @@ def as_mt940(entries, *, number=IBAN, currency="EUR", closing=None):
 
     stamp = f"{_last_day(entries):%y%m%d}{currency}"
     return (
-        f":20:STATEMENT\r\n:25:{number}\r\n:28C:1/1\r\n:60F:{signed(OPENING, stamp)}\r\n"
+        f":20:STATEMENT\r\n:25:{number}\r\n:28C:1/1\r\n:60F:{signed(opening, stamp)}\r\n"
         f"{''.join(map(row, entries))}:62F:{signed(_closing(entries, closing), stamp)}\r\n-"
     )
 

@@ -150,8 +150,8 @@ def merchant(
 
 @lru_cache(maxsize=_CACHED_NAMES)
 def _spelled(key: str, written: str, category: str, memo: str) -> tuple[str, str]:
-    words = " / ".join(map(bare, (key, written, memo)))
-    return name_as_written(key, written, category), f" {words} "
+    name = name_as_written(key, written, category)
+    return name, f" {' / '.join(map(bare, (key, written, memo, name)))} "
 
 
 def similar(name: str, others: Sequence[str]) -> list[str]:

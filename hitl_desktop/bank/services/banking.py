@@ -15,6 +15,7 @@ from hitl_desktop.bank.entries import EntryFilter, conditions
 from hitl_desktop.bank.limits import Limits, set_limits
 from hitl_desktop.bank.payments.paid_before import not_saved
 from hitl_desktop.bank.spending.categories import merchant_key
+from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.statements.upkeep import change_account, delete_account
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.account_ids import AccountType, grouped
@@ -50,6 +51,12 @@ class Entry:
     counterparty: str
     memo: str
     category: str
+    merchant: str
+
+    @property
+    def name(self) -> str:
+        """Readable. `counterparty` is the bank's text."""
+        return name_as_written(self.merchant, self.counterparty or self.memo, self.category)
 
     def as_json(self) -> dict[str, str]:
         return {
@@ -183,6 +190,7 @@ def _entries(session: Session, *where: ColumnElement[bool]) -> list[Entry]:
             counterparty=row.counterparty,
             memo=row.memo,
             category=row.category,
+            merchant=row.merchant,
         )
         for row in session.connection().execute(
             select(EntryRow).where(*where).order_by(*_NEWEST_FIRST)

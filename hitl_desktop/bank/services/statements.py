@@ -11,19 +11,24 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
+from hitl_desktop.bank.accounts import match_account, own_accounts
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.formats.statements.questions import Answers, Interview, Question
 from hitl_desktop.bank.formats.statements.records import MAX_FILE_BYTES, Progress, UnreadableFile
 from hitl_desktop.bank.payments.recording import Reconciled
 from hitl_desktop.bank.services.documents import read_in_subprocess
-from hitl_desktop.bank.statements import importing, planning
+from hitl_desktop.bank.spending.categories import is_shop
+from hitl_desktop.bank.statements import doubles, importing
+from hitl_desktop.bank.statements.doubles import Double, DoublesOffer
 from hitl_desktop.bank.statements.export import write_transactions
 from hitl_desktop.bank.statements.importing import Undone
-from hitl_desktop.bank.statements.planning import AccountPlan, File
+from hitl_desktop.bank.statements.placing import choose_currency
+from hitl_desktop.bank.statements.planning import plan_import
+from hitl_desktop.bank.statements.plans import AccountPlan, File
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportRow
-from hitl_desktop.bank.tables import AccountRow
+from hitl_desktop.bank.tables import AccountRow, type_by_name
 from hitl_desktop.core.clock import to_datetime
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.files import load_file, replacing
@@ -152,45 +157,46 @@ class Import:
 
 class Statements(Service):
     async def read(
-        self, path: Path, answers: Answers, account: str | None = None, job: Job | None = None
+        self,
+        given: Path | File,
+        answers: Answers,
+        account: str | None = None,
+        job: Job | None = None,
     ) -> Preview:
-        """Read a file as far as its questions. The result has no figures yet."""
+        """Read a file as far as its own questions. The result has no figures yet.
+
+        What a feed sent has been read already, and only gets the answers.
+        """
         if self._workspace.name != "own":
             raise Refusal("practice_bank", "Statements go into your own accounts only.")
-        job = job or Job()
+        job, account = job or Job(), storable(account or "").strip() or None
+        if isinstance(given, File):
+            return Preview(replace(given, interview=Interview(answers), account=account))
         if "currency" in answers:
             answers = {**answers, "currency": answers["currency"].strip().upper()}
-        memory = await self._workspace.read(lambda t: importing.remembered_answers(t.session))
-        interview, progress = Interview(answers, memory), job.stage(0, 0.8)
+        name = account or given.stem
+        interview = await self._workspace.read(lambda t: _interview(t.session, answers, name))
+        progress = job.stage(0, 0.8)
         apart = partial(_open_workbook_in_subprocess, asyncio.get_running_loop(), progress)
-        file = await job.run(asyncio.to_thread(_read, path, interview, account, progress, apart))
-        await self._workspace.read(lambda t: planning.choose_currency(t.session, file))
-        if not interview.open and await self._workspace.read(
-            lambda t: planning.has_typed_day(t.session, file)
-        ):
-            await self.plan(Preview(file), job)  # Only a plan knows which rows are new.
+        file = await job.run(asyncio.to_thread(_read, given, interview, account, progress, apart))
+        await job.run(self._workspace.read(lambda t: choose_currency(t.session, file)))
         return Preview(file)
 
     async def preview(
-        self, path: Path, answers: Answers, account: str | None = None, job: Job | None = None
+        self,
+        given: Path | File,
+        answers: Answers,
+        account: str | None = None,
+        job: Job | None = None,
     ) -> Preview:
-        """Read a file and work out what importing it would do. Nothing is changed.
-
-        A file that names no account, and overlaps none, is offered for the account that its
-        layout last went into. That is a guess, and so only for a preview that someone looks at.
-        """
+        """Read a file and work out what importing it would do. Nothing is changed."""
         job = job or Job()
-        unplanned = await self.read(path, answers, account, job)
-        return await self.plan(unplanned, job, suggest_account=True)
+        return await self.plan(await self.read(given, answers, account, job), job)
 
-    async def plan(self, read: Preview, job: Job, *, suggest_account: bool = False) -> Preview:
+    async def plan(self, read: Preview, job: Job) -> Preview:
         def plan(transaction: Transaction) -> Preview:
-            session, file, progress = transaction.session, read.file, job.stage(0.8, 1)
-            plans = planning.plan_import(session, file, progress)
-            if suggest_account and (name := planning.likely_account(session, file, plans)):
-                file = replace(file, account=name)
-                plans = planning.plan_import(session, file, progress)
-            return Preview(file) if file.interview.open else _preview(file, plans)
+            plans = plan_import(transaction.session, read.file, job.stage(0.8, 1))
+            return Preview(read.file) if read.open_questions else _preview(read.file, plans)
 
         return read if read.open_questions else await job.run(self._workspace.read(plan))
 
@@ -203,7 +209,7 @@ class Statements(Service):
         def store(transaction: Transaction) -> Preview:
             session, now_ms = transaction.session, transaction.now_ms
             # Planned again, since another import may have come between the preview and now.
-            plans = planning.plan_import(session, file, checking)
+            plans = plan_import(session, file, checking)
             _require_answers(file)
             stored, found = importing.store_import(session, file, plans, person, now_ms, storing)
             import_id = str(stored) if stored else None
@@ -238,6 +244,25 @@ class Statements(Service):
         await self._workspace.backups.make()
         return await self._change(importing.undo_import, import_id)
 
+    async def doubles(self) -> list[Double]:
+        return await Job().run(self._workspace.read(lambda t: doubles.find_doubles(t.session)))
+
+    async def doubles_to_offer(self) -> int:
+        """How many sure ones there are, until the person has merged or dismissed them."""
+        if not await self._workspace.read(lambda t: DoublesOffer.load(t.session).is_open):
+            return 0
+        if not (count := sum(each.is_sure for each in await self.doubles())):
+            await self.dismiss_doubles()
+        return count
+
+    async def dismiss_doubles(self) -> None:
+        await self._workspace.write(lambda t: DoublesOffer().save(t.session))
+
+    async def merge(self, ids: Sequence[str]) -> str:
+        """Returns the id for `undo`."""
+        await self._workspace.backups.make()
+        return await self._change(doubles.merge_doubles, frozenset(ids))
+
     async def export(self, path: Path, matching: EntryFilter) -> int:
         """Write transactions as CSV, and return how many."""
 
@@ -250,6 +275,15 @@ class Statements(Service):
                 return write_transactions(transaction.session, matching, file)
 
         return await self._workspace.read(write)
+
+
+def _interview(session: Session, answers: Answers, name: str) -> Interview:
+    """A name can only make the reader ask about the signs."""
+    account = match_account(own_accounts(session), name)
+    is_card = (account.type if account else type_by_name(name)) == "card"
+    return Interview(
+        answers, importing.remembered_answers(session), is_card=is_card, is_shop=is_shop
+    )
 
 
 def _require_answers(file: File) -> None:
@@ -289,7 +323,7 @@ def _read(
     # Handed over and not kept, so that the bytes are freed once they are text.
     reading = read_statements(loaded.pop(), interview, progress, open_workbook)
     interview.table = 0  # What is asked from here on is about the whole file.
-    return File(name, sha256, reading, interview, storable(account or "").strip() or None)
+    return File(name, sha256, reading, interview, account)
 
 
 def _preview(file: File, plans: Sequence[AccountPlan]) -> Preview:
@@ -302,7 +336,7 @@ def _preview(file: File, plans: Sequence[AccountPlan]) -> Preview:
             duplicates=len(plan.duplicates),
             first_day=min((row.day for row in plan.rows), default=None),
             last_day=max((row.day for row in plan.rows), default=None),
-            total=Money(sum(plan.amounts_minor), plan.currency),
+            total=Money(sum(each.minor for each in plan.seen), plan.currency),
             closing_balance=plan.closing,
         )
         for plan in plans
@@ -310,7 +344,7 @@ def _preview(file: File, plans: Sequence[AccountPlan]) -> Preview:
     rows = [
         PreviewRow(
             row.day,
-            Money(plan.amounts_minor[position], plan.currency),
+            Money(plan.seen[position].minor, plan.currency),
             row.counterparty,
             row.memo,
             position in plan.duplicates,
@@ -323,6 +357,8 @@ def _preview(file: File, plans: Sequence[AccountPlan]) -> Preview:
         for plan in plans
         for each in plan.warnings
     ]
-    if not rows:
+    if corrected := sum(len(plan.outdated) for plan in plans):
+        warnings.append(f"The bank has corrected or taken back {corrected:,} of your rows.")
+    elif not rows and not any(plan.about.feed_key for plan in plans):
         warnings.append("The file holds no booked transactions.")
     return Preview(file, accounts, rows, [*file.reading.warnings, *warnings])

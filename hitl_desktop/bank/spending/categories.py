@@ -132,6 +132,12 @@ class Categorizer:
         return _match(merchant, _KINDS) or _match(words, _KINDS) or "other"
 
 
+def is_shop(text: str) -> bool:
+    """Whether a row's text names a business that people pay, and that seldom pays them."""
+    found = _match(text, _BRANDS) or _match(text, _KINDS)
+    return found not in (None, "housing", "taxes", "insurance") and not _match(text, _REFUND)
+
+
 def category_meant(text: str) -> str | None:
     """The built-in category that words such as "rent" or "Food & Drink" stand for."""
     return _match(text, _STATED)

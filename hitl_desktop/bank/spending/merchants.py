@@ -1,21 +1,23 @@
 """From the name that a person or a model gives to merchants' keys, and back."""
 
 import re
+import tomllib
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate
-from string import capwords
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, takewhile
 
 from sqlalchemy import JSON, bindparam, exists, func, select
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.spending.categories import merchant_key
 from hitl_desktop.bank.tables import AccountRow, EntryRow, distinct_values
+from hitl_desktop.core.paths import resource_path
 from hitl_desktop.core.words import fold
 
 MAX_MATCHES = 500
 
 _MAX_CODE_LETTERS = 3  # Such as "GA" or "ATM", before a machine's number.
+_MAX_INITIALS = 4
 _MERCHANT = col(EntryRow.merchant)
 _KEYS = distinct_values(_MERCHANT)
 _GIVEN = func.json_each(bindparam("keys", type_=JSON)).table_valued("value")
@@ -49,6 +51,7 @@ class Merchants:
         Banks put spaces and apostrophes anywhere, so "Joe's" finds `joe s` and `joes`.
         """
         spellings = {re.sub(r"[\W_]", "", each) for each in (fold(name), merchant_key(name, ""))}
+        spellings.update(re.sub(r"[\W_]", "", each) for each in short_forms(name))
         found = [name] if name and name in self.keys else []
         for letters in sorted(filter(None, spellings)):
             having = (key for key, joined in self.keys.items() if letters in joined)
@@ -69,9 +72,16 @@ def _has_as_words(key: str, letters: str) -> bool:
 
 
 def display_name(session: Session, merchant: str) -> str:
-    latest = session.connection().execute(_LATEST, {"merchant": merchant}).first()
-    written, category = latest or ("", "")
-    return name_as_written(merchant, written, category)
+    return name_as_written(merchant, *latest_of(session, merchant))
+
+
+def latest_of(session: Session, merchant: str) -> tuple[str, str]:
+    """The bank's text and the category of its latest row."""
+    written, category = session.connection().execute(_LATEST, {"merchant": merchant}).first() or (
+        "",
+        "",
+    )
+    return written, category
 
 
 def name_as_written(merchant: str, written: str, category: str) -> str:
@@ -81,4 +91,33 @@ def name_as_written(merchant: str, written: str, category: str) -> str:
         return written
     if category == "cash" and len(merchant) <= _MAX_CODE_LETTERS:
         return "Cash machine"
-    return re.sub(r" Com\b", ".com", capwords(merchant)) or "Unnamed"
+    return _readable(merchant)
+
+
+@lru_cache(maxsize=4096)
+def _readable(merchant: str) -> str:
+    names, noise, small = _spellings()
+    words = merchant.split()
+    starts = (" ".join(words[:count]) for count in range(len(words), 0, -1))
+    if known := next((names[each] for each in starts if each in names), None):
+        return known
+
+    def spelled(word: str) -> str:
+        is_initials = len(word) <= _MAX_INITIALS and not re.search("[aeiouy]|[^a-z&]", word)
+        return word.upper() if is_initials else word if word in small else word.capitalize()
+
+    kept = [*words[:1], *takewhile(lambda each: each not in noise, words[1:])]
+    name = " ".join(map(spelled, kept))
+    return re.sub(r" Com\b", ".com", name[:1].upper() + name[1:]) or "Unnamed"
+
+
+def short_forms(name: str) -> list[str]:
+    """How banks write the merchants that are shown with these words, if not with them."""
+    said, shown = f" {fold(name)} ", _spellings()[0].items()
+    return [key for key, full in shown if said in f" {fold(full)} " and said not in f" {key} "]
+
+
+@cache
+def _spellings() -> tuple[dict[str, str], set[str], set[str]]:
+    data = tomllib.loads(resource_path("merchants.toml").read_text(encoding="utf-8"))
+    return data["names"], set(data["noise"].split()), set(data["small"].split())

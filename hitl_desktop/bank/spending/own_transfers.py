@@ -6,16 +6,18 @@ from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, or_, select, update
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.spending.categories import TRANSFER, merchant_key
 from hitl_desktop.bank.spending.tables import CategoryRule
 from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.core.account_ids import account_id
 
 _GAP_DAYS = (0, 1, -1, 2, -2, 3, -3, 4, -4)
 _MAX_CANDIDATES = 10
+_MIN_TELLING_DIGITS = 7
 _SAYS_TRANSFER = re.compile(
     r"\b(?:transfer|xfer|tfr|[uü]bertrag|autopay|payment\W+thank you|payment received)\b",
     re.IGNORECASE,
@@ -43,18 +45,22 @@ def mark_own_transfers(session: Session) -> None:
         session.connection().execute(marking.where(to_oneself, _UNCORRECTED))
     if len(accounts) < 2:
         return
-    to_own_number = or_(
-        False,
-        *(
-            (col(EntryRow.counterparty_number) == each.number) & (EntryRow.account_id != each.id)
-            for each in accounts
-            if each.number
-        ),
-    )
+    others = (e for e in accounts if e.number)
+    to_own_number = or_(False, *(_names(e.number) & (EntryRow.account_id != e.id) for e in others))
     session.connection().execute(marking.where(to_own_number, _UNCORRECTED))
     if paired := _paired_ids(session, {each.id: each.currency for each in accounts}):
         by_id = marking.where(col(EntryRow.id) == bindparam("row"))
         session.connection().execute(by_id, [{"row": each} for each in paired])
+
+
+def _names(number: str) -> ColumnElement[bool]:
+    """Where a format has no field for the other account, its number is in the text."""
+    found = col(EntryRow.counterparty_number) == number
+    if len(own := account_id(number).number) < _MIN_TELLING_DIGITS:
+        return found
+    text = " " + col(EntryRow.counterparty) + " " + col(EntryRow.memo) + " "
+    is_alone = own.isalnum() and text.bool_op("GLOB")(f"*[^0-9]{own}[^0-9]*")
+    return found | (col(EntryRow.category).in_(_GUESSED) & is_alone)
 
 
 def _paired_ids(session: Session, currency_of: dict[int, str]) -> list[int]:

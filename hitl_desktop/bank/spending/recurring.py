@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, String, cast, func, select
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.entries import EntryFilter, conditions
+from hitl_desktop.bank.spending.merchants import latest_of
 from hitl_desktop.bank.spending.totals import currencies, latest_day
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.days import MONTHS_IN, add_months
@@ -20,6 +21,7 @@ _MAX_CHARGES = 120  # More often than weekly is a habit, not a contract.
 _CHARGES_CHECKED = 6
 _MAX_DRIFT_PERCENT = 30
 _MAX_SLIP_DAYS = 11
+_SHOPS = ("groceries", "dining", "shopping", "health")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,10 @@ class Series:
     amounts_minor: list[int]
     """Both oldest first. Money out is negative."""
 
+    def is_habit(self, category: str) -> bool:
+        """Nobody asks for this money: it is cash, or a shop that is visited about as often."""
+        return category == "cash" or (category in _SHOPS and len({*self.amounts_minor[-3:]}) > 1)
+
     def coming_days(self) -> Iterator[date]:
         """Counted from the most typical of its days, since one may have been early or late."""
         behind = [(day, len(self.days) - index) for index, day in enumerate(self.days)]
@@ -76,7 +82,7 @@ class RecurringCharge:
 
 
 def recurring_charges(session: Session, matching: EntryFilter) -> list[RecurringCharge]:
-    """The dearest first, within each currency. Cash from a machine is no charge."""
+    """The dearest first, within each currency. A habit is no charge."""
     found = []
     for currency in currencies(session):
         rows = replace(matching, currency=currency, direction="out", without_transfers=True)
@@ -85,7 +91,8 @@ def recurring_charges(session: Session, matching: EntryFilter) -> list[Recurring
         is_charge = (col(EntryRow.amount_minor) < 0) & (col(EntryRow.category) != "cash")
         where = conditions(session, replace(rows, direction=None))
         series = find_series(session, end, is_charge, *where) if end else []
-        charges = [_charge(each, rows, currency) for each in series]
+        contracts = (e for e in series if not e.is_habit(latest_of(session, e.merchant)[1]))
+        charges = [_charge(each, rows, currency) for each in contracts]
         found += sorted(charges, key=lambda each: (-each.per_month.minor, each.merchant))
     return found
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from sqlalchemy import delete, exists
 from sqlalchemy.exc import IntegrityError
@@ -16,7 +17,9 @@ from hitl_desktop.bank.payments.reconcile import forget_removed_rows, reconcile
 from hitl_desktop.bank.payments.recording import Reconciled
 from hitl_desktop.bank.spending.categories import TRANSFER, Categorizer, merchant_key
 from hitl_desktop.bank.spending.own_transfers import mark_own_transfers
-from hitl_desktop.bank.statements.planning import AccountPlan, File
+from hitl_desktop.bank.statements.plans import AccountPlan, File
+from hitl_desktop.bank.statements.removing import remove_entry, restore_entries
+from hitl_desktop.bank.statements.same import SUMMED
 from hitl_desktop.bank.statements.tables import (
     ImportedAccountRow,
     ImportedEntryRow,
@@ -36,7 +39,18 @@ _ADD_ENTRY = """
     INSERT INTO entry (id, account_id, day, amount_minor, counterparty, memo, merchant, category,
         counterparty_number, reference, end_to_end_id, booking_type, return_reason)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-_LINK = "INSERT INTO imported_entry (entry_id, import_id, bank_id) VALUES (?, ?, ?)"
+_LINK = """
+    INSERT OR IGNORE INTO imported_entry (entry_id, import_id, bank_id, balance, card)
+    VALUES (?, ?, ?, ?, ?)"""
+_LINK_AGAIN = """
+    INSERT INTO imported_entry
+        (import_id, bank_id, balance, card, day, amount_minor, text, entry_id)
+    SELECT ?, ?, ?, ?, nullif(?, day), nullif(?, amount_minor),
+        nullif(?, counterparty || ' ' || memo), id
+    FROM entry WHERE id = ?"""
+_ADD_TO_BATCH = """
+    UPDATE entry SET end_to_end_id = ltrim(end_to_end_id || char(10) || ?1, char(10))
+    WHERE id = ?2 AND NOT instr(end_to_end_id, ?1)"""
 # A duplicate in a richer format can confirm a payment that a CSV row could not.
 _FILL_IN = """
     UPDATE entry SET counterparty_number = coalesce(nullif(counterparty_number, ''), ?),
@@ -45,6 +59,7 @@ _FILL_IN = """
         booking_type = coalesce(nullif(booking_type, ''), ?),
         return_reason = coalesce(nullif(return_reason, ''), ?)
     WHERE id = ?"""
+_IN_ORDER = (_ADD_ENTRY, _FILL_IN, _ADD_TO_BATCH, _LINK, _LINK_AGAIN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +67,8 @@ class Undone:
     removed: int
     kept: int
     """Entries that stay because another imported file holds them too."""
+    restored: int
+    """Entries that it had corrected or merged, and that are back."""
 
 
 def remembered_answers(session: Session) -> dict[str, Answers]:
@@ -71,7 +88,8 @@ def store_import(
     added = sum(len(plan.rows) for plan in plans) - duplicates
     _remember(session, file.interview)
     import_id = None
-    if plans and (added or not _imported_before(session, file, plans)):
+    is_corrected = any(plan.outdated for plan in plans)
+    if plans and (added or is_corrected or not _imported_before(session, file, plans)):
         record = ImportRow(
             created_ms=now_ms,
             file_name=file.name,
@@ -88,6 +106,8 @@ def store_import(
             account = _account_for(session, plan, import_id)
             _store_rows(session, plan, account.id, import_id, share_of(progress, index, len(plans)))
             refresh_balance(session, account)
+        if is_corrected:
+            forget_removed_rows(session, now_ms)
         mark_own_transfers(session)
     details = {
         "import": import_id,
@@ -116,14 +136,16 @@ def undo_import(session: Session, import_id: str, by: Decider, now_ms: int) -> U
         raise Refusal("unknown_import", f"There is no import {import_id!r}, or it was undone.")
     touched = select(AccountRow).join(ImportedAccountRow)
     accounts = session.exec(touched.where(ImportedAccountRow.import_id == record.id)).all()
+    restored = restore_entries(session, record.id)
     other = aliased(ImportedEntryRow)
     held_elsewhere = exists().where(
         col(other.entry_id) == ImportedEntryRow.entry_id, col(other.import_id) != record.id
     )
     held = select(ImportedEntryRow.entry_id).where(ImportedEntryRow.import_id == record.id)
     only_here = held.where(~held_elsewhere)
+    count = session.exec(select(func.count()).select_from(held.subquery())).one()
     gone = session.connection().execute(delete(EntryRow).where(col(EntryRow.id).in_(only_here)))
-    undone = Undone(gone.rowcount, record.added + record.duplicates - gone.rowcount)
+    undone = Undone(gone.rowcount, count - gone.rowcount, len(restored))
     details = {"import": record.id, "file": record.file_name, "removed": undone.removed}
     session.delete(record)
     session.flush()
@@ -132,6 +154,8 @@ def undo_import(session: Session, import_id: str, by: Decider, now_ms: int) -> U
         _drop_if_unused(session, account)
     audit.record(session, now_ms, by.name, "import_undone", details | {"via": by.via})
     forget_removed_rows(session, now_ms)
+    if restored:
+        reconcile(session, col(EntryRow.day).in_(set(restored)), now_ms)
     close_gaps(session, now_ms)
     return undone
 
@@ -167,12 +191,13 @@ def _account_for(session: Session, plan: AccountPlan, import_id: int) -> Account
         )
     if not account.number or (looks_like_iban(plan.number) and not looks_like_iban(account.number)):
         account.number = plan.number
-    account.holder = account.holder or plan.holder
-    account.stated_type = account.stated_type or plan.kind
+    account.holder = account.holder or plan.about.holder
+    account.stated_type = account.stated_type or plan.about.kind
     session.add(account)
     session.flush()
     # Kept with the import, so that undoing it brings back the balance that was typed.
     day, minor = plan.typed or (plan.closing_day, plan.closing.minor if plan.closing else None)
+    first, last = (date.fromordinal(each) if each else None for each in plan.source[1:])
     session.add(
         ImportedAccountRow(
             import_id=import_id,
@@ -180,6 +205,11 @@ def _account_for(session: Session, plan: AccountPlan, import_id: int) -> Account
             number=plan.number,
             closing_minor=minor,
             closing_day=day,
+            first_day=first,
+            last_day=last,
+            kind=plan.about.kind,
+            feed_key=plan.about.feed_key,
+            withdrawn=list(plan.withdrawn),
         )
     )
     return account
@@ -192,32 +222,41 @@ def _store_rows(
     last_id = session.exec(select(func.max(EntryRow.id))).one() or 0
     names_income = any(row.category.lower() == "income" for row in plan.rows)
     positions = plan.oldest_first  # So that ids keep the bank's order within a day.
+    replacing: dict[int | None, int | None] = dict.fromkeys(plan.outdated.values())
     for start in range(0, len(positions), ROWS_PER_REPORT):
         progress(start / len(positions))
-        entries: list[tuple[object, ...]] = []
-        filled: list[tuple[object, ...]] = []
-        links: list[tuple[object, ...]] = []
+        values: dict[str, list[tuple[object, ...]]] = {each: [] for each in _IN_ORDER}
         for position in positions[start : start + ROWS_PER_REPORT]:
-            row, amount_minor = plan.rows[position], plan.amounts_minor[position]
+            row, seen = plan.rows[position], plan.seen[position]
             kind = (row.booking_type, row.return_reason)
             details = (row.counterparty_iban, row.reference, row.end_to_end_id, *kind)
-            entry_id = plan.duplicates.get(position)
-            if entry_id is None:
-                entry_id = last_id = last_id + 1
+            link, day = (import_id, row.bank_id, seen.balance, row.card), row.day.isoformat()
+            if position not in plan.duplicates:
+                entry_id: int | None = (last_id := last_id + 1)
                 merchant = merchant_key(row.counterparty, row.memo)
                 category = categorizer.category(
-                    merchant, f"{row.booking_type} {row.memo}", amount_minor, row.category
+                    merchant, f"{row.booking_type} {row.memo}", seen.minor, row.category
                 )
                 if names_income and category == "income" and row.category.lower() == TRANSFER:
                     category = TRANSFER  # Such as a friend paying back. The file knows better.
-                booked = (entry_id, account_id, row.day.isoformat(), amount_minor)
-                entries.append((*booked, row.counterparty, row.memo, merchant, category, *details))
-            elif any(details):
-                filled.append((*details, entry_id))
-            links.append((entry_id, import_id, row.bank_id))
-        for statement, values in ((_ADD_ENTRY, entries), (_FILL_IN, filled), (_LINK, links)):
-            if values:
-                connection.exec_driver_sql(statement, values)
+                booked = (entry_id, account_id, day, seen.minor, row.counterparty, row.memo)
+                values[_ADD_ENTRY].append((*booked, merchant, category, *details))
+                values[_LINK].append((entry_id, *link))
+            elif (entry_id := plan.duplicates[position]) is None:
+                continue
+            elif batch := plan.batches.get(position):
+                values[_LINK] += ((each, import_id, SUMMED, "", "") for each in batch)
+                values[_ADD_TO_BATCH] += [(row.end_to_end_id, entry_id)] * (not batch[1:])
+            else:
+                values[_LINK_AGAIN].append((*link, day, seen.minor, seen.text, entry_id))
+                values[_FILL_IN] += [(*details, entry_id)] * any(details)
+            if position in replacing:
+                replacing[position] = entry_id
+        for statement, rows in values.items():
+            if rows:
+                connection.exec_driver_sql(statement, rows)
+    for old_id, new in plan.outdated.items():
+        remove_entry(session, import_id, old_id, replacing[new])
 
 
 def _drop_if_unused(session: Session, account: AccountRow) -> None:

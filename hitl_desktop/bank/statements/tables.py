@@ -1,4 +1,5 @@
 from datetime import date
+from typing import Any
 
 from sqlalchemy import JSON
 from sqlmodel import Field
@@ -34,6 +35,16 @@ class ImportedAccountRow(Row, table=True):
     """As the file gave it. The account's own may since have been replaced by its IBAN."""
     closing_minor: int | None = None
     closing_day: date | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    """The days of which the file has every row. None where it may lack some."""
+    kind: str | None = None
+    """As the file gave it, since a checking and a savings account may share a number."""
+    feed_key: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    withdrawn: list[str] = Field(
+        default=[], sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
+    )
+    """The bank's ids of rows that it takes back, which an older file must not bring again."""
 
 
 class ImportedEntryRow(Row, table=True):
@@ -46,6 +57,25 @@ class ImportedEntryRow(Row, table=True):
         foreign_key="statement_import.id", ondelete="CASCADE", primary_key=True, index=True
     )
     bank_id: str
+    day: date | None = None
+    amount_minor: int | None = None
+    text: str | None = None
+    """These three as the file gave them, where that differs from the entry."""
+    balance: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    card: str = Field(default="", sa_column_kwargs={"server_default": ""})
+
+
+class RemovedEntryRow(Row, table=True):
+    """An entry that an import or a merge removed, with all that it takes to undo that."""
+
+    __tablename__ = "removed_entry"
+
+    id: int = Field(default=None, primary_key=True)
+    import_id: int = Field(foreign_key="statement_import.id", ondelete="CASCADE", index=True)
+    entry: dict[str, Any] = Field(sa_type=JSON)
+    links: list[dict[str, Any]] = Field(sa_type=JSON)
+    kept_id: int | None
+    """The entry that took its place."""
 
 
 class LayoutRow(Row, table=True):

@@ -29,8 +29,8 @@ def read_secret(name: str) -> str | None:
         return None
 
 
-def store_secret(name: str, secret: str) -> bool:
-    """True if the keyring took it; False if it lasts only until this process ends."""
+def store_secret(name: str, secret: str, *, or_in_memory: bool = True) -> bool:
+    """True if the keyring took it. If not, it lasts at most until this process ends."""
     import keyring
 
     try:
@@ -40,7 +40,7 @@ def store_secret(name: str, secret: str) -> bool:
         kept = False
     if kept:
         _in_memory.pop(name, None)
-    else:
+    elif or_in_memory:
         _in_memory[name] = secret
     return kept
 

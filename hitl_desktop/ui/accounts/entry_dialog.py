@@ -29,7 +29,8 @@ class EntryDialog(Dialog):
 
         form = Form()
         for label, text in (
-            ("Name", entry.counterparty),
+            ("Name", entry.name),
+            ("Bank's text", entry.counterparty if entry.counterparty != entry.name else ""),
             ("Memo", entry.memo),
             ("Date", format_date(entry.date)),
             ("Account", entry.account),

@@ -21,11 +21,19 @@ from hitl_desktop.ui.kit.page import EmptyState, Page
 from hitl_desktop.ui.kit.tables import Column, Table
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, Label, action
+from hitl_desktop.ui.statements.doubles import DoublesOffer
+
+
+def _beside_the_name(entry: Entry) -> str:
+    return " · ".join(
+        each for each in (entry.counterparty, entry.memo) if each not in ("", entry.name)
+    )
+
 
 _COLUMNS: tuple[Column[Entry], ...] = (
     Column("Date", lambda entry: format_date(entry.date), 12, tone=lambda _: "muted"),
-    Column("Name", lambda entry: entry.counterparty or entry.memo),
-    Column("Memo", lambda entry: entry.memo, tone=lambda _: "muted", hide_below_px=740),
+    Column("Name", lambda entry: entry.name),
+    Column("Details", _beside_the_name, tone=lambda _: "muted", hide_below_px=740),
     Column("Category", lambda entry: entry.category.capitalize(), 12, tone=lambda _: "muted"),
     Column("Account", lambda entry: entry.account, 11, tone=lambda _: "muted", hide_below_px=840),
     Column(
@@ -69,6 +77,8 @@ class AccountsPage(Page):
         self._categories: list[str] = list(CATEGORIES)
         self._undoable = ""
         self._saved = Notice("", "positive", Button("Undo", self._undo, icon="undo"))
+        self._doubles = DoublesOffer(context)
+        self.body.addWidget(self._doubles)
         self.body.addWidget(self._saved)
         self._saved.hide()
         self.body.addWidget(self._listing, 1)

@@ -15,6 +15,7 @@ from hitl_desktop.ui.settings.limits import ExpiryCard, LimitsCard, setting
 
 _THEMES = {"system": "System", "light": "Light", "dark": "Dark"}
 _MAX_WIDTH_PX = 760
+_OF_THE_BANK = ("Connections", "Backups")
 
 
 class SettingsPage(Page):
@@ -23,7 +24,7 @@ class SettingsPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__("Settings")
         self._context = context
-        self._titles = [each for each in _TABS if context.has_bank or each != "Backups"]
+        self._titles = [each for each in _TABS if context.has_bank or each not in _OF_THE_BANK]
         self._unbuilt = dict(enumerate(_TABS[each] for each in self._titles))
         self.tabs = named(QTabWidget(), "Settings")
         self.tabs.tabBar().setAccessibleName("Parts of the settings")
@@ -90,6 +91,15 @@ def _mcp_servers(context: Context) -> QWidget:
     return boxed(column(AllowancesCard(context), McpServersPage(context), spacing=12, grows=1))
 
 
+def _connections(context: Context) -> QWidget:
+    from hitl_desktop.ui.settings.connections import ConnectionsPage
+
+    if context.workspace.name == "practice":
+        text = "Only My money can be connected to a bank's feed. Open it to add one."
+        return boxed(column(Label(text, tone="muted", wrap=True), STRETCH))
+    return ConnectionsPage(context)
+
+
 def _backups(context: Context) -> QWidget:
     if context.workspace.name == "practice":
         text = "Only My money is backed up automatically. Open it to see its backups."
@@ -100,6 +110,7 @@ def _backups(context: Context) -> QWidget:
 _TABS: dict[str, Callable[[Context], QWidget]] = {
     "General": _general,
     "Model": _model,
+    "Connections": _connections,
     "Backups": _backups,
     "Outside tools": _mcp_servers,
     "Outside agents": AgentsPage,

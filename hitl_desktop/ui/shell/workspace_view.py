@@ -40,6 +40,11 @@ class WorkspaceView(QWidget):
             self.backing_up = BackupBanner(self.context)
             main.insertWidget(0, self.backing_up)
             main.insertWidget(1, self.due)
+        if self.context.has_bank and self.context.workspace.name == "own":
+            from hitl_desktop.ui.shell.syncing import SyncBanner
+
+            self.syncing = SyncBanner(self.context)
+            main.insertWidget(2, self.syncing)
         self.setLayout(row(self.sidebar, main, spacing=0))
         self.chat = cast(ChatPage, self._screen("chat")).chat
         self.chat.conversation_changed.connect(self._mark_chat)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hitl_desktop.bank.services.statements import Import, Statements
+from hitl_desktop.bank.statements.doubles import MERGE
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.kit.dialogs import Dialog, confirm
 from hitl_desktop.ui.kit.formats import format_count, format_date, plural
@@ -11,6 +12,7 @@ from hitl_desktop.ui.kit.page import EmptyState
 from hitl_desktop.ui.kit.tables import Column, Table
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button
+from hitl_desktop.ui.statements.doubles import review_doubles
 
 _COLUMNS: Sequence[Column[Import]] = (
     Column("Imported", lambda each: format_date(each.time.astimezone().date()), 11),
@@ -35,6 +37,8 @@ class ImportsDialog(Dialog):
         self.table.row_selected.connect(lambda found: self._undo.setEnabled(found is not None))
         self.body.addWidget(self._notice)
         self.body.addWidget(self.table, 1)
+        find = Button("Find doubles…", lambda: start(self, review_doubles(context, self)))
+        self.buttons.insertWidget(0, find)
         self.add_buttons(self._undo)
         self.add_close()
         self.resize(720, 420)
@@ -53,7 +57,11 @@ class ImportsDialog(Dialog):
             f"This removes the rows of {chosen.file}, except those that another imported file "
             "holds too. You can import the file again."
         )
-        if await confirm(self, "Undo this import?", text, "Remove the rows", danger=True):
+        if chosen.format == MERGE:
+            if await confirm(self, "Undo this merge?", "Its doubles come back.", "Undo"):
+                back = (await self._statements.undo(chosen.id)).restored
+                self._notice.say(f"Brought back {plural(back, 'row')}.")
+        elif await confirm(self, "Undo this import?", text, "Remove the rows", danger=True):
             undone = await self._statements.undo(chosen.id)
             kept = f" Kept {plural(undone.kept, 'row')} that another file holds too."
             removed = f"Removed {plural(undone.removed, 'row')}."

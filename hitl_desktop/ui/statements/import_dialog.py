@@ -3,12 +3,13 @@
 from collections.abc import Awaitable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QProgressBar
 from shiboken6 import isValid
 
 from hitl_desktop.bank.services.banking import Banking
 from hitl_desktop.bank.services.statements import Job, Preview, Statements
+from hitl_desktop.bank.statements.plans import File
 from hitl_desktop.core.errors import HitlError
 from hitl_desktop.core.phrases import lines
 from hitl_desktop.ui.context import Context
@@ -31,7 +32,11 @@ _PROGRESS_EVERY_MS = 100
 class ImportDialog(Dialog):
     """Of several files, the next is due if this one closed with `goes_on` set."""
 
-    def __init__(self, context: Context, path: Path, position: int = 1, count: int = 1) -> None:
+    imported = Signal(object)
+
+    def __init__(
+        self, context: Context, path: Path | File, position: int = 1, count: int = 1
+    ) -> None:
         which = f" ({position} of {count})" if count > 1 else ""
         super().__init__(context.window, f"Import a statement{which}")
         self.goes_on = False
@@ -156,16 +161,16 @@ class ImportDialog(Dialog):
     def _show(self, preview: Preview) -> None:
         self._preview = preview
         self._file.setText(f"{self._path.name} · {preview.format}")
-        self._questions.ask(preview.questions)
-        self._choices.setVisible(len(preview.accounts) < 2 or self._questions.has_hidden)
+        # The account's own field answers that question.
+        self._questions.ask([each for each in preview.questions if each.key != "into"])
+        is_one = isinstance(self._path, Path) and not preview.file.has_several_accounts
+        self._choices.setVisible(is_one or self._questions.has_hidden)
         self._more.setVisible(self._questions.has_hidden)
-        if self._chosen_account is None and len(preview.accounts) == 1:
-            self._show_account(preview.accounts[0].name)
+        if self._chosen_account is None:
+            self._show_account(preview.accounts[0].name if len(preview.accounts) == 1 else "")
         self._summary.setVisible(not preview.open_questions)
         if preview.open_questions:
-            kept = all(each.layout for each in preview.open_questions)
-            note = " Your answers are kept for files like it." if kept else ""
-            self._notice.say(f"The file leaves something open.{note}", "accent")
+            self._notice.say(_what_is_open(preview), "accent")
             return
         nothing_new = preview.duplicates and not preview.added
         self._notice.say("You have all of these rows already." if nothing_new else "", "accent")
@@ -187,6 +192,7 @@ class ImportDialog(Dialog):
     async def _import(self, preview: Preview) -> None:
         try:
             self._imported = await self._with_progress(self._statements.apply(preview, self._job))
+            self.imported.emit(self._imported)
         except HitlError as error:
             self._notice.say(str(error), "accent" if self._job.cancelled else "danger")
             self._set_importing(False)
@@ -239,3 +245,15 @@ class ImportDialog(Dialog):
 
     def _show_progress(self) -> None:
         self._progress.setValue(round(100 * self._job.done))
+
+
+def _what_is_open(preview: Preview) -> str:
+    asked = preview.open_questions
+    if any(each.key == "into" for each in asked):
+        return (
+            "Nothing in the file shows which account it is about. Choose one, or type a new name."
+        )
+    if all(each.topic == "doubtful" for each in asked):
+        return "You may have some of these rows already. Say which, so that none counts twice."
+    kept = " Your answers are kept for files like it." * all(each.layout for each in asked)
+    return f"Answer this, and the preview follows.{kept}"

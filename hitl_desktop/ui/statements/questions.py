@@ -1,17 +1,20 @@
 """The questions about a file, each with the control that answers it."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from hitl_desktop.bank.formats.statements.questions import Question
 from hitl_desktop.core.text import visible
+from hitl_desktop.ui.kit.formats import worded
 from hitl_desktop.ui.kit.layout import Card, column, row
 from hitl_desktop.ui.kit.text import Label, named
 
 FIELD_WIDTH_PX = 260
 _USUAL_CURRENCIES = ("EUR", "USD", "GBP", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "PLN", "JPY")
+_wording = attrgetter("text", "excerpt", "choices")
 
 
 class QuestionRow(QWidget):
@@ -33,9 +36,9 @@ class QuestionRow(QWidget):
             self.field.setEditText(question.answer or "")
             if edit := self.field.lineEdit():
                 named(edit, "Currency code").setPlaceholderText("Choose, or type a code")
-        words = column(Label(question.text, wrap=True), spacing=3)
+        words = column(Label(worded(question.text), wrap=True), spacing=3)
         if question.excerpt:
-            words.addWidget(Label(question.excerpt, "small", "muted", wrap=True))
+            words.addWidget(Label(worded(question.excerpt), "small", "muted", wrap=True))
         if question.settled_by == "memory":
             words.addWidget(Label("As you answered for an earlier file", "small", "muted"))
         layout = row(words, self.field, spacing=16, grows=0)
@@ -72,7 +75,7 @@ class Questions(Card):
         asked = {question.key: question for question in questions}
         for key, old in list(self._rows.items()):
             new = asked.get(key)
-            if new is None or (new.text, new.choices) != (old.question.text, old.question.choices):
+            if new is None or _wording(new) != _wording(old.question):
                 self._rows.pop(key).deleteLater()
                 old.hide()
         for position, question in enumerate(questions):

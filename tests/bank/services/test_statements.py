@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from hitl_desktop.bank.entries import EntryFilter
 from hitl_desktop.bank.services import documents
 from hitl_desktop.bank.services.payments import Payments
-from hitl_desktop.bank.services.statements import Job, Statements
+from hitl_desktop.bank.services.statements import Job
 from hitl_desktop.core.clock import local_date, system_clock
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
-from tests.support.harness import open_app, sql
+from tests.support.harness import open_app
+from tests.support.importing import TABLES, Own
 from tests.support.statements import (
     IBAN,
     THEIR_IBAN,
@@ -36,38 +37,6 @@ TWIN = entry("2024-03-14", "-3.50", "Corner Cafe", "Coffee", "B")
 FOOD = entry("2024-03-15", "-40.00", "Aldi", "Food", "C")
 PAY = entry("2024-03-25", "1200.00", "Acme", "Salary", "D")
 RENT = entry("2024-04-01", "-700.00", "Landlord", "Rent", "E")
-TABLES = ("account", "entry", "statement_import", "imported_account", "imported_entry")
-
-
-class Own:
-    def __init__(self, app, folder):
-        self.app, self.folder, self.statements = app, folder, Statements(app.workspace)
-
-    def file(self, text, name="statement.txt"):
-        path = self.folder / name
-        path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return path
-
-    async def add(self, text, name="statement.txt", account=None, **answers):
-        read = await self.statements.read(self.file(text, name), answers, account)
-        return await self.statements.apply(read)
-
-    async def counts(self, *arguments, **options):
-        done = await self.add(*arguments, **options)
-        return done.added, done.duplicates
-
-    async def accounts(self):
-        accounts = await self.app.banking.accounts()
-        return [(each.name, each.balance and each.balance.decimal) for each in accounts]
-
-    async def entries(self):
-        return (await self.app.banking.transactions(EntryFilter()))[::-1]
-
-    def sql(self, statement):
-        return sql(self.app.workspace.options.data_dir, statement, workspace="own")
-
-    def dump(self):
-        return [self.sql(f"SELECT * FROM {table}") for table in TABLES]
 
 
 @pytest.fixture
@@ -104,14 +73,9 @@ async def test_twins_stay_two_and_an_overlap_adds_nothing_twice(own, write):
     assert await own.counts(write([COFFEE])) == (1, 0)
     assert await own.counts(write([COFFEE, TWIN, FOOD])) == (2, 1)
     assert await own.counts(write([COFFEE, TWIN, FOOD])) == (0, 3)
-    assert await own.counts(write([FOOD, PAY])) == (1, 1)
+    assert await own.counts(write([COFFEE, TWIN, FOOD, PAY])) == (1, 3)
     assert len(await own.entries()) == 4
     assert len(await own.statements.imports()) == 3
-
-
-async def test_the_banks_id_tells_twins_in_two_files_apart(own):
-    await own.add(as_ofx([COFFEE]))
-    assert await own.counts(as_ofx([TWIN])) == (1, 0)
 
 
 async def test_ids_that_change_with_each_download_are_not_trusted(own):
@@ -125,11 +89,6 @@ async def test_an_id_that_the_bank_uses_again_loses_no_row(own):
     assert await own.counts(as_ofx([entry("2024-04-14", "-3.50", "Corner Cafe", id="A")])) == (1, 0)
 
 
-async def test_another_shop_with_the_same_day_and_amount_is_no_duplicate(own):
-    await own.add(as_csv([COFFEE]))
-    assert await own.counts(as_csv([entry("2024-03-14", "-3.50", "Kiosk")])) == (1, 0)
-
-
 async def test_the_same_rows_in_another_format_are_duplicates_and_fill_in_details(own):
     await own.add(as_csv([COFFEE, FOOD, PAY]), account="Giro")
     reworded = as_camt([COFFEE, FOOD, PAY]).replace("Aldi", "ALD1").replace("Food", "Card 7")
@@ -137,15 +96,6 @@ async def test_the_same_rows_in_another_format_are_duplicates_and_fill_in_detail
     assert await own.counts(as_mt940([PAY, RENT], number="37040044/0532013000")) == (1, 1)
     assert own.sql("SELECT end_to_end_id FROM entry ORDER BY id")[0] == ("E2EA",)
     assert own.sql("SELECT name, number FROM account") == [("Giro", IBAN)]
-
-
-async def test_a_file_names_its_account_unless_its_rows_show_which_it_is(own):
-    await own.add(as_csv([COFFEE, FOOD]), "export.csv")
-    assert await own.counts(as_csv([COFFEE, FOOD, PAY]), "export (1).csv") == (1, 2)
-    preview = await own.statements.preview(own.file(as_csv([RENT]), "april.csv"), {})
-    assert preview.accounts[0].name == "export"
-    await own.add(as_csv([FOOD, RENT]), "joint.csv")
-    assert [name for name, _ in await own.accounts()] == ["export", "joint"]
 
 
 async def test_a_statement_of_another_iban_is_kept_out_of_an_account(own):
@@ -177,11 +127,11 @@ async def test_answers_are_needed_once_for_a_layout(own):
     with pytest.raises(Refusal, match="Which day is '03/04/2024'"):
         await own.statements.apply(asked)
     await own.add(text.format(3), "a.csv", date_order="dmy", currency="gbp")
-    done = await own.add(text.format(5), "b.csv")
+    done = await own.add(text.format(9), "b.csv", "b")
     assert [each.answer for each in done.questions if each.settled_by == "memory"] == ["dmy", "GBP"]
     assert [(str(each.date), each.money.currency) for each in await own.entries()] == [
         ("2024-04-03", "GBP"),
-        ("2024-04-05", "GBP"),
+        ("2024-04-09", "GBP"),
     ]
 
 
@@ -209,7 +159,7 @@ async def test_it_asks_which_rows_of_its_day_a_typed_balance_held(own, answer, b
     await own.app.banking.change_account("Giro", new_name=None, balance=Decimal(2000))
     with pytest.raises(Refusal, match="already include"):
         await own.add(every, account="Giro")
-    preview = await own.statements.preview(own.file(every, "other.csv"), {})
+    preview = await own.statements.preview(own.file(every, "other.csv"), {}, "Giro")
     assert [each.topic for each in preview.open_questions] == ["in_balance"]
 
     done = await own.add(every, account="Giro", in_balance=answer)

@@ -88,7 +88,7 @@ def test_the_last_of_100_000_rows_is_reached_without_loading_the_others(open_win
 
     page.table.scrollToBottom()
 
-    until(lambda: cells(page.table, "Name", rows=[count - 1]) == [("Shop 0",)])
+    until(lambda: "Shop 0" in (cells(page.table, "Details", rows=[count - 1])[0][0] or ""))
     assert page.table.rows.row_at(count // 2) is None
 
 

@@ -137,7 +137,7 @@ class _Reader:
             self._end_entry(line, fields)
             self._payments = []
         else:
-            self._end_statement(fields)
+            self._end_statement(tag, fields)
             self._balances, self._rows = [], {}
 
     def _end_entry(self, line: int, entry: Fields) -> None:
@@ -152,21 +152,33 @@ class _Reader:
         else:
             raise UnreadableFile(f"This entry's status, {quoted(status)}, is unknown.", line)
 
-    def _end_statement(self, fields: Fields) -> None:
+    def _end_statement(self, tag: str, fields: Fields) -> None:
         paths = ("/Acct/Id/IBAN", "/Acct/Id/Othr/Id", "/Acct/Id/PrtryAcct/Id", "/Acct/Id/BBAN")
         stated = [balance.get("/Amt@Ccy", "") for _, balance in self._balances]
         account_currency = fields.get("/Acct/Ccy", "").upper() or next(iter(stated), "")
+        first, last = (_day(fields.get(f"/FrToDt/{each}", "")) for each in ("FrDtTm", "ToDtTm"))
+        pages = {k.rpartition("Pgntn/")[2]: v for k, v in (self._fields | fields).items()}
+        is_last = pages.get("LastPgInd", "true") in ("true", "1")
+        is_one_of_several = not is_last or pages.get("PgNb", "1").lstrip("0") not in ("", "1")
         for currency, rows in (self._rows or {"": []}).items():
             statement = Statement(
                 number=tidy(_first(fields, *paths)),
                 holder=tidy(fields.get("/Acct/Ownr/Nm", "")),
                 currency=currency or account_currency,
                 rows=rows,
+                period=(first, last) if first and last and first <= last else None,
+                is_partial=tag == "Ntfctn" or is_one_of_several,
             )
             opening = self._balance(statement.currency, "OPBD", "PRCD")
             statement.opening = opening.amount if opening else None
             statement.closing = self._balance(statement.currency, "CLBD", "ITBD")
+            statement.goes_on = not is_last and self._is_carried_over()
             self._reading.statements.append(statement)
+
+    def _is_carried_over(self) -> bool:
+        """One message's pages may also hold whole statements."""
+        marks = (each.get("/Tp/SubTp/Cd") for _, each in self._balances if _is_closing(each))
+        return all(each == "INTM" for each in marks)
 
     def _balance(self, currency: str, *kinds: str) -> Balance | None:
         for kind in kinds:
@@ -176,6 +188,10 @@ class _Reader:
                     day = _day(_first(fields, "/Dt/Dt", "/Dt/DtTm"))
                     return Balance(_signed_amount(line, fields), day)
         return None
+
+
+def _is_closing(balance: Fields) -> bool:
+    return _first(balance, "/Tp/CdOrPrtry/Cd", "/Tp/Cd") == "CLBD"
 
 
 def _row(line: int, entry: Fields, payments: list[Fields], own_iban: str | None) -> Row:
@@ -219,6 +235,11 @@ def _payment(row: Row, fields: Fields, side: str) -> Row:
     )
     memo = _first(fields, "/RmtInf/Ustrd", "/RmtInf/Strd/AddtlRmtInf", "/AddtlTxInf")
     row.memo = tidy(memo) or row.reference
+    # A card's acquirer or a payment service only passes the money on.
+    ultimate = f"/RltdPties/Ultmt{side}"
+    if name := tidy_name(_first(fields, f"{ultimate}/Nm", f"{ultimate}/Pty/Nm")):
+        through = f"(via {row.counterparty})" * (row.counterparty not in ("", name))
+        row.counterparty, row.memo = name, tidy(f"{row.memo} {through}")
     row.end_to_end_id = tidy_id(fields.get("/Refs/EndToEndId", "")) or tidy_id(
         fields.get("/Refs/PmtInfId", "")
     )

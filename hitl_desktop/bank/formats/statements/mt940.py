@@ -50,7 +50,8 @@ def read_mt940(text: str, progress: Progress) -> Reading:
     reading = Reading("MT940")
     statement: Statement | None = None
     number, previous, line, count, complete = "", "", 1, 0, False
-    for line, tag, value in _fields(text, progress):
+    for line, whole_tag, value in _fields(text, progress):
+        tag = whole_tag[:2]
         if tag == "20":
             complete = False
         elif tag == "25":
@@ -62,6 +63,7 @@ def read_mt940(text: str, progress: Progress) -> Reading:
             if currency:
                 number = number.removesuffix(currency).rstrip("/ ")
             statement = Statement(number=number, currency=currency, opening=opening.amount)
+            statement.is_partial = whole_tag == "60M"
         elif tag in ("61", "62") and statement is None:
             raise UnreadableFile("No opening balance (:60F:) comes before this line.", line)
         elif statement is None:
@@ -73,6 +75,8 @@ def read_mt940(text: str, progress: Progress) -> Reading:
             _describe(statement.rows[-1], value, again=previous == "86")
         elif tag == "62":
             statement.closing = _balance(line, value)[0]
+            if whole_tag == "62M":
+                statement.goes_on = statement.is_partial = True
             reading.statements.append(statement)
             statement, complete = None, True
         previous = tag
@@ -92,7 +96,7 @@ def _fields(text: str, progress: Progress) -> Iterator[tuple[int, str, str]]:
         if (count := count + 1) % ROWS_PER_REPORT == 0:
             progress(counted_to / len(text))
         value = text[match.end() : following.start() if following else len(text)]
-        yield line, match[1][:2], _END_OF_MESSAGE.split(value, 1)[0].strip()
+        yield line, match[1], _END_OF_MESSAGE.split(value, 1)[0].strip()
         match = following
 
 
@@ -161,7 +165,7 @@ def _describe_numbered(row: Row, details: str, separator: str) -> None:
     row.counterparty_iban = iban_in(account)
     row.end_to_end_id = tidy_id(sepa.get("EREF", "")) or tidy_id(sepa.get("KREF", ""))
     row.booking_type = tidy_name(f"{row.booking_type} {fields.get('00', '')}")
-    row.memo = tidy(sepa.get("SVWZ") or purpose or fields.get("00", ""))
+    row.memo = tidy(sepa.get("SVWZ", purpose) or fields.get("00", ""))
 
 
 def _describe_slashed(row: Row, details: str) -> None:

@@ -6,12 +6,13 @@ import itertools
 import re
 from collections.abc import Iterator
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 from hitl_desktop.bank.formats.statements.amounts import parse_amount
 from hitl_desktop.bank.formats.statements.questions import Interview
 from hitl_desktop.bank.formats.statements.records import (
     ROWS_PER_REPORT,
+    SECURITIES,
     Balance,
     Progress,
     Reading,
@@ -27,6 +28,8 @@ from hitl_desktop.bank.formats.statements.records import (
 )
 from hitl_desktop.bank.formats.statements.sheet.odd_rows import listed
 from hitl_desktop.bank.formats.statements.sheet.signs import charges_look_positive, is_flipped
+from hitl_desktop.core.account_ids import AccountType
+from hitl_desktop.core.money import Money
 
 # A value runs to the next tag. A bare `<`, as in "price < 5", does not start one.
 _TAG = re.compile(r"<(/?[A-Za-z][\w.]*)\s*/?>")
@@ -44,13 +47,19 @@ _MONEY_OUT = frozenset({"DEBIT", "CHECK", "FEE", "SRVCHG", "DIRECTDEBIT"})
 # These can be refunds or deposits, but seldom are.
 _MOSTLY_OUT = _MONEY_OUT | {"POS", "ATM", "CASH", "REPEATPMT"}
 _MONEY_IN = frozenset({"CREDIT", "DEP", "DIRECTDEP", "DIV"})
+_KINDS: dict[str, AccountType] = {
+    "CHECKING": "checking",
+    "SAVINGS": "savings",
+    "MONEYMRKT": "savings",
+    "CREDITLINE": "card",
+}
 _SAMPLE_ROWS = 300
 
 
 def read_ofx(text: str, interview: Interview, progress: Progress) -> Reading:
-    reading = Reading("OFX")
-    statement: Statement | None = None
-    failure, complete, count = "", False, 0
+    reading, statement = Reading("OFX"), None
+    status, failures, brokers = dict[str, str](), list[str](), list[Statement]()
+    first_day, complete, count = None, False, 0
     for line, name, fields in _records(text, progress):
         value = fields.get(name, "")
         if name in _STATEMENTS:
@@ -58,8 +67,12 @@ def read_ofx(text: str, interview: Interview, progress: Progress) -> Reading:
             reading.statements.append(statement)
         elif name == "/OFX":
             complete = True
-        elif name == "MESSAGE":
-            failure = tidy(value)
+        elif name in ("CODE", "SEVERITY", "MESSAGE"):
+            status[name] = tidy(value)
+        elif name == "/STATUS":
+            if status.get("CODE", "0") != "0" and status.get("SEVERITY", "").upper() != "INFO":
+                failures.append(quoted(status.get("MESSAGE") or f"Error {status.get('CODE')}"))
+            status = {}
         elif statement is None:
             if name == "STMTTRN":
                 raise UnreadableFile("This transaction is outside any statement.", line)
@@ -67,23 +80,30 @@ def read_ofx(text: str, interview: Interview, progress: Progress) -> Reading:
             statement.currency = tidy(value).upper()
         elif name == "ACCTID":
             statement.number = statement.number or tidy(value)
-        elif name == "ACCTTYPE" and tidy(value).upper() in ("SAVINGS", "MONEYMRKT"):
-            statement.kind = "savings"
+        elif name == "ACCTTYPE":
+            statement.kind = statement.kind or _KINDS.get(tidy(value).upper())
+        elif name == "DTSTART":
+            first_day = _day(value)
+        elif name == "DTEND" and first_day and (last_day := _day(value)):
+            statement.period = (first_day, last_day) if first_day <= last_day else None
         elif name == "LEDGERBAL":
             statement.closing = _balance(fields)
         elif name == "STMTTRNP":
             reading.left_out += 1
-        elif name == "INVTRAN":
-            raise UnreadableFile("The file holds trades in securities, which are not read.", line)
+        elif name == "INVTRAN" and not (brokers and brokers[-1] is statement):
+            brokers.append(reading.statements.pop())
         elif name == "STMTTRN":
             check_row_count(count := count + 1)
-            statement.currency = statement.currency or tidy(fields.get("CURSYM", "")).upper()
-            statement.rows.append(_row(line, fields, statement.currency))
+            _add_row(statement, line, fields)
     if not complete:
         raise UnreadableFile("The file is cut off: it ends before </OFX>.", text.count("\n") + 1)
     if not reading.statements:
-        said = f" The bank's message is {quoted(failure)}." if failure else ""
-        raise UnreadableFile(f"This OFX file holds no statement.{said}")
+        said = f" The bank's message is {failures[0]}." if failures else ""
+        raise UnreadableFile(SECURITIES if brokers else f"This OFX file holds no statement.{said}")
+    reading.warnings += [f"For another account, the bank says only {e}." for e in failures[:5]]
+    reading.warnings += [SECURITIES] * bool(brokers)
+    for each in reading.statements:
+        each.rows = [row for row in each.rows if row.bank_id not in each.withdrawn]
     if not _sign_unsigned_debits(reading):
         for statement in reading.statements:
             reading.warnings += _check_signs(statement, interview)
@@ -124,6 +144,16 @@ def _as_plain_text(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n") if match[1] is None else html.escape(match[1])
 
 
+def _add_row(statement: Statement, line: int, fields: dict[str, str]) -> None:
+    statement.currency = statement.currency or tidy(fields.get("CURSYM", "")).upper()
+    wrong, own_id = tidy_id(fields.get("CORRECTFITID", "")), fields.get("FITID", "")
+    is_deletion = wrong and fields.get("CORRECTACTION", "").upper() == "DELETE"
+    if is_deletion or wrong not in ("", own_id):
+        statement.withdrawn[wrong] = "" if is_deletion else own_id
+    if not is_deletion:
+        statement.rows.append(_row(line, fields, statement.currency))
+
+
 def _row(line: int, fields: dict[str, str], currency: str) -> Row:
     posted, written = fields.get("DTPOSTED") or fields.get("DTUSER", ""), fields.get("TRNAMT", "")
     day, amount = _day(posted), _amount(written)
@@ -132,10 +162,16 @@ def _row(line: int, fields: dict[str, str], currency: str) -> Row:
     if amount is None:
         raise UnreadableFile(f"This transaction's amount, {quoted(written)}, is no amount.", line)
     # Under CURRENCY, unlike ORIGCURRENCY, the amount is in that currency and not the account's.
-    foreign = "CURRENCY" in fields and fields.get("CURSYM", "").upper() not in ("", currency)
-    if foreign and _amount(fields.get("CURRATE", "1")) != 1:
-        raise UnreadableFile(f"This amount is not in {currency}, the account's currency.", line)
-    name, memo = tidy_name(fields.get("NAME", "")), tidy(fields.get("MEMO", ""))
+    if "CURRENCY" in fields and fields.get("CURSYM", "").upper() not in ("", currency):
+        rate = _amount(fields.get("CURRATE", ""))
+        if not rate or rate < 0:
+            raise UnreadableFile(f"This amount is not in {currency}, and has no rate.", line)
+        amount = (amount * rate).quantize(Money(1, currency).decimal, ROUND_HALF_UP)
+    name, memo = tidy_name(fields.get("EXTDNAME") or fields.get("NAME", "")), fields.get("MEMO", "")
+    number = tidy_id(fields.get("CHECKNUM", ""))
+    if number and number not in f"{name} {memo}" and fields.get("TRNTYPE", "").upper() == "CHECK":
+        memo = f"Cheque {number} {memo}"
+    memo = tidy(memo)
     return Row(
         line,
         day,
@@ -199,7 +235,7 @@ def _check_signs(statement: Statement, interview: Interview) -> list[str]:
     sample = [(f"{row.counterparty} {row.memo}", row.amount) for row in rows[:_SAMPLE_ROWS]]
     if len(contrary) > agreeing or 2 * sum(each > 0 for each in debits) > len(debits):
         example = contrary[0]
-    elif is_card and not debits and charges_look_positive(sample, is_card):
+    elif is_card and not debits and charges_look_positive(sample, is_card, interview):
         example, contrary = next(row for row in rows if row.amount), rows
     else:
         lines = listed([row.line for row in contrary]) if contrary else ""

@@ -1,8 +1,7 @@
 """Joins the tables, sheets or archived files of one file, and tells their accounts apart."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -10,7 +9,6 @@ from hitl_desktop.bank.formats.statements.amounts import parse_amount
 from hitl_desktop.bank.formats.statements.questions import Interview
 from hitl_desktop.bank.formats.statements.records import (
     Reading,
-    Row,
     Statement,
     check_row_count,
     tidy,
@@ -72,9 +70,10 @@ def join_parts(parts: Sequence[Part], interview: Interview) -> Reading:
     joined = Reading(formats.pop() if len(formats) == 1 else "ZIP")
     interview.layout = parts[0].layout
     _name_accounts(parts)
-    seen: dict[Hashable, Counter[Hashable]] = {}
-    for part in parts:
-        warnings = part.reading.warnings + _drop_repeats(part, seen, joined.format == "ZIP")
+    for number, part in enumerate(parts):
+        for each in part.reading.statements:
+            each.part, each.style = number, each.style or (part.reading.format, part.layout)
+        warnings = part.reading.warnings
         joined.warnings += [f"{part.source}: {each}" if part.source else each for each in warnings]
         joined.statements += part.reading.statements
         joined.left_out += part.reading.left_out
@@ -115,29 +114,3 @@ def _continues(part: Part, earlier: Part) -> bool:
         first.closing and first.closing.amount and first.closing.amount == second.opening
         for first, second in ((one, other), (other, one))
     )
-
-
-def _drop_repeats(
-    part: Part, seen: dict[Hashable, Counter[Hashable]], across_formats: bool
-) -> list[str]:
-    """Periods can overlap. As between imports, each earlier row answers for one row only."""
-
-    def key(row: Row) -> Hashable:
-        wording = () if across_formats else row.bank_id or (row.counterparty, row.memo)
-        return row.day, row.amount, wording
-
-    count, added = 0, []
-    for statement in part.reading.statements:
-        account = (statement.number.replace(" ", "") or statement.name, statement.currency)
-        earlier, used, rows = seen.setdefault(account, Counter()), Counter[Hashable](), []
-        for row in statement.rows:
-            used[its_key := key(row)] += 1
-            if used[its_key] > earlier[its_key]:
-                rows.append(row)
-        if len(rows) < len(statement.rows):
-            count += len(statement.rows) - len(rows)
-            statement.rows, statement.opening = rows, None
-        added.append((earlier, rows))
-    for earlier, rows in added:
-        earlier.update(map(key, rows))
-    return [f"Left out, as the file has them already: {count:,} of the rows."] if count else []

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hitl_desktop.bank.formats.statements.records import (
     ROWS_PER_REPORT,
+    SECURITIES,
     NoStatement,
     Progress,
     UnreadableFile,
@@ -23,15 +24,16 @@ _YEAR_AFTER_APOSTROPHE = re.compile(r"' ?([0-9]{1,2})$")
 _PADDING = re.compile(r"(?<=[/.-]) +")
 
 
-def qif_tables(text: str, progress: Progress) -> list[Table]:
+def qif_tables(text: str, progress: Progress) -> tuple[list[Table], bool]:
+    """The tables, and whether there are trades in securities too."""
     tables: list[Table] = []
-    account, opened_on = "", 0
+    account, opened_on, has_trades = "", 0, False
     for count, (section_line, section, line, fields) in enumerate(_records(text, progress)):
         check_row_count(count + 1)
         if section == "account":
             account = tidy(fields.get("N", ""))
         elif section == "invst":
-            raise UnreadableFile("The file holds trades in securities, which are not read.", line)
+            has_trades = True
         elif section in _ACCOUNT_TYPES and any(cells := _cells(fields)):
             if section_line != opened_on:
                 opened_on, header = section_line, tuple(_HEADINGS.values())
@@ -41,8 +43,9 @@ def qif_tables(text: str, progress: Progress) -> list[Table]:
                 tables[-1].is_card = section == "ccard"
             tables[-1].body.append(Line(line, cells))
     if not tables:
-        raise NoStatement("This QIF file holds no bank, cash or card transactions.")
-    return tables
+        cause = "This QIF file holds no bank, cash or card transactions."
+        raise NoStatement(f"{cause} {SECURITIES}" if has_trades else cause)
+    return tables, has_trades
 
 
 def _records(text: str, progress: Progress) -> Iterator[tuple[int, str, int, dict[str, str]]]:
@@ -73,5 +76,5 @@ def _cells(fields: dict[str, str]) -> tuple[str, ...]:
     fields["D"] = day.replace("'", next((each for each in day if each in "/.-"), " "))
     fields.setdefault("T", fields.get("U", ""))
     if fields.get("L", "").startswith("["):  # The other account of a transfer.
-        del fields["L"]
+        fields["L"] = "Own account"
     return tuple(fields.get(code, "") for code in _HEADINGS)

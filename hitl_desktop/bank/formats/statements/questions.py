@@ -1,6 +1,6 @@
 """What a file may leave open, and the person's answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -17,6 +17,8 @@ Topic = Literal[
     "currency",
     "row",
     "in_balance",
+    "into",
+    "doubtful",
 ]
 # By `Question.key`. A bare topic answers for every table of the file.
 Answers = Mapping[str, str]
@@ -65,11 +67,17 @@ class Interview:
     # While one of several tables is read: its number, and the file or sheet that it is in.
     table: int = 0
     source: str = ""
+    # What helps to judge the signs: that it seems to be a card's file, and which names are shops'.
+    is_card: bool = False
+    is_shop: Callable[[str], bool] = lambda text: False
     _first_tables: dict[tuple[str, str, str | None], int] = field(default_factory=dict)
 
     @property
     def open(self) -> list[Question]:
         return [question for question in self.questions if question.settled_by == "open"]
+
+    def forget(self, *topics: Topic) -> None:
+        self.questions = [each for each in self.questions if each.topic not in topics]
 
     def answer_to(self, topic: Topic) -> str | None:
         return self.given.get(answer_key(topic, self._place(topic)), self.given.get(topic))

@@ -20,6 +20,7 @@ from hitl_desktop.bank.formats.statements.qif import qif_tables
 from hitl_desktop.bank.formats.statements.questions import Interview
 from hitl_desktop.bank.formats.statements.records import (
     FORMATS,
+    SECURITIES,
     NoStatement,
     Progress,
     Reading,
@@ -80,8 +81,10 @@ def read_statements(
     if is_markup:
         return read_ofx(text, interview, progress)
     if _QIF.match(head):
-        tables = qif_tables(text, share_of(progress, 0, 3))
-        return read_tables("QIF", tables, interview, _after_the_cells(progress))
+        tables, has_trades = qif_tables(text, share_of(progress, 0, 3))
+        reading = read_tables("QIF", tables, interview, _after_the_cells(progress))
+        reading.warnings += [SECURITIES] * has_trades
+        return reading
     if _MT940.search(head):
         return read_mt940(text, progress)
     tables = _csv_tables(text, share_of(progress, 0, 3))

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
 
+from hitl_desktop.core.account_ids import AccountType
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, looks_like_iban
 
@@ -18,6 +18,7 @@ MAX_COLUMNS = 200
 MAX_TEXT_LENGTH = 2_000
 
 FORMATS = "Statements can be CSV, Excel, OFX, QFX, QIF, CAMT or MT940, or a ZIP archive of those."
+SECURITIES = "The file holds trades in securities, and such an account is not read."
 
 # Told how much of the work is done, from 0 to 1. It stops the work by raising.
 Progress = Callable[[float], None]
@@ -65,6 +66,9 @@ class Row:
     return_reason: str = ""
     # The bank's or the finance program's own, in its words.
     category: str = ""
+    # The running balance after it, and the card that made it, where the file has such columns.
+    balance: Decimal | None = None
+    card: str = ""
 
 
 @dataclass(slots=True)
@@ -75,10 +79,29 @@ class Statement:
     name: str = ""
     holder: str = ""
     currency: str = ""
-    kind: Literal["savings", "card"] | None = None
+    kind: AccountType | None = None
     opening: Decimal | None = None
     closing: Balance | None = None
     rows: list[Row] = field(default_factory=list)
+    # The first and last day that it says it covers.
+    period: tuple[date, date] | None = None
+    # It may lack rows of its days, as a notification does.
+    is_partial: bool = False
+    # More pages follow, so `closing` is only carried over.
+    goes_on: bool = False
+    # The ids of earlier rows that the bank takes back, each with that of its replacement, if any.
+    withdrawn: dict[str, str] = field(default_factory=dict)
+    # A feed's id for the account, which is no number of the bank's.
+    feed_key: str = ""
+    # In a file with several tables or archived files: its number, and its format and layout.
+    part: int = 0
+    style: tuple[str, str] | None = None
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """Equal for a file's statements of one account. Savings may share a checking number."""
+        which = self.feed_key or compact(self.number) or self.name
+        return which, "savings" * bool(self.number and self.kind == "savings")
 
 
 @dataclass(slots=True)

@@ -4,10 +4,8 @@ import pytest
 
 from hitl_desktop.core.errors import Refusal
 from tests.support.statements import (
-    IBAN,
     accounts,
     as_camt,
-    as_mt940,
     as_xlsx,
     as_zip,
     entry,
@@ -18,13 +16,6 @@ from tests.support.statements import (
 SHOP, CAFE = entry("2024-03-14", "-12.50", "Shop"), entry("2024-03-15", "-3.00", "Cafe")
 MARCH = "Date,Text,Amount\n03/04/2024,Shop,-12.50\n"
 APRIL = "Date,Text,Amount\n04/05/2024,Cafe,-3.00\n"
-
-
-@pytest.mark.parametrize("write", [as_camt, as_mt940])
-def test_rows_that_two_files_share_count_once_and_twins_stay_two(write):
-    data = as_zip({"a.xml": as_camt([SHOP, SHOP]), "b": write([SHOP, SHOP, CAFE])})
-    assert accounts(data) == {IBAN: ["-12.50", "-12.50", "-3.00"]}
-    assert "b: Left out, as the file has them already: 2" in read(data)[0].warnings[0]
 
 
 def test_files_with_the_same_columns_share_a_question_and_are_named_by_what_differs():

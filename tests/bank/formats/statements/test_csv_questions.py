@@ -216,3 +216,30 @@ def test_a_currency_is_read_as_typed_and_a_row_with_an_unknown_one_is_asked():
 def test_a_column_of_ones_own_notes_is_used_only_where_the_bank_wrote_nothing():
     text = "Date,Payee,Memo,Amount,Notes\n2024-03-14,A,Bread,-1,checked\n2024-03-14,B,,-1,Gift\n"
     assert [row.memo for row in rows_of(read(text)[0])] == ["Bread", "Gift"]
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_too_many_columns_are_named_as_the_cause(separator):
+    lines = (["Date", "Text", "Amount"], ["2024-03-14", "Shop", "-1.00"])
+    with pytest.raises(Refusal, match="over 200 columns"):
+        read("".join(separator.join([*each, *"x" * 198]) + "\n" for each in lines))
+
+
+@pytest.mark.parametrize(
+    ("above", "days"),
+    [
+        ("15/12/2025 - 14/01/2026", ("22/12", "02/01")),
+        ("Period: Dec 15, 2025 to Jan 14, 2026", ("12/22", "01/02")),
+        ("Statement date;14 January 2026", ("22 Dec", "2 Jan")),
+        ("Vom 15.12.2025 bis 14.01.2026", ("22.12.", "02.01.")),
+    ],
+)
+def test_a_date_takes_its_year_from_the_period_above(above, days):
+    table = "Date;Text;Amount\n" + "".join(f"{each};Shop;-1.50\n" for each in days)
+    reading, asked = read(f"{above}\n{table}")
+    assert ([str(e.day) for e in reading.statements[0].rows], asked) == (
+        ["2025-12-22", "2026-01-02"],
+        [],
+    )
+    with pytest.raises(Refusal, match="has no year"):
+        read(table)

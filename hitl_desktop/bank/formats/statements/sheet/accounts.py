@@ -62,6 +62,7 @@ def by_account(
             # Freed one by one: all at once would hold up the window, and double the memory.
             line, table.lines[index] = table.lines[index], _USED
             statement.rows.append(row := Row(line.number, table.days[index], amounts[index]))
+            row.balance = table.balances[index]
             wording.describe(row, line, entries.continued.get(line.number, ()))
         days = _pick(table.days, indices)
         running = end_balances(_pick(amounts, indices), _pick(table.balances, indices), days)

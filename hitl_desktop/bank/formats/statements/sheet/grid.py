@@ -54,6 +54,8 @@ def csv_lines(text: str, progress: Progress) -> tuple[list[Line], str]:
     separator = max(_SEPARATORS, key=lambda each: _likeness(text, each))
     lines: list[Line] = []
     for line in _split(text, separator, progress):
+        if len(line.cells) > MAX_COLUMNS:
+            raise UnreadableFile(f"The row has over {MAX_COLUMNS} columns.", line.number)
         lines.append(line)
         if len(lines) > MAX_ROWS + 2 * MAX_LINES_ABOVE:
             check_row_count(len(lines))
@@ -106,12 +108,10 @@ def _split(text: str, separator: str, progress: Progress) -> Iterator[Line]:
             if len(cells) == 1 and separator in cells[0] and "\n" not in cells[0]:
                 # A spreadsheet that expected another separator saved the whole row as one cell.
                 cells = next(csv.reader(cells, delimiter=separator, skipinitialspace=True))
-            if len(cells) > MAX_COLUMNS:
-                raise UnreadableFile(f"The row has over {MAX_COLUMNS} columns.", number)
             if reader.line_num > number:
                 _check_quotes(cells, separator, number)
             cleaned = tuple([known.get(cell) or _clean(cell, known) for cell in cells])
-            if any(cleaned):
+            if any(cleaned) or len(cleaned) > MAX_COLUMNS:
                 yield Line(number, cleaned)
             number = reader.line_num + 1
     except csv.Error:
@@ -145,6 +145,7 @@ def _likeness(text: str, separator: str) -> tuple[int, ...]:
     # If this is the separator, reading the whole file reports the fault.
     with contextlib.suppress(UnreadableFile):
         top.extend(itertools.islice(_split(text, separator, lambda done: None), MAX_LINES_ABOVE))
+    top = [Line(each.number, each.cells[: MAX_COLUMNS + 1]) for each in top]
     return (
         max(map(header_score, top), default=0),
         sum(map(looks_like_transaction, top)),

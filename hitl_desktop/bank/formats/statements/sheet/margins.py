@@ -45,8 +45,8 @@ class Margins:
         elif iban := PRINTED_IBAN.search(f"{label} {value}"):
             self.number = self.number if PRINTED_IBAN.fullmatch(self.number) else compact(iban[0])
         elif words.ACCOUNT.within(label) and not any(map(date_readings, cells)):
-            number = _ACCOUNT_NUMBER.search(value)
-            self.number = self.number or (number[0] if number else "")
+            numbers = (each for each in _ACCOUNT_NUMBER.findall(value) if not _is_period(each))
+            self.number = self.number or next(numbers, "")
         if len(cells) == 2 and (words.CURRENCY.within(label) or value.isupper()):
             self.currency = self.currency or currency_of(value) or ""
 
@@ -69,3 +69,7 @@ class Margins:
         else:
             self.closing = amount
         return True
+
+
+def _is_period(text: str) -> bool:
+    return all(date_readings(each) for each in text.split() if each != "-")

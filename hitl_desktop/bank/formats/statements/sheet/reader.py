@@ -27,6 +27,7 @@ from hitl_desktop.bank.formats.statements.sheet.money_columns import (
     choose_decimal_mark,
     choose_source,
     numbers_in,
+    value_of,
     written_amounts,
 )
 from hitl_desktop.bank.formats.statements.sheet.odd_rows import OddRows, listed
@@ -91,7 +92,9 @@ def _read_table(
     mark = choose_decimal_mark(written, lines, balance, set(currencies) - {""}, interview)
     progress(0.4)
     balances = numbers_in(balance, lines, mark)
-    evidence = Evidence(columns, lines, days, balances, mark, interview, odd, table.is_card)
+    opening, closing = value_of(margins.opening, mark), value_of(margins.closing, mark)
+    change = None if opening is None or closing is None else closing - opening
+    evidence = Evidence(columns, lines, days, balances, mark, interview, odd, table.is_card, change)
     amounts = with_fees(evidence.signed_amounts(source, written), source, evidence)
     del written
 

@@ -33,6 +33,8 @@ class Evidence:
     interview: Interview
     odd: OddRows
     is_card: bool
+    stated_change: Decimal | None
+    """From the opening to the closing balance, where they stand around the table."""
 
     def signed_amounts(
         self, source: Source, written: Sequence[Sequence[Written | None]]
@@ -167,7 +169,9 @@ class Evidence:
         as_written = best_fit(values, self.balances, self.days)
         flipped = best_fit(values, self.balances, self.days, owed=True)
         if as_written == flipped:
-            return None
+            return (
+                "as-written" if self.stated_change and self.stated_change == sum(values) else None
+            )
         return "as-written" if as_written > flipped else "flipped"
 
     def _charges_look_positive(self, values: list[Decimal], by_balance: str | None) -> bool:
@@ -175,7 +179,8 @@ class Evidence:
         if by_balance == "flipped" or agreement:
             return by_balance == "flipped" or agreement < 0
         sample = list(zip(map(self._text, self.lines[:_SAMPLE_ROWS]), values, strict=False))
-        return charges_look_positive(sample, self._is_card(), has_balance=bool(by_balance))
+        is_card, has_balance = self._is_card(), bool(by_balance)
+        return charges_look_positive(sample, is_card, self.interview, has_balance=has_balance)
 
     def _agreement_with_types(self, values: list[Decimal]) -> int:
         """How many more signs agree with their row's type than contradict it."""
@@ -187,7 +192,8 @@ class Evidence:
 
     def _is_card(self) -> bool:
         every = self.columns.all(*self.columns.roles)
-        return self.is_card or any(words.CARD.within(column.name) for column in every)
+        is_hinted = self.is_card or self.interview.is_card
+        return is_hinted or any(words.CARD.within(column.name) for column in every)
 
     def _text(self, line: Line) -> str:
         roles = ("name", "payee", "payer", "description", "memo", "kind", "unknown")
@@ -211,7 +217,11 @@ def is_flipped(
 
 
 def charges_look_positive(
-    rows: Sequence[tuple[str, Decimal]], is_card: bool, *, has_balance: bool = False
+    rows: Sequence[tuple[str, Decimal]],
+    is_card: bool,
+    interview: Interview,
+    *,
+    has_balance: bool = False,
 ) -> bool:
     """Some card issuers write purchases as positive and the holder's payments as negative."""
     positive = [
@@ -222,17 +232,25 @@ def charges_look_positive(
     def count(wording: words.Words, side: list[tuple[str, Decimal]]) -> int:
         return sum(wording.within(text) for text, _ in side)
 
-    if not positive or len(positive) < len(negative) or count(words.CARD_PAYMENT, positive):
+    def purchases(side: list[tuple[str, Decimal]]) -> int:
+        return sum(words.PURCHASE.within(text) or interview.is_shop(text) for text, _ in side)
+
+    # A card is not paid off three times as often as it is used.
+    is_mostly_out = len(negative) >= 3 * len(positive)
+    if is_mostly_out or count(words.CARD_PAYMENT, positive):
         return False
-    if count(words.CARD_PAYMENT, negative):
+    if len(positive) >= len(negative) and count(words.CARD_PAYMENT, negative):
         return True
-    if count(words.PURCHASE, positive) > count(words.PURCHASE, negative):
+    bought = [each for each in positive if not words.INCOME.within(each[0])]
+    if purchases(bought) > purchases(negative):
         return True
     received, paid = (sum(value for _, value in side) for side in (positive, negative))
     # A card has rows such as "Interest" too, but they are a small part of it.
     income = sum(value for text, value in positive if words.INCOME.within(text))
-    if len(positive) == len(negative) or 3 * income >= received:
+    if 3 * income >= received:
         return False
+    if len(positive) <= len(negative):
+        return is_card and purchases(negative) <= purchases(positive)
     # A debt rises with each charge as a balance does with income, but is paid off in large sums.
     paid_in_bulk = paid * len(positive) > 2 * received * len(negative)
     return is_card or paid_in_bulk or not has_balance

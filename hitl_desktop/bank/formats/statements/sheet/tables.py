@@ -17,6 +17,7 @@ from hitl_desktop.bank.formats.statements.sheet.grid import (
     names_money,
 )
 from hitl_desktop.bank.formats.statements.sheet.margins import Margins
+from hitl_desktop.bank.formats.statements.sheet.years import with_years
 
 MAX_TABLES = 200
 
@@ -51,7 +52,7 @@ class Table:
 def find_tables(lines: list[Line], style: str, sheet: str = "") -> list[Table]:
     """A header that only repeats, as on each page, goes on with the same table."""
     tables: list[Table] = []
-    sections = list(_sections(lines))
+    sections = list(_sections(with_years(lines)))
     for above, header, body in sections:
         table = Table(style, above, header, body, sheet)
         table.is_pending = len(sections) > 1 and any(map(_is_pending_title, above[-1:]))

@@ -29,6 +29,10 @@ class Wording:
         # With both sides named, one of them is the person. A lone column serves both directions.
         self._paid = names + (payees if columns.all("payee") else payers)
         self._paying = names + (payers if columns.all("payer") else payees)
+        # Beside a real description, a column of words such as DEBIT is the type, and no memo.
+        types = [each for each in descriptions if each.only(_is_booking_type)]
+        types = types if len(types) < len(descriptions) else []
+        descriptions = [each for each in descriptions if each not in types]
         most = max(map(_variety, descriptions), default=0)
         descriptions.sort(key=lambda each: _describes_the_kind(each, most))
         self._descriptions = [column.index for column in descriptions]
@@ -41,7 +45,7 @@ class Wording:
             memos = sorted((each for each in columns.all("memo") if each.values), key=_length)
             self._memos = [column.index for column in reversed(memos)]
         self._notes = indices("note")
-        self._kinds = indices("kind")
+        self._kinds = indices("kind") + [each.index for each in types]
         self._categories = worded("category")
         if not (names or payees or descriptions or self._memos):
             unnamed = [each for each in columns.all("unknown") if each.mostly(_has_words)]
@@ -50,6 +54,7 @@ class Wording:
         self._end_to_end_ids = indices("end_to_end_id")
         self._references = indices("reference")
         self._bank_ids = indices("bank_id")
+        self._cards = [each.index for each in columns.all("other", "holder") if _is_card(each)]
 
     def describe(self, row: Row, line: Line, more: Iterable[str]) -> None:
         name = _first(line, self._paid if row.amount < 0 else self._paying)
@@ -73,6 +78,8 @@ class Wording:
             row.reference = tidy_id(_first(line, self._references))
         if self._bank_ids:
             row.bank_id = tidy_id(_first(line, self._bank_ids))
+        if self._cards:
+            row.card = tidy_name(_first(line, self._cards))[-4:]
 
 
 def _first(line: Line, indices: list[int]) -> str:
@@ -97,6 +104,11 @@ def _is_booking_type(text: str) -> bool:
     parts = words.fold(text).split()
     known = (direction_of(each) or words.BOOKING_TYPE.equal(each) for each in parts)
     return bool(parts) and not any(map(str.isdigit, text)) and all(known)
+
+
+def _is_card(column: Column) -> bool:
+    """Its last four characters are enough to tell a household's cards apart."""
+    return words.CARD.within(column.name) and bool(column.values)
 
 
 def _is_their_name(heading: str) -> bool:

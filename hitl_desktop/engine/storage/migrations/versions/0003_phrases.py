@@ -1,4 +1,4 @@
-"""Sentences as codes with values, safer settings, allowances, and matches for bills."""
+"""Sentences as codes with values, safer settings, allowances, bills' matches and feeds."""
 
 import json
 from collections.abc import Callable
@@ -47,6 +47,58 @@ def upgrade() -> None:
     _add_allowances()
     _match_bills_too()
     _renew_respelled_payments()
+    _keep_what_files_said()
+    _add_connections()
+
+
+def _keep_what_files_said() -> None:
+    for table, columns in {
+        "imported_account": {"first_day": sa.Date, "last_day": sa.Date, "kind": sa.String},
+        "imported_entry": {"day": sa.Date, "amount_minor": sa.Integer, "text": sa.String},
+    }.items():
+        for name, kind in columns.items():
+            op.add_column(table, sa.Column(name, kind(), nullable=True))
+    for table, name in (
+        ("imported_account", "feed_key"),
+        ("imported_entry", "balance"),
+        ("imported_entry", "card"),
+    ):
+        op.add_column(table, sa.Column(name, sa.String(), nullable=False, server_default=""))
+    op.add_column(
+        "imported_account", sa.Column("withdrawn", sa.JSON(), nullable=False, server_default="[]")
+    )
+    op.execute(
+        "UPDATE imported_account SET (first_day, last_day) = (SELECT min(entry.day), "
+        "max(entry.day) FROM imported_entry CROSS JOIN entry ON entry.id = entry_id WHERE "
+        "import_id = imported_account.import_id AND account_id = imported_account.account_id)"
+    )
+    op.execute(
+        "INSERT INTO setting (key, value) SELECT 'doubles_offer', '{\"is_open\": true}' "
+        "WHERE (SELECT count(*) FROM statement_import) > 1"
+    )
+    op.create_table(
+        "removed_entry",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("import_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("entry", sa.JSON(), nullable=False),
+        sa.Column("links", sa.JSON(), nullable=False),
+        sa.Column("kept_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["import_id"], ["statement_import.id"], ondelete="CASCADE"),
+    )
+
+
+def _add_connections() -> None:
+    op.create_table(
+        "connection",
+        sa.Column("id", sa.String(), primary_key=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("created_ms", sa.Integer(), nullable=False),
+        sa.Column("synced_ms", sa.Integer(), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("needs_answer", sa.Boolean(), nullable=False),
+        sa.Column("requests_ms", sa.JSON(), nullable=False),
+    )
 
 
 def _match_bills_too() -> None:
