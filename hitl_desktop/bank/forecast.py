@@ -21,7 +21,7 @@ from hitl_desktop.bank.upcoming import MAX_DAYS, Event, events_of, series_of, up
 from hitl_desktop.core.account_ids import account_key, party_key
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.reference import payee_key
-from hitl_desktop.engine.storage.memo import remembered
+from hitl_desktop.engine.storage.memo import remembered, reused
 
 _MONTH_DAYS = 30
 _ONE_OFF_TIMES_USUAL = 5
@@ -152,23 +152,30 @@ def _spent_by_payee(
     name = accounts_by_id(session)[account_id].name
     rows = EntryFilter(account=name, direction="out", without_transfers=True)
     end = latest_day(session, rows) or today
-    paid_here = select(MatchRow.entry_id).where(MatchRow.verdict == "paid")
-    sent_here = select(TransferRow.id).where(col(TransferRow.call_id).is_not(None))
-    party = col(EntryRow.counterparty), col(EntryRow.counterparty_number)
-    spent = sqlalchemy.select(
-        *party, -func.sum(EntryRow.amount_minor), func.count(), func.min(EntryRow.day)
-    ).where(
-        *conditions(session, replace(rows, first_day=end - timedelta(MAX_DAYS - 1))),
-        col(EntryRow.merchant).not_in([each.merchant for each in series_of(session, account_id)]),
-        col(EntryRow.id).not_in(paid_here),
-        func.coalesce(EntryRow.transfer_id, 0).not_in(sent_here),
+    recur = [each.merchant for each in series_of(session, account_id)]
+    rows = replace(rows, first_day=end - timedelta(MAX_DAYS - 1))
+    # Building the query takes longer than running it.
+    query = reused(
+        session, (_spent, account_id), (rows, recur), lambda: _spent(session, rows, recur)
     )
     return [
         (payee_key(name), account_key(number), minor, count, (end - first).days + 1)
-        for name, number, minor, count, first in session.connection().execute(
-            spent.group_by(*party)
-        )
+        for name, number, minor, count, first in session.connection().execute(query)
     ]
+
+
+def _spent(session: Session, rows: EntryFilter, but: Sequence[str]) -> sqlalchemy.Executable:
+    paid_here = select(MatchRow.entry_id).where(MatchRow.verdict == "paid")
+    sent_here = select(TransferRow.id).where(col(TransferRow.call_id).is_not(None))
+    party = col(EntryRow.counterparty), col(EntryRow.counterparty_number)
+    figures = -func.sum(EntryRow.amount_minor), func.count(), func.min(EntryRow.day)
+    spent = sqlalchemy.select(*party, *figures).where(
+        *conditions(session, rows),
+        col(EntryRow.merchant).not_in(but),
+        col(EntryRow.id).not_in(paid_here),
+        func.coalesce(EntryRow.transfer_id, 0).not_in(sent_here),
+    )
+    return spent.group_by(*party)
 
 
 def _a_month(by_payee: Sequence[tuple[int, int, int]]) -> int:

@@ -1,19 +1,23 @@
 """All that will come or go: bills, prepared payments, standing orders, and what recurs."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from functools import cache, partial
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, select
 
 from hitl_desktop.bank.accounts import accounts_by_id, match_account, payers
 from hitl_desktop.bank.bills.standing import StoredBill, bills_by_id
 from hitl_desktop.bank.entries import EntryFilter
+from hitl_desktop.bank.payments.debits import Entry
 from hitl_desktop.bank.payments.matching import SAME_PERIOD
-from hitl_desktop.bank.payments.orders import all_orders, open_orders_of
+from hitl_desktop.bank.payments.orders import Order, all_orders, open_orders_of
 from hitl_desktop.bank.payments.payment import Payment
-from hitl_desktop.bank.payments.schedules import all_schedules, subject_of
+from hitl_desktop.bank.payments.schedules import Schedule, all_schedules, subject_of
 from hitl_desktop.bank.spending.merchants import name_as_written
 from hitl_desktop.bank.spending.recurring import Series, find_series
 from hitl_desktop.bank.spending.totals import latest_day
@@ -22,7 +26,7 @@ from hitl_desktop.core.account_ids import account_key
 from hitl_desktop.core.iban import looks_like_iban
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.reference import names_payee, payee_key, run_together
-from hitl_desktop.engine.storage.memo import remembered, snapshot
+from hitl_desktop.engine.storage.memo import remembered, reused
 
 MAX_DAYS = 90
 
@@ -30,6 +34,12 @@ Kind = Literal["bill", "order", "schedule", "recurring"]
 
 _MAY_BE_LATE = timedelta(7)
 _MAX_DRIFT_PERCENT = 30
+_LIKE_THE_LATEST = select(EntryRow).where(
+    col(EntryRow.merchant).in_(bindparam("merchants")),
+    col(EntryRow.day) >= bindparam("since"),
+    col(EntryRow.amount_minor).in_(bindparam("amounts")),
+    col(EntryRow.account_id) + 0 == bindparam("account"),  # So SQLite takes `entry_by_merchant`.
+)
 
 
 class Event(NamedTuple):
@@ -107,24 +117,44 @@ def known_events(session: Session, today: date) -> Sequence[Event]:
     accounts, events = list(accounts_by_id(session).values()), list[Event]()
     still_open = {each for one in accounts for each in open_orders_of(session, one.id)}
     orders = [each for each in all_orders(session) if each.row.id in still_open]
+    debts: list[Order | Schedule] = [*orders, *all_schedules(session)]
+    for account in accounts:
+        for each in debts:
+            key, work = (account.id, each.row.id), partial(_events_to_come, account, each, today)
+            events += reused(session, key, work.args, work)
+    by_hand = Counter(_what(each.payment) for each in orders if not each.row.bill_id)
+    paying = {each.currency: _payer_of_bills(accounts, each.currency) for each in accounts}
+    inputs = bills_by_id(session, today), paying
+    for what, its_events in reused(session, _of_bills, inputs, lambda: _of_bills(*inputs)):
+        if by_hand.get(what):
+            by_hand[what] -= 1
+        else:
+            events += its_events
+    return events
+
+
+def _events_to_come(account: AccountRow, debt: Order | Schedule, today: date) -> list[Event]:
+    if isinstance(debt, Order):
+        found = events_of(account, debt.payment, debt.day, "order", debt.row.id)
+        return [each._replace(is_paid=debt.is_confirmed) for each in found]
     # A payment just past the end may still stand in for an estimate before it.
     last_day = today + timedelta(MAX_DAYS) + SAME_PERIOD
-    for account in accounts:
-        for order in orders:
-            found = events_of(account, order.payment, order.day, "order", order.row.id)
-            events += (each._replace(is_paid=order.is_confirmed) for each in found)
-        for schedule in all_schedules(session):
-            for first in events_of(account, schedule.terms, today, "schedule"):
-                for day in takewhile(last_day.__ge__, schedule.unpaid_dates()):
-                    events.append(first._replace(day=day, record=subject_of(schedule.row.id, day)))
-    by_hand = [(e.payment.recipient, e.payment.amount) for e in orders if not e.row.bill_id]
-    paying = {each.currency: _payer_of_bills(accounts, each.currency) for each in accounts}
-    for bill in _without_copies(session, today):
-        if by_hand and (whole := (bill.payment.recipient, bill.payment.amount)) in by_hand:
-            by_hand.remove(whole)
-        else:
-            events += _of_bill(bill, paying.get(bill.row.currency))
-    return events
+    return [
+        first._replace(day=day, record=subject_of(debt.row.id, day))
+        for first in events_of(account, debt.terms, today, "schedule")
+        for day in takewhile(last_day.__ge__, debt.unpaid_dates())
+    ]
+
+
+def _what(payment: Payment) -> tuple[str, int, str]:
+    return payment.recipient, payment.amount_minor, payment.currency
+
+
+def _of_bills(
+    bills: Mapping[str | None, StoredBill], paying: Mapping[str, AccountRow | None]
+) -> list[tuple[tuple[str, int, str], list[Event]]]:
+    owed = _without_copies(bills.values())
+    return [(_what(e.payment), list(_of_bill(e, paying.get(e.row.currency)))) for e in owed]
 
 
 def events_of(
@@ -144,12 +174,17 @@ def events_of(
 @remembered
 def series_of(session: Session, account_id: int) -> Sequence[Series]:
     end = latest_day(session, EntryFilter(account=accounts_by_id(session)[account_id].name))
-    return find_series(session, end, col(EntryRow.account_id) == account_id) if end else []
+    return find_series(session, end, _of_account(account_id)) if end else []
 
 
-def _without_copies(session: Session, today: date) -> Iterator[StoredBill]:
+@cache
+def _of_account(account_id: int) -> ColumnElement[bool]:
+    return col(EntryRow.account_id) == account_id
+
+
+def _without_copies(stored: Iterable[StoredBill]) -> Iterator[StoredBill]:
     """A reminder is the same debt as its invoice."""
-    bills = sorted(bills_by_id(session, today).values(), key=lambda each: not each.has_payments)
+    bills = sorted(stored, key=lambda each: not each.has_payments)
     seen = set()
     for bill in (
         each for each in bills if each.has_payments or each.coming or each.row.exemption == "paid"
@@ -223,15 +258,14 @@ def _estimates(session: Session, account_id: int, today: date) -> list[list[Even
 
 def _latest_rows(
     session: Session, account: AccountRow, all_series: Sequence[Series]
-) -> list[EntryRow]:
+) -> list[Entry]:
     keys = [(each.merchant, each.days[-1], each.amounts_minor[-1]) for each in all_series]
-    found = select(EntryRow).where(
-        col(EntryRow.merchant).in_({merchant for merchant, _, _ in keys}),
-        col(EntryRow.day) >= min((day for _, day, _ in keys), default=date.max),
-        col(EntryRow.amount_minor).in_({minor for _, _, minor in keys}),
-        col(EntryRow.account_id) + 0 == account.id,  # So that SQLite takes `entry_by_merchant`.
-    )
-    rows = (
-        {(e.merchant, e.day, e.amount_minor): e for e in snapshot(session, found)} if keys else {}
-    )
+    asked = {
+        "merchants": list({merchant for merchant, _, _ in keys}),
+        "since": min((day for _, day, _ in keys), default=date.max),
+        "amounts": list({minor for _, _, minor in keys}),
+        "account": account.id,
+    }
+    found = session.connection().execute(_LIKE_THE_LATEST, asked) if keys else ()
+    rows = {(each.merchant, each.day, each.amount_minor): each for each in found}
     return [rows[key] for key in keys]

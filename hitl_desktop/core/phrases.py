@@ -108,9 +108,15 @@ def _worded(
         return format(value, form)
 
     return "".join(
-        words + (word(values[name], form or "") if name else "")
-        for words, name, form, _ in Formatter().parse(templates()[code])
+        [words + word(values[name], form) if name else words for words, name, form in _parts(code)]
     )
+
+
+@cache
+def _parts(code: str) -> list[tuple[str, str | None, str]]:
+    return [
+        (words, name, form or "") for words, name, form, _ in Formatter().parse(templates()[code])
+    ]
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from hitl_desktop.core.errors import Refusal
 
@@ -50,6 +51,7 @@ def plain_line(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", kept).split())
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """What two spellings of one name share, whatever their letter case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name.translate(_EMOJI_STYLES)).casefold().split())

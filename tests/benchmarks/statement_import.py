@@ -4,7 +4,8 @@
 
 Each measurement is a process of its own. The time runs from opening the dialog, through the
 preview, to the commit. A stall is the longest gap between two ticks of a 5 ms timer on the Qt
-thread. "Again" imports the same file a second time, when every row is a duplicate. The CPU
+thread. "Again" imports the same file a second time, when every row is a duplicate, and "changed"
+one with new ids, longer names and every day moved by one. The CPU
 figures count this process alone, so other programs on the machine hardly move them. They and
 the peak leave out the child process that opens a workbook, which has the same rows as the CSV file.
 """
@@ -18,6 +19,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 MODULE = "tests.benchmarks.statement_import"
@@ -26,9 +29,13 @@ MODULE = "tests.benchmarks.statement_import"
 def write_file(kind, rows, path):
     from tests.support.statements import WRITERS, as_xlsx, many_entries, sheet_rows
 
-    entries = many_entries(int(rows))
-    data = as_xlsx(Rows=sheet_rows(entries)) if kind == "xlsx" else WRITERS[kind](entries).encode()
-    Path(path).write_bytes(data)
+    first = many_entries(int(rows))
+    changed = [
+        replace(e, id=f"N{e.id}", name=f"{e.name} AG", day=e.day + timedelta(1)) for e in first
+    ]
+    for name, each in ((path, first), (f"{path}.changed", changed)):
+        data = as_xlsx(Rows=sheet_rows(each)) if kind == "xlsx" else WRITERS[kind](each).encode()
+        Path(name).write_bytes(data)
 
 
 def measure(path):
@@ -39,7 +46,7 @@ def measure(path):
 
 async def _in_the_window(path):
     from PySide6.QtCore import Qt, QTimer
-    from PySide6.QtWidgets import QPushButton
+    from PySide6.QtWidgets import QComboBox, QPushButton
 
     from hitl_desktop.bank.application import Bank
     from hitl_desktop.engine.workspace.options import Options
@@ -57,13 +64,16 @@ async def _in_the_window(path):
     timer.timeout.connect(lambda: ticks.append(_now()))
     timer.start()
 
-    for label in ("first", "again"):
-        dialog = ImportDialog(context, path)
+    for label, file in (("first", path), ("again", path), ("changed", Path(f"{path}.changed"))):
+        dialog = ImportDialog(context, file)
         dialog.open()
         (button,) = [b for b in dialog.findChildren(QPushButton) if b.text() == "Import"]
         await asyncio.sleep(0)
         ticks[:] = [_now()]
         while not button.isEnabled():
+            for choice in dialog.findChildren(QComboBox):
+                if choice.currentIndex() < 0 and choice.accessibleName().startswith("Doubtful"):
+                    choice.setCurrentIndex(0)
             await asyncio.sleep(0.02)
         button.click()
         while button.text() != "Done":

@@ -3,7 +3,9 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from hitl_desktop import __version__
@@ -159,6 +161,8 @@ def test_ctrl_c_leaves_the_question_at_a_terminal_at_once(data_dir, result):
         shown = b""
         while b"Type yes" not in shown and approve.poll() is None:
             shown += approve.stderr.read1()
+        while psutil.Process(approve.pid).status() == psutil.STATUS_RUNNING:
+            time.sleep(0.01)  # Python misses a signal that comes just before it blocks to read.
         approve.send_signal(signal.SIGINT)
         try:
             assert approve.wait(30) == 130

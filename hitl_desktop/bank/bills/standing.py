@@ -22,7 +22,7 @@ from hitl_desktop.core.account_ids import account_id
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
-from hitl_desktop.engine.storage.memo import remembered, snapshot
+from hitl_desktop.engine.storage.memo import remembered, reused, snapshot
 
 BillStatus = Literal[
     "overdue", "due", "incomplete", "prepared", "paid", "direct_debit", "credit_note"
@@ -171,13 +171,24 @@ def find_bill(session: Session, bill_id: str, now_ms: int) -> StoredBill:
 
 @remembered
 def bills_by_id(session: Session, today: date) -> Mapping[str | None, StoredBill]:
-    found, matches = dict(_before_payments(session, today)), matches_by_debt(session)
-    orders, schedules = defaultdict(list), defaultdict(list)
-    for order in all_orders(session):
+    orders = [each for each in all_orders(session) if each.row.bill_id]
+    schedules = [each for each in all_schedules(session) if each.terms.bill_id and each.next]
+    inputs = _before_payments(session, today), matches_by_debt(session), orders, schedules
+    return reused(session, bills_by_id, inputs, lambda: _after_payments(today, *inputs))
+
+
+def _after_payments(
+    today: date,
+    bills: Mapping[str | None, StoredBill],
+    matches: Mapping[str, Sequence[Match]],
+    of_bills: Sequence[Order],
+    scheduled: Sequence[Schedule],
+) -> dict[str | None, StoredBill]:
+    found, orders, schedules = dict(bills), defaultdict(list), defaultdict(list)
+    for order in of_bills:
         orders[order.row.bill_id].append(order)
-    for schedule in all_schedules(session):
-        if schedule.terms.bill_id and schedule.next:
-            schedules[schedule.terms.bill_id].append(schedule)
+    for schedule in scheduled:
+        schedules[schedule.terms.bill_id].append(schedule)
     for bill_id, bill in found.items():
         family = [bill.row.id, *(each.id for each in bill.balance.replaces)]
         if any(each in orders or each in schedules or each in matches for each in family):

@@ -9,7 +9,7 @@ from itertools import accumulate, dropwhile
 from typing import Any
 
 from rapidfuzz import fuzz
-from sqlalchemy import JSON, func, select
+from sqlalchemy import JSON, Executable, func, select
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import accounts_by_id, payers
@@ -166,6 +166,14 @@ def similar(name: str, others: Sequence[str]) -> list[str]:
 
 @remembered
 def _history(session: Session, account_ids: tuple[int, ...]) -> Index:
+    rows = session.connection().execute(_merchants_of(account_ids))
+    found = [merchant(*row) for row in rows if row.merchant]
+    in_use = sorted({category for each in found for category in each.categories})
+    return Index((*found, *(Party("category", each) for each in in_use)))
+
+
+@lru_cache(maxsize=4)
+def _merchants_of(account_ids: tuple[int, ...]) -> Executable:
     """Those with the most rows first."""
     categories = func.json_group_array(col(EntryRow.category).distinct(), type_=JSON)
     grouped = (
@@ -181,7 +189,4 @@ def _history(session: Session, account_ids: tuple[int, ...]) -> Index:
         .add_columns(grouped.c.rows, grouped.c.net, grouped.c.day)
         .join(grouped, grouped.c.id == EntryRow.id)
     )
-    rows = session.connection().execute(latest.order_by(grouped.c.rows.desc()))
-    found = [merchant(*row) for row in rows if row.merchant]
-    in_use = sorted({category for each in found for category in each.categories})
-    return Index((*found, *(Party("category", each) for each in in_use)))
+    return latest.order_by(grouped.c.rows.desc())

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import CursorResult, Executable, and_, bindparam, select, text, union
@@ -14,7 +15,7 @@ from hitl_desktop.bank.spending.categories import merchant_key
 from hitl_desktop.bank.tables import AccountRow, EntryRow, distinct_values
 from hitl_desktop.core.account_ids import account_key
 from hitl_desktop.core.reference import bare_words, name_words, names_payee, payee_key, same_payee
-from hitl_desktop.engine.storage.memo import remembered
+from hitl_desktop.engine.storage.memo import remembered, reused
 
 Entry = Any
 """A row with the columns of `EntryRow`, which is much lighter than one."""
@@ -95,7 +96,9 @@ def rows_of_amount(session: Session, minor: int, today: date) -> Sequence[Booked
 
 def rows_with(session: Session, ids: Collection[int]) -> list[Booked]:
     accounts = accounts_by_id(session)
-    return [booked(e, accounts) for e in _rows(session, _BY_IDS, ids=list(ids))] if ids else []
+    names = [(each.name, each.number) for each in accounts.values()]
+    rows = _rows(session, _BY_IDS, ids=list(ids)) if ids else ()
+    return [reused(session, (booked, e.id), (e, names), partial(booked, e, accounts)) for e in rows]
 
 
 @remembered

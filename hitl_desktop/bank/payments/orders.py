@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Literal
 
+from sqlalchemy import RowMapping
 from sqlmodel import Session, col, select
 
 from hitl_desktop.bank.accounts import accounts_by_id
@@ -28,8 +29,9 @@ from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.engine.approvals import audit
 from hitl_desktop.engine.approvals.requests import Decider
-from hitl_desktop.engine.storage.memo import remembered, snapshot
+from hitl_desktop.engine.storage.memo import remembered, reused, snapshot
 from hitl_desktop.engine.storage.settings import StoredSetting
+from hitl_desktop.engine.storage.tables import untracked
 
 OrderState = Literal["prepared", "exported", "paid", "returned", "cancelled"]
 OrderStep = Literal["export", "confirm", "cancel", "reopen"]
@@ -169,16 +171,23 @@ def all_orders(session: Session) -> Sequence[Order]:
         set(session.exec(select(CancellationRow.order_id))),
     )
     said = {e.order_id: local_date(e.time_ms) for e in snapshot(session, select(ConfirmationRow))}
-    return [
-        Order(e, payment, exports[e.id], matches.get(e.id, ()), e.id in cancelled, said.get(e.id))
-        for e, payment in approved
-    ]
+
+    def order(row: OrderRow, payment: Payment) -> Order:
+        its = exports[row.id], matches.get(row.id, ()), row.id in cancelled, said.get(row.id)
+        return reused(session, (Order, row.id), its, lambda: Order(row, payment, *its))
+
+    return [order(*each) for each in approved]
 
 
 @remembered
 def _approved(session: Session) -> list[tuple[OrderRow, Payment]]:
-    rows = snapshot(session, select(OrderRow).order_by(col(OrderRow.created_ms)))
-    return [(row, _payment_of(row)) for row in rows]
+    """An order's row never changes."""
+
+    def loaded(values: RowMapping) -> tuple[OrderRow, Payment]:
+        return (row := untracked(OrderRow, dict(values).items())), _payment_of(row)
+
+    rows = session.connection().execute(select(OrderRow).order_by(col(OrderRow.created_ms)))
+    return [reused(session, e["id"], None, partial(loaded, e)) for e in rows.mappings()]
 
 
 def _payment_of(row: OrderRow) -> Payment:

@@ -25,13 +25,16 @@ from hitl_desktop.core.phrases import Phrase
 from hitl_desktop.core.review import Finding
 from hitl_desktop.engine.approvals import audit, requests
 from hitl_desktop.engine.approvals.requests import Decider
-from hitl_desktop.engine.storage.memo import remembered, snapshot
+from hitl_desktop.engine.storage.memo import remembered, reused, snapshot
+from hitl_desktop.engine.storage.tables import untracked
 
 ScheduleStatus = Literal["active", "suspended", "cancelled", "ended"]
 
 DAYS_AHEAD = 5
 """How early a real instalment is prepared, so that there is time to give it to the bank."""
 MAX_SCHEDULES = 200
+
+_STEPS = select(ScheduleStepRow).order_by(col(ScheduleStepRow.id))
 
 
 def dates_of(terms: Payment) -> Iterator[date]:
@@ -153,14 +156,17 @@ def all_schedules(session: Session) -> Sequence[Schedule]:
     """Oldest first."""
     if not (mandates := _mandates(session)):
         return ()
-    steps: dict[str, list[ScheduleStepRow]] = defaultdict(list)
-    for step in snapshot(session, select(ScheduleStepRow).order_by(col(ScheduleStepRow.id))):
+    steps, unpaid = defaultdict(list), {None, *_unpaid_bills(session)}
+    for step in session.connection().execute(_STEPS):
         steps[step.schedule_id].append(step)
-    unpaid = {None, *_unpaid_bills(session)}
-    return [
-        Schedule(*mandates[each], its_steps, mandates[each][1].bill_id not in unpaid)
-        for each, its_steps in steps.items()
-    ]
+
+    def schedule(row: ScheduleRow, terms: Payment) -> Schedule:
+        its, is_settled = steps[row.id], terms.bill_id not in unpaid
+        rows = (untracked(ScheduleStepRow, each._asdict().items()) for each in its)
+        inputs = its, is_settled
+        return reused(session, row.id, inputs, lambda: Schedule(row, terms, list(rows), is_settled))
+
+    return [schedule(*mandates[each]) for each in steps]
 
 
 @remembered

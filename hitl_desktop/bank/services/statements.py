@@ -25,7 +25,7 @@ from hitl_desktop.bank.statements.doubles import Double, DoublesOffer
 from hitl_desktop.bank.statements.export import write_transactions
 from hitl_desktop.bank.statements.importing import Undone
 from hitl_desktop.bank.statements.placing import choose_currency
-from hitl_desktop.bank.statements.planning import plan_import
+from hitl_desktop.bank.statements.planning import plan_import, state_of_books
 from hitl_desktop.bank.statements.plans import AccountPlan, File
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportRow
 from hitl_desktop.bank.tables import AccountRow, type_by_name
@@ -117,6 +117,9 @@ class Preview:
     import_id: str | None = None
     payments: Reconciled = field(default_factory=Reconciled)
     """What the rows said of the orders."""
+    plans: Sequence[AccountPlan] = field(default=(), repr=False)
+    books: object = None
+    """The state of the books that they were made for."""
 
     @property
     def format(self) -> str:
@@ -196,7 +199,10 @@ class Statements(Service):
     async def plan(self, read: Preview, job: Job) -> Preview:
         def plan(transaction: Transaction) -> Preview:
             plans = plan_import(transaction.session, read.file, job.stage(0.8, 1))
-            return Preview(read.file) if read.open_questions else _preview(read.file, plans)
+            if read.open_questions:
+                return Preview(read.file)
+            books = state_of_books(transaction.session)
+            return replace(_preview(read.file, plans), plans=plans, books=books)
 
         return read if read.open_questions else await job.run(self._workspace.read(plan))
 
@@ -208,8 +214,9 @@ class Statements(Service):
 
         def store(transaction: Transaction) -> Preview:
             session, now_ms = transaction.session, transaction.now_ms
-            # Planned again, since another import may have come between the preview and now.
-            plans = plan_import(session, file, checking)
+            # Another import may have come between the preview and now.
+            is_current = preview.books is state_of_books(session)
+            plans = preview.plans if is_current else plan_import(session, file, checking)
             _require_answers(file)
             stored, found = importing.store_import(session, file, plans, person, now_ms, storing)
             import_id = str(stored) if stored else None

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import count, pairwise
 
-from sqlalchemy import ColumnElement, String, cast, func, select
+from sqlalchemy import ColumnElement, Select, String, cast, func, select
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.entries import EntryFilter, conditions
@@ -99,19 +100,24 @@ def recurring_charges(session: Session, matching: EntryFilter) -> list[Recurring
 
 def find_series(session: Session, end: date, *where: ColumnElement[bool]) -> list[Series]:
     """Those that still run on the day `end`."""
-    merchant, since = col(EntryRow.merchant), max(end, date.min + _LOOK_BACK) - _LOOK_BACK
-    charge = cast(EntryRow.day, String) + cast(EntryRow.amount_minor, String)
-    grouped = (
-        select(merchant, func.group_concat(charge))
-        .where(*where, col(EntryRow.day) >= since, merchant != "")
-        .group_by(merchant, col(EntryRow.amount_minor) > 0)
-        .having(func.count().between(2, _MAX_CHARGES))
-    )
+    grouped = _charges(max(end, date.min + _LOOK_BACK) - _LOOK_BACK, *where)
     return [
         each
         for key, joined in session.connection().execute(grouped)
         for each in _contracts(key, sorted(joined.split(",")), end)
     ]
+
+
+@lru_cache(maxsize=16)  # Every payment's checks need it, and building it takes longest.
+def _charges(since: date, *where: ColumnElement[bool]) -> Select[str, str]:
+    merchant = col(EntryRow.merchant)
+    charge = cast(EntryRow.day, String) + cast(EntryRow.amount_minor, String)
+    return (
+        select(merchant, func.group_concat(charge))
+        .where(*where, col(EntryRow.day) >= since, merchant != "")
+        .group_by(merchant, col(EntryRow.amount_minor) > 0)
+        .having(func.count().between(2, _MAX_CHARGES))
+    )
 
 
 def _charge(series: Series, rows: EntryFilter, currency: str) -> RecurringCharge:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, case, func, literal, select, true
+from sqlalchemy import ColumnElement, Select, case, func, literal, select, true
 from sqlmodel import Session, col
 
 from hitl_desktop.bank.accounts import own_accounts
@@ -13,7 +13,7 @@ from hitl_desktop.bank.spending.merchants import display_name
 from hitl_desktop.bank.tables import EntryRow
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.when.period import Period, months_ending
-from hitl_desktop.engine.storage.memo import remembered
+from hitl_desktop.engine.storage.memo import remembered, reused
 
 GroupBy = Literal["category", "merchant", "month", "day", "account"]
 
@@ -71,8 +71,11 @@ def currencies(session: Session) -> list[str]:
 
 @remembered
 def latest_day(session: Session, matching: EntryFilter) -> date | None:
-    newest = select(_DAY).where(*conditions(session, matching)).order_by(_DAY.desc()).limit(1)
-    return session.connection().scalar(newest)
+    def newest() -> Select[date]:
+        return select(_DAY).where(*conditions(session, matching)).order_by(_DAY.desc()).limit(1)
+
+    accounts = [(each.id, each.currency) for each in accounts_of(session, matching)]
+    return session.connection().scalar(reused(session, (latest_day, matching), accounts, newest))
 
 
 def breakdowns(

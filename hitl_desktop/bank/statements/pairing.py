@@ -28,7 +28,7 @@ from hitl_desktop.bank.statements.same import (
     points,
 )
 
-ALIKE = frozenset({"same_text", "like_text"})
+ALIKE = frozenset({"same_text", "fuller_text", "like_text"})
 
 _MAX_RIVALS = 12  # On each side of a row, so that a heap of equal amounts is not quadratic.
 _MAX_CHANGED = 200
@@ -170,7 +170,8 @@ class _Matcher:
 
         def rank(pair: Pair) -> tuple[int, ...]:
             is_named = pair.is_sure and not pair.signs.isdisjoint(("same_id", "same_text"))
-            return -is_named, -pair.points, pair.stored[0].day, pair.rows[0].day
+            is_fuller = pair.is_sure and "fuller_text" in pair.signs
+            return -is_named, -is_fuller, -pair.points, pair.stored[0].day, pair.rows[0].day
 
         count = len(self._found.pairs)
         good = (each for each in pairs if each.points >= least)
@@ -217,7 +218,8 @@ class _Matcher:
                     waiting.popleft()
                 near = (e for e in islice(waiting, _MAX_RIVALS) if row.day - e.day in lags)
                 scored = (self._scored(row, each) for each in near)
-                if pair := next((each for each in scored if each.signs & ALIKE), None):
+                alike = (each for each in scored if each.signs & ALIKE)
+                if pair := min(alike, key=lambda each: "like_text" in each.signs, default=None):
                     waiting.remove(pair.stored[0])
                     found.append(pair._replace(signs=pair.signs - {"habit"} | {"usual_lag"}))
             # With a loose row at an end of each file, each pair may really be one further on.

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
-from hitl_desktop.bank.accounts import match_account, own_accounts
+from hitl_desktop.bank.accounts import accounts_by_id, match_account
 from hitl_desktop.bank.formats.statements.questions import Choice, Interview
 from hitl_desktop.bank.formats.statements.records import Progress, Statement, UnreadableFile
 from hitl_desktop.bank.statements import naming
@@ -50,7 +50,7 @@ def choose_currency(session: Session, file: File) -> None:
 
 
 def _currencies_by_evidence(session: Session, file: File) -> set[str]:
-    found, accounts = set(), own_accounts(session)
+    found, accounts = set(), list(accounts_by_id(session).values())
     unasked = replace(file, interview=Interview(layout=file.interview.layout))
     for currency in {each.currency for each in accounts}:
         for statements in by_account(file):
@@ -69,7 +69,7 @@ class Placer:
         self, session: Session, file: File, plans: Sequence[AccountPlan], progress: Progress
     ) -> None:
         self._session, self._file, self._plans, self._progress = session, file, plans, progress
-        self._accounts = own_accounts(session)
+        self._accounts = list(accounts_by_id(session).values())
         self._overlaps: dict[tuple[int, int], Overlap] = {}
 
     def place(self) -> None:
@@ -168,19 +168,20 @@ def _identified(session: Session, file: File, statement: Statement) -> list[Acco
         return []
     if statement.number:
         return _numbered(session, statement)
-    earlier = select(AccountRow).join(ImportedAccountRow).join(ImportRow)
+    earlier = select(ImportedAccountRow.account_id).join(ImportRow)
     if statement.feed_key:
         earlier = earlier.where(ImportedAccountRow.feed_key == statement.feed_key)
     elif file.has_several_accounts:
         return []
     else:
         earlier = earlier.where(ImportRow.file_sha256 == file.sha256)
-    return list(session.exec(earlier.order_by(col(ImportRow.id).desc())).unique())
+    newest_first = session.exec(earlier.order_by(col(ImportRow.id).desc())).unique()
+    return [accounts_by_id(session)[each] for each in newest_first]
 
 
 def _numbered(session: Session, statement: Statement) -> list[AccountRow]:
     """Checking and savings may share a number, which only their statements' word tells."""
-    accounts, its = own_accounts(session), ImportedAccountRow
+    accounts, its = list(accounts_by_id(session).values()), ImportedAccountRow
     earlier = session.exec(select(its.account_id, its.number, its.kind).distinct())
     kinds: dict[int, set[str]] = {}
     for account_id, number, kind in (*((e.id, e.number, None) for e in accounts), *earlier):
@@ -194,7 +195,7 @@ def _named(session: Session, file: File, statement: Statement) -> list[AccountRo
     """This app's own export has the account's name where banks have its number."""
     if not (name := _name_in(file, statement) or statement.number):
         return []
-    accounts = own_accounts(session)
+    accounts = list(accounts_by_id(session).values())
     named = naming.by_name(accounts, name, statement.currency)
     by_number = match_account(accounts, name) if file.account else None
     return named or ([by_number] if by_number else [])

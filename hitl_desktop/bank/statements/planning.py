@@ -9,12 +9,21 @@ from hitl_desktop.bank.formats.statements.records import Progress
 from hitl_desktop.bank.statements.joining import by_account, joined
 from hitl_desktop.bank.statements.placing import Placer
 from hitl_desktop.bank.statements.plans import AccountPlan, File
-from hitl_desktop.bank.statements.tables import ImportedEntryRow, ImportRow
+from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportedEntryRow, ImportRow
 from hitl_desktop.bank.statements.upkeep import stated_balance
-from hitl_desktop.bank.tables import EntryRow
+from hitl_desktop.bank.tables import AccountRow, EntryRow, PayeeRow
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
+from hitl_desktop.engine.storage.memo import remembered
+
+
+@remembered
+def state_of_books(session: Session) -> object:
+    """The same object for as long as a plan holds."""
+    for table in (AccountRow, EntryRow, ImportRow, ImportedAccountRow, ImportedEntryRow, PayeeRow):
+        session.exec(select(1).select_from(table).limit(1))
+    return object()
 
 
 def plan_import(session: Session, file: File, progress: Progress) -> list[AccountPlan]:

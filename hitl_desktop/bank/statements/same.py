@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +11,14 @@ from hitl_desktop.core.words import fold
 # Of each line, only the first that holds counts. The person is shown the words in phrases.toml.
 POINTS = (
     {"same_id": 50},
-    {"same_text": 50, "like_text": 45, "no_text": 20, "parts": 10, "other_format": 10}
+    {
+        "same_text": 50,
+        "fuller_text": 45,
+        "like_text": 45,
+        "no_text": 20,
+        "parts": 10,
+        "other_format": 10,
+    }
     | {"other_text": -15, "other_number": -15},
     {"same_day": 30, "usual_lag": 35, "far": -20},
     {"other_amount": -50, "stored_twice": -50},
@@ -120,13 +127,13 @@ def compare_texts(one: str, other: str) -> str:
     if one == other:
         return "same_text"
     ours, theirs = _words(one), _words(other)
-    words, other_words = Counter(ours), Counter(theirs)
+    words, other_words = _counted(ours), _counted(theirs)
     if words == other_words:  # In any order, since which column has the name can differ.
         return "same_text"
     if not (words and other_words):
         return "no_text"
     if words <= other_words or other_words <= words:
-        return "like_text"
+        return "fuller_text"
     names, other_names = (list(filter(str.isalpha, each)) for each in (ours, theirs))
     if names == other_names:  # Such as two cheques, or two instalments of one purchase.
         return "other_number"
@@ -141,6 +148,14 @@ def _has_name(words: list[str], other: list[str]) -> bool:
     return name is not None and any(name.startswith(e) or e.startswith(name) for e in long)
 
 
-@lru_cache(maxsize=4096)
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(each for each in _WORD.findall(fold(text[:300])) if each not in _IDLE)
+def _counted(words: list[str]) -> Set[object]:
+    """With each repeat, since instalment 3/3 is not a shorter form of 1/3."""
+    once = set(words)
+    return (
+        once if len(once) == len(words) else once | {e for e in Counter(words).items() if e[1] > 1}
+    )
+
+
+def _words(text: str) -> list[str]:
+    folded = text[:300].lower().replace("'", "") if text.isascii() else fold(text[:300])
+    return [each for each in _WORD.findall(folded) if each not in _IDLE]

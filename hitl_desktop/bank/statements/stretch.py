@@ -35,7 +35,7 @@ class Stretch:
         A row that is dated before the older balance may have been booked after it, or not.
         """
         older, newer = self.older, self.newer
-        change = sum(_sum(each.rows) - _sum(each.stored) for each in same)
+        change = sum(_sum(e.rows) - _sum(e.stored) for e in same if "other_amount" in e.signs)
         held = {*self._exact.values(), *(each.key for pair in same for each in pair.stored)}
         if self._is_file_newer:
             paired = {*self._exact, *(each.key for pair in same for each in pair.rows)}

@@ -32,6 +32,7 @@ class Memo:
     def __init__(self, driver: sqlite3.Connection, connection: Connection) -> None:
         self._driver = driver
         self._values: dict[Hashable, tuple[Any, set[str]]] = {}
+        self.last: dict[Hashable, tuple[object, Any]] = {}
         self._reading: list[set[str]] = []
         self._version: int | None = None
         self._is_checked = self._has_written = False
@@ -87,6 +88,19 @@ def remembered(work: Callable[Concatenate[Session, P], T]) -> Callable[Concatena
         return memo.value(key, lambda: work(session, *arguments, **named))
 
     return recall
+
+
+def reused(session: Session, key: Hashable, inputs: object, work: Callable[[], T]) -> T:
+    """The last result, if the inputs have come out equal although their tables changed.
+
+    `work` must depend on nothing else.
+    """
+    last = session.info[MEMO].last
+    if key not in last or last[key][0] != inputs:
+        if len(last) > _MAX_VALUES:
+            last.clear()
+        last[key] = inputs, work()
+    return cast(T, last[key][1])
 
 
 def snapshot(session: Session, rows: SelectOfScalar[R]) -> list[R]:

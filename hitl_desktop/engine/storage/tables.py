@@ -59,6 +59,8 @@ class Row(SQLModel):
 def untracked(kind: type[R], values: Iterable[tuple[str, Any]]) -> R:
     row = object.__new__(kind)
     vars(row).update(values)
+    for slot in ("__pydantic_extra__", "__pydantic_private__", "__pydantic_fields_set__"):
+        object.__setattr__(row, slot, None)  # Comparing two rows reads them.
     return row
 
 

@@ -173,8 +173,7 @@ async def test_a_row_on_another_account_is_no_match(own):
 
 async def test_a_row_on_an_account_with_no_number_is_put_to_the_person(own):
     payment = await own.prepare()
-    csv = f"Date,Payee,Amount,Currency,Memo\n{own.day(1)},Müller,-119.00,EUR,{REFERENCE}\n"
-    await own.import_file(csv.encode())
+    await own.import_csv([f"{own.day(1)},Müller,-119.00,{REFERENCE}"], "EUR")
     assert await outcome(own, payment) == "unclear"
 
 

@@ -68,6 +68,13 @@ async def test_a_preview_shows_the_figures_and_changes_nothing(own):
     assert own.dump() == before
 
 
+async def test_a_preview_that_another_import_overtook_doubles_nothing(own):
+    await own.add(as_camt([COFFEE]))
+    preview = await own.statements.preview(own.file(as_camt([COFFEE, FOOD, PAY])), {})
+    await own.add(as_camt([COFFEE, FOOD]))
+    assert (await own.statements.apply(preview)).added == 1
+
+
 @pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
 async def test_twins_stay_two_and_an_overlap_adds_nothing_twice(own, write):
     assert await own.counts(write([COFFEE])) == (1, 0)

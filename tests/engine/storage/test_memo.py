@@ -5,7 +5,7 @@ from sqlalchemy import update
 from sqlmodel import select
 
 from hitl_desktop.bank.tables import AccountRow, PayeeRow
-from hitl_desktop.engine.storage.memo import remembered, snapshot
+from hitl_desktop.engine.storage.memo import remembered, reused, snapshot
 from tests.support.harness import open_app, sql
 
 READS = []
@@ -68,3 +68,14 @@ async def test_what_was_rolled_back_is_forgotten(app):
 async def test_another_process_is_seen(app, data_dir):
     sql(data_dir, "UPDATE payee SET name = 'Eve' WHERE name = 'Alice'")
     assert await app.name() == "Eve"
+
+
+async def test_work_is_reused_only_while_its_inputs_come_out_equal(app):
+    def result(t):
+        return reused(t.session, "names", payees(t.session), object)
+
+    first = await app.workspace.read(result)
+    await app.workspace.write(lambda t: rename(t.session, "Alice"))
+    assert await app.workspace.read(result) is first
+    await app.workspace.write(lambda t: rename(t.session, "Ann"))
+    assert await app.workspace.read(result) is not first
