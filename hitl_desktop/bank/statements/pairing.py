@@ -87,7 +87,7 @@ class _Matcher:
         self._stored = [e for e in stored if e.key not in told or e.source.style == style]
         self._found, self._taken, self._paired = Pairing(), set[int](), set[int]()
         self._sharing: set[Source] = set()
-        self._habits: dict[tuple[int, str], bool] = {}
+        self._habits: dict[tuple[int, str], list[int]] = {}
         self._trusts_ids = True
 
     def run(self) -> Pairing:
@@ -173,15 +173,29 @@ class _Matcher:
             is_fuller = pair.is_sure and "fuller_text" in pair.signs
             return -is_named, -is_fuller, -pair.points, pair.stored[0].day, pair.rows[0].day
 
-        count = len(self._found.pairs)
-        good = (each for each in pairs if each.points >= least)
-        for pair in sorted(good, key=rank):
-            keys, stored = [e.key for e in pair.rows], [e.key for e in pair.stored]
-            if self._paired.isdisjoint(keys) and self._taken.isdisjoint(stored):
-                self._found.pairs.append(pair)
-                self._paired.update(keys)
-                self._taken.update(stored)
-        return len(self._found.pairs) > count
+        ranked = sorted((each for each in pairs if each.points >= least), key=rank)
+        chosen = {each.stored[0].key: each for each in ranked if self._claim(each)}
+        self._make_room([each for each in ranked if each.is_sure and not each.rows[1:]], chosen)
+        self._found.pairs += chosen.values()
+        return bool(chosen)
+
+    def _claim(self, pair: Pair) -> bool:
+        keys, stored = [e.key for e in pair.rows], [e.key for e in pair.stored]
+        if is_free := self._paired.isdisjoint(keys) and self._taken.isdisjoint(stored):
+            self._paired.update(keys)
+            self._taken.update(stored)
+        return is_free
+
+    def _make_room(self, sure: list[Pair], chosen: dict[int, Pair]) -> None:
+        """A row with a second sure partner leaves the first to one that has no other."""
+        spare = {e.rows[0].key: e for e in reversed(sure) if e.stored[0].key not in self._taken}
+        for pair in (each for each in sure if each.rows[0].key not in self._paired):
+            rival = chosen.get(pair.stored[0].key)
+            other = spare.get(rival.rows[0].key) if rival and "parts" not in rival.signs else None
+            if other and other.stored[0].key not in self._taken:
+                chosen[pair.stored[0].key], chosen[other.stored[0].key] = pair, other
+                self._paired.add(pair.rows[0].key)
+                self._taken.add(other.stored[0].key)
 
     def _by_amount(self, rows: list[Seen], stored: list[Seen]) -> Iterator[Pair]:
         theirs, count = _grouped(stored, attrgetter("minor")), 0
@@ -232,18 +246,22 @@ class _Matcher:
         signs = compare(row, stored, trusts_ids=self._trusts_ids, shares_rows=shares_rows)
         if "same_day" not in signs and not signs.isdisjoint(ALIKE):
             is_one_style = row.source.style == stored.source.style
-            if is_one_style != ("missing" in signs) and self._is_habit(row):
+            if is_one_style != ("missing" in signs) and self._is_habit(row, is_one_style):
                 signs.add("habit")
         return Pair((row,), (stored,), frozenset(signs))
 
-    def _is_habit(self, row: Seen) -> bool:
-        """Then a like row on another day is most likely another purchase."""
+    def _is_habit(self, row: Seen, is_one_style: bool) -> bool:
+        """Then a like row on another day is likely another purchase.
+
+        Across styles that only leads to a question, so less is enough.
+        """
         key = row.minor, row.text
         if key not in self._habits:
             sides = (each.get(row.minor, ())[-4 * _MAX_RIVALS :] for each in self._sides)
             alike = ({e.day for e in s if compare_texts(e.text, row.text) in ALIKE} for s in sides)
-            self._habits[key] = max(map(len, alike)) >= _HABIT_DAYS
-        return self._habits[key]
+            self._habits[key] = list(map(len, alike))
+        days = self._habits[key]
+        return max(days) >= _HABIT_DAYS or (not is_one_style and sum(days) > _HABIT_DAYS)
 
     @cached_property
     def _sides(self) -> list[dict[object, list[Seen]]]:

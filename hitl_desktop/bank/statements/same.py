@@ -13,7 +13,7 @@ POINTS = (
     {"same_id": 50},
     {
         "same_text": 50,
-        "fuller_text": 45,
+        "fuller_text": 50,
         "like_text": 45,
         "no_text": 20,
         "parts": 10,
@@ -99,28 +99,32 @@ def compare(row: Seen, stored: Seen, *, trusts_ids: bool, shares_rows: bool) -> 
             pass  # Each instalment of a purchase may keep its id and its day.
         elif is_one_style or len(row.bank_id) >= _MIN_TELLING_ID:
             signs.add("same_id")
-    if row.balance and row.balance == stored.balance:
-        signs.add("same_balance")
-    elif row.balance and stored.balance and is_one_style and not days:
-        signs.add("other_balance")
+    # On another day, an equal balance may be that of its twin.
+    if row.balance and stored.balance and not days:
+        is_equal = row.balance == stored.balance
+        signs.update(["same_balance"] if is_equal else ["other_balance"] * is_one_style)
     if row.card and stored.card and row.card != stored.card and is_one_style:
         signs.add("other_card")
-    if lacks(ours, stored, shares_rows=shares_rows) or lacks(theirs, row, shares_rows=shares_rows):
+    how = {"shares_rows": shares_rows, "is_shown": not days}
+    if lacks(ours, stored, **how) or lacks(theirs, row, **how):
         signs = signs - {"other_balance"} | {"missing"}  # A late row shifts all later balances.
     elif ours.first and theirs.first and (ours.first > theirs.last or theirs.first > ours.last):
         signs.add("apart")
     return signs
 
 
-def lacks(newer: Source, row: Seen, *, shares_rows: bool) -> bool:
+def lacks(newer: Source, row: Seen, *, shares_rows: bool, is_shown: bool = False) -> bool:
     """A booked row does not vanish, so a newer file that covers its day has it in some form.
 
     An older file proves nothing, since rows are booked late. Nor does a file's first day, if it
-    may go on from where the other stopped.
+    may go on from where the other stopped. `is_shown` means that it has a like row on that day.
     """
     older = row.source
     overlaps = shares_rows or not older.first or newer.first < older.last
-    return newer.last >= older.last and newer.first + (not overlaps) <= row.day <= newer.last
+    # Of two that end on one day, either may be the older.
+    is_settled = is_shown or row.day < newer.last - NEAR_DAYS
+    is_newer = newer.last + is_settled > older.last
+    return is_newer and newer.first + (not overlaps) <= row.day <= newer.last
 
 
 def compare_texts(one: str, other: str) -> str:

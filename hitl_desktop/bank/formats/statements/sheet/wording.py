@@ -79,7 +79,7 @@ class Wording:
         if self._bank_ids:
             row.bank_id = tidy_id(_first(line, self._bank_ids))
         if self._cards:
-            row.card = tidy_name(_first(line, self._cards))[-4:]
+            row.card = tidy_name(_first(line, self._cards)).removesuffix(".0")[-4:]
 
 
 def _first(line: Line, indices: list[int]) -> str:

@@ -23,7 +23,8 @@ def with_years(lines: list[Line]) -> list[Line]:
         return lines
     cells = {e.cell(n): e.number for e in reversed(lines[start + 1 :]) for n in columns}
     cells = {text: number for text, number in cells.items() if _lacks_year(text)}
-    stated = [each for line in lines[:start] for cell in line.cells for each in _dates_in(cell)]
+    above = [[each for cell in line.cells for each in _dates_in(cell)] for line in lines[:start]]
+    stated = max(above, key=len, default=[])  # A period has two, and the day of the export one.
     found = [each for order in ("dmy", "mdy") if (each := _placed(cells, stated, order))]
     if not found or found[0] != found[-1]:
         text = min(cells, key=cells.__getitem__)
