@@ -25,6 +25,8 @@ def first_wanted(reading: Reading, known: Mapping[str, date], today: date) -> da
     """An account that the bank has not updated since its last sync wants nothing."""
     days = [today]
     for each in reading.statements:
+        if not (each.rows or each.closing):
+            continue
         if each.feed_key not in known:
             days.append(today - LONGEST)
         elif each.rows or not each.closing or (each.closing.day or today) > known[each.feed_key]:

@@ -11,7 +11,7 @@ from hitl_desktop.bank.payees import free_name
 from hitl_desktop.bank.payments.orders import all_orders
 from hitl_desktop.bank.payments.schedules import all_schedules
 from hitl_desktop.bank.payments.tables import MatchRow
-from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportRow
+from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportRow, RemovedEntryRow
 from hitl_desktop.bank.tables import AccountRow, EntryRow
 from hitl_desktop.core.account_ids import AccountType
 from hitl_desktop.core.clock import local_date
@@ -97,6 +97,8 @@ def delete_account(session: Session, name: str, by: Decider, now_ms: int) -> int
         )
     run = session.connection().execute
     run(delete(MatchRow).where(matches))
+    its_own = func.json_extract(RemovedEntryRow.entry, "$.account_id") == account.id
+    run(delete(RemovedEntryRow).where(its_own))
     removed = run(delete(EntryRow).where(col(EntryRow.account_id) == account.id)).rowcount
     run(delete(ImportedAccountRow).where(col(ImportedAccountRow.account_id) == account.id))
     run(delete(ImportRow).where(col(ImportRow.id).not_in(select(ImportedAccountRow.import_id))))

@@ -160,6 +160,15 @@ async def test_a_failed_sync_says_why_and_loses_nothing(own, server, monkeypatch
     assert await own.amounts() == AMOUNTS
 
 
+async def test_points_and_parts_of_a_cent_stop_no_other_account(own, server):
+    reply = server.account_set({})
+    other = reply["accounts"][0] | {"transactions": []}
+    reply["accounts"] += [other | {"id": "2", "currency": "https://tarn.example/miles"}]
+    reply["accounts"] += [other | {"id": "3", "balance": "10.12345"}]
+    server.fault = json.dumps(reply).encode()
+    assert [each.added for each in (await own.sync()).result.accounts] == [4]
+
+
 async def test_it_keeps_to_the_services_limit(own, server):
     errors = [(await own.sync()).connection.error for _ in range(25)]
     assert (len(server.asked), errors[-2]) == (24, None)

@@ -29,7 +29,7 @@ from hitl_desktop.bank.formats.statements.records import (
 from hitl_desktop.bank.formats.statements.sheet.odd_rows import listed
 from hitl_desktop.bank.formats.statements.sheet.signs import charges_look_positive, is_flipped
 from hitl_desktop.core.account_ids import AccountType
-from hitl_desktop.core.money import Money
+from hitl_desktop.core.money import MAX_AMOUNT, Money
 
 # A value runs to the next tag. A bare `<`, as in "price < 5", does not start one.
 _TAG = re.compile(r"<(/?[A-Za-z][\w.]*)\s*/?>")
@@ -166,7 +166,9 @@ def _row(line: int, fields: dict[str, str], currency: str) -> Row:
         rate = _amount(fields.get("CURRATE", ""))
         if not rate or rate < 0:
             raise UnreadableFile(f"This amount is not in {currency}, and has no rate.", line)
-        amount = (amount * rate).quantize(Money(1, currency).decimal, ROUND_HALF_UP)
+        amount *= rate
+        if abs(amount) <= MAX_AMOUNT:  # A larger one is refused later, with its line.
+            amount = amount.quantize(Money(1, currency).decimal, ROUND_HALF_UP)
     name, memo = tidy_name(fields.get("EXTDNAME") or fields.get("NAME", "")), fields.get("MEMO", "")
     number = tidy_id(fields.get("CHECKNUM", ""))
     if number and number not in f"{name} {memo}" and fields.get("TRNTYPE", "").upper() == "CHECK":

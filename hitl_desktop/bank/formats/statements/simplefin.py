@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Annotated
@@ -17,6 +18,9 @@ from hitl_desktop.bank.formats.statements.records import (
     tidy,
     tidy_name,
 )
+from hitl_desktop.core.currencies import DECIMALS
+from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.money import Money
 
 FORMAT = "SimpleFIN"
 
@@ -90,13 +94,16 @@ def read_simplefin(data: bytes, first_day: date, last_day: date) -> Reading:
     reading = Reading(FORMAT, warnings=list(messages))
     banks = {each.conn_id: each for each in reply.connections}
     for account in reply.accounts:
-        if "/" in account.currency:  # Miles or points, named by a URL.
+        if account.currency.upper() not in DECIMALS:  # Such as miles, points or coins.
             continue
         statement = _statement(account, banks.get(account.conn_id) or account.org or _Bank())
         statement.is_partial = any(each.concerns(account) for each in errors)
-        statement.closing = Balance(account.balance, min(_day(account.balance_date), last_day))
+        day = min(_day(account.balance_date), last_day)
+        with suppress(Refusal):  # A broker's has parts of a cent, and must not stop the others.
+            balance = Money.from_decimal(account.balance, statement.currency)
+            statement.closing = Balance(balance.decimal, day)
         # A bank that the server has not reached lately says nothing of the days since.
-        statement.period = first_day, max(first_day, statement.closing.day or last_day)
+        statement.period = first_day, max(first_day, day)
         reading.left_out += len(account.transactions or ()) - len(statement.rows)
         reading.statements.append(statement)
     return reading

@@ -18,8 +18,9 @@ def with_years(lines: list[Line]) -> list[Line]:
     if start is None:
         return lines
     columns = [n for n, name in enumerate(lines[start].cells) if words.DATE.within(name)]
-    top = [line.cell(n) for line in lines[start + 1 : start + MAX_LINES_ABOVE] for n in columns]
-    if sum(_lacks_year(each) for each in top) <= sum(bool(date_readings(e, True)) for e in top):
+    top = [[line.cell(n) for line in lines[start + 1 : start + MAX_LINES_ABOVE]] for n in columns]
+    lacking = max(sum(map(_lacks_year, cells)) for cells in top)
+    if any(sum(bool(date_readings(each, True)) for each in cells) >= lacking for cells in top):
         return lines
     cells = {e.cell(n): e.number for e in reversed(lines[start + 1 :]) for n in columns}
     cells = {text: number for text, number in cells.items() if _lacks_year(text)}
