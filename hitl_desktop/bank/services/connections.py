@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from sqlmodel import Session, col, select
 
@@ -12,7 +13,6 @@ from hitl_desktop.bank.connections import periods
 from hitl_desktop.bank.connections.tables import ConnectionRow
 from hitl_desktop.bank.formats.statements.questions import Answers, Interview
 from hitl_desktop.bank.formats.statements.records import Reading
-from hitl_desktop.bank.services.statements import Preview, Statements
 from hitl_desktop.bank.statements.plans import File
 from hitl_desktop.core.clock import DAY_MS, to_datetime
 from hitl_desktop.core.errors import Refusal
@@ -22,6 +22,9 @@ from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop.journal import Transaction
 from hitl_desktop.engine.models import keys
 from hitl_desktop.engine.services.service import Service
+
+if TYPE_CHECKING:
+    from hitl_desktop.bank.services.statements import Preview
 
 MAX_CONNECTIONS = 10
 MAX_REQUESTS_A_DAY = 24
@@ -48,7 +51,7 @@ class Connection:
 @dataclass(frozen=True, slots=True)
 class Synced:
     connection: Connection
-    result: Preview | None
+    result: "Preview | None"
     """None if nothing could be fetched. With open questions, nothing was imported."""
 
 
@@ -93,6 +96,8 @@ class Connections(Service):
         return await self._change(_remove, connection_id)
 
     async def sync(self, connection_id: str, answers: Answers | None = None) -> Synced:
+        from hitl_desktop.bank.services.statements import Statements  # It would slow every launch.
+
         statements, result = Statements(self._workspace), None
         try:
             file = await self._fetch(connection_id)
@@ -106,7 +111,7 @@ class Connections(Service):
             return Synced(await self._note(connection_id, [asked], needs_answer=True), result)
         return Synced(await self.note_imported(connection_id, result), result)
 
-    async def note_imported(self, connection_id: str, result: Preview) -> Connection:
+    async def note_imported(self, connection_id: str, result: "Preview") -> Connection:
         """The server's own messages stay, such as that a bank wants a new login."""
         return await self._note(connection_id, result.file.reading.warnings, is_done=True)
 

@@ -100,11 +100,11 @@ def test_the_window_prepares_an_instalment_ahead_and_reminds_on_its_day(home, cl
     until(banner.timer.isActive)
 
     clock.set("2027-01-15")
-    banner.timer.start(0)
+    banner.timer.timeout.emit()
     sees(banner, "have prepared 1 payment")
     click(banner, "Dismiss")
     clock.set("2027-01-20")
-    banner.timer.start(0)
+    banner.timer.timeout.emit()
     sees(banner, "The day has come for 1 payment")
     assert (len(told), open_dialogs()) == (2, [])
     click(banner, "Give to your bank…")
