@@ -143,6 +143,11 @@ class Preview:
         return sum(each.duplicates for each in self.accounts)
 
     @property
+    def notes(self) -> list[str]:
+        """The warnings but for the reader's, which for a feed are its connection's error."""
+        return [each for each in self.warnings if each not in self.file.reading.warnings]
+
+    @property
     def not_booked(self) -> int:
         return self.file.reading.left_out
 

@@ -11,9 +11,9 @@ from sqlmodel import Session
 from hitl_desktop.bank.accounts import own_accounts
 from hitl_desktop.bank.payments.reconcile import forget_removed_rows
 from hitl_desktop.bank.statements.doubts import described, why
-from hitl_desktop.bank.statements.pairing import Pair, pair_rows
+from hitl_desktop.bank.statements.pairing import Pair, near, pair_rows
 from hitl_desktop.bank.statements.removing import remove_entry
-from hitl_desktop.bank.statements.same import ASK, FAR_DAYS, Seen
+from hitl_desktop.bank.statements.same import ASK, Seen
 from hitl_desktop.bank.statements.stored import Stored
 from hitl_desktop.bank.statements.tables import ImportedAccountRow, ImportRow
 from hitl_desktop.bank.statements.upkeep import refresh_balance
@@ -87,9 +87,8 @@ def merge_doubles(session: Session, ids: Collection[str], by: Decider, now_ms: i
 
 def _sides(pair: Pair) -> tuple[tuple[Seen, ...], tuple[Seen, ...]]:
     """What stays and what goes. A batch stays, and so does the newer file's amount."""
-    row, stored = pair.rows[0], pair.stored[0]
-    is_final = "other_amount" in pair.signs and row.source.last >= stored.source.last
-    return (pair.rows, pair.stored) if is_final or pair.stored[1:] else (pair.stored, pair.rows)
+    is_later_kept = pair.has_final_amount or pair.stored[1:]
+    return (pair.rows, pair.stored) if is_later_kept else (pair.stored, pair.rows)
 
 
 def _pairs(session: Session) -> Iterator[tuple[Stored, Pair]]:
@@ -101,8 +100,7 @@ def _pairs(session: Session) -> Iterator[tuple[Stored, Pair]]:
         known, used = set[int](), set[int]()
         for _, rows in sorted(by_file.items()):
             held, own = {e.key for e in rows} | used, [e for e in rows if e.key not in known]
-            days = {d + n for d in {e.day for e in own} for n in range(-FAR_DAYS, FAR_DAYS + 1)}
-            others = [e for day in days for e in earlier.get(day, ()) if e.key not in held]
+            others = [each for each in near(own, earlier) if each.key not in held]
             for pair in pair_rows(own, others, lambda _: None).pairs:
                 if pair.points >= ASK:
                     used.update(each.key for each in (*pair.rows, *pair.stored))

@@ -10,9 +10,9 @@ from operator import attrgetter
 
 from hitl_desktop.bank.formats.statements.records import Row, Statement, UnreadableFile
 from hitl_desktop.bank.statements.doubts import taken_as_same
-from hitl_desktop.bank.statements.pairing import pair_rows
+from hitl_desktop.bank.statements.pairing import near, pair_rows
 from hitl_desktop.bank.statements.plans import AccountPlan, File
-from hitl_desktop.bank.statements.same import FAR_DAYS, Seen, Source
+from hitl_desktop.bank.statements.same import Seen, Source
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact
 from hitl_desktop.core.money import Money
@@ -45,8 +45,7 @@ def joined(file: File, statements: Sequence[Statement], place: str) -> AccountPl
         if not parts[1:]:
             plan.rows, plan.seen = rows, seen
             break
-        near = {day + n for day in {e.day for e in seen} for n in range(-FAR_DAYS, FAR_DAYS + 1)}
-        found = pair_rows(seen, [e for day in near for e in earlier.get(day, ())], lambda _: None)
+        found = pair_rows(seen, near(seen, earlier), lambda _: None)
         same = taken_as_same(
             found.pairs, first.currency, file.interview, f"{place}.{part[0].part}."
         )

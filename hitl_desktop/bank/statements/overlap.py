@@ -24,9 +24,9 @@ class Overlap:
     def __init__(self, stored: Stored, plan: AccountPlan, progress: Progress) -> None:
         self.stored, self._plan = stored, plan
         days = [each.day for each in plan.seen]
-        self._first, self._last = min(days, default=0), max(days, default=0)
+        self._first = min(days, default=0)
         self._outdated = self._withdrawn()
-        near = stored.around(self._first, self._last) if days else []
+        near = stored.around(self._first, max(days)) if days else []
         self._near = [e for e in near if e.key not in self._outdated] if self._outdated else near
         self._found = pair_rows([plan.seen[n] for n in plan.oldest_first], self._near, progress)
         self._pairs = self._found.pairs
@@ -60,9 +60,7 @@ class Overlap:
                 for row in pair.rows:
                     plan.duplicates[row.key] = pair.stored[0].key
                     plan.batches[row.key] = tuple(each.key for each in pair.stored)
-            elif "stored_twice" in pair.signs or (
-                "other_amount" in pair.signs and plan.source.last >= pair.stored[0].source.last
-            ):
+            elif "stored_twice" in pair.signs or pair.has_final_amount:
                 plan.outdated[pair.stored[0].key] = pair.rows[0].key
             else:
                 plan.duplicates[pair.rows[0].key] = pair.stored[0].key

@@ -5,7 +5,7 @@ Each stored row answers for one row only, so two equal coffees on one day stay t
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -58,6 +58,12 @@ class Pair(NamedTuple):
     def is_doubtful(self) -> bool:
         return ASK <= self.points < SURE
 
+    @property
+    def has_final_amount(self) -> bool:
+        """The amounts differ, and the file's is the newer."""
+        is_newer = self.rows[0].source.last >= self.stored[0].source.last
+        return "other_amount" in self.signs and is_newer
+
 
 @dataclass(slots=True)
 class Pairing:
@@ -74,6 +80,12 @@ class Pairing:
 def pair_rows(rows: Sequence[Seen], stored: Sequence[Seen], progress: Progress) -> Pairing:
     """`rows` are of one file. `stored` has a row once for each file that showed it."""
     return _Matcher(rows, stored, progress).run() if rows and stored else Pairing()
+
+
+def near(rows: Iterable[Seen], by_day: Mapping[int, list[Seen]]) -> list[Seen]:
+    """All of `by_day` that one of these rows could be."""
+    days = {day + n for day in {e.day for e in rows} for n in range(-FAR_DAYS, FAR_DAYS + 1)}
+    return [each for day in days for each in by_day.get(day, ())]
 
 
 class _Matcher:
@@ -230,8 +242,8 @@ class _Matcher:
             for row in ours if len(ours) + len(waiting) > 2 else ():
                 while waiting and row.day - waiting[0].day > lags[-1]:
                     waiting.popleft()
-                near = (e for e in islice(waiting, _MAX_RIVALS) if row.day - e.day in lags)
-                scored = (self._scored(row, each) for each in near)
+                close = (e for e in islice(waiting, _MAX_RIVALS) if row.day - e.day in lags)
+                scored = (self._scored(row, each) for each in close)
                 alike = (each for each in scored if each.signs & ALIKE)
                 if pair := min(alike, key=lambda each: "like_text" in each.signs, default=None):
                     waiting.remove(pair.stored[0])

@@ -76,8 +76,7 @@ class ConnectionsPage(QWidget):
             self._told.say("")
             return
         said = f"Imported {plural(done.added, 'row')}." if done.added else "There is nothing new."
-        notes = [e for e in done.warnings if e not in done.file.reading.warnings]
-        self._told.say(lines([said, *notes[:3]]), "warning" if notes else "positive")
+        self._told.say(lines([said, *done.notes[:3]]), "warning" if done.notes else "positive")
 
     async def _remove(self, connection: Connection) -> None:
         text = "The app forgets its link, and keeps its rows. Revoke the link at SimpleFIN too."

@@ -32,16 +32,17 @@ class SyncBanner(Notice):
 
     async def _catch_up(self) -> None:
         self.timer.stop()
-        for connection_id, wait_ms in (await self._connections.waits_ms()).items():
-            if not wait_ms and (result := (await self._connections.sync(connection_id)).result):
-                told = (*result.warnings, *result.payments.warnings)
-                self._notes += [
-                    e for e in told if e not in (*self._notes, *result.file.reading.warnings)
-                ]
-        self._troubled = [each for each in await self._connections.listed() if each.error]
+        waits = await self._connections.waits_ms()
+        for connection_id in (each for each, wait_ms in waits.items() if not wait_ms):
+            if result := (await self._connections.sync(connection_id)).result:
+                told = (*result.notes, *result.payments.warnings)
+                self._notes += [each for each in told if each not in self._notes]
+        # This runs after every commit, so with no connection it reads only once.
+        listed = await self._connections.listed() if waits else []
+        self._troubled = [each for each in listed if each.error]
         self._show()
-        if waits := (await self._connections.waits_ms()).values():
-            self.timer.start(min(max(min(waits), MINUTE_MS), _LONGEST_WAIT_MS))
+        if waits:  # A sync commits, which brings this back with its new wait.
+            self.timer.start(min(max(min(waits.values()), MINUTE_MS), _LONGEST_WAIT_MS))
 
     def _said(self) -> list[str]:
         return [*(f"{each.name}: {each.error}" for each in self._troubled), *self._notes]
