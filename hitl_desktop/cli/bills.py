@@ -2,13 +2,15 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from hitl_desktop.bank.bills.store import EMPTY_FORM
 from hitl_desktop.bank.bills.values import LABELS, STATE
 from hitl_desktop.bank.formats.bills.reading import FIELDS
-from hitl_desktop.bank.services.bills import Bill, Bills, read_draft
+from hitl_desktop.bank.services.bill_files import BillFinder, read_draft, with_folders_opened
+from hitl_desktop.bank.services.bills import Bill, Bills, Taken
 from hitl_desktop.bank.services.matches import Matches
 from hitl_desktop.cli.command import Command, Subcommands, add_command, amount, say, table
 from hitl_desktop.cli.payments import add_match_options, match_lines
@@ -27,6 +29,11 @@ def register(subcommands: Subcommands) -> None:
     parser = add_command(actions, "add", "add a PDF, a photo, an e-invoice or typed values", add)
     parser.add_argument("file", type=Path, nargs="?", metavar="FILE")
     _add_field_options(parser)
+
+    parser = add_command(
+        actions, "import", "add the bills of many files, archives and e-mails", import_files
+    )
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
 
     parser = add_command(actions, "edit", "settle or correct a bill's values", edit, "id")
     _add_field_options(parser)
@@ -89,15 +96,45 @@ async def add(command: Command) -> None:
             say(["This file was added before, so there is no second bill."], error=True)
             if given or command.mark:
                 bill = await bills.change(bill.id, given, command.mark)
-        elif not (draft.reading.proposals or given):
+        elif not (draft.reading.is_bill or given):
             raise HitlError(
-                f"{draft.file_name} is a scan with no text to read. Add it again with "
+                f"{draft.file_name} has no amount and no account to read. Add it again with "
                 "--payee, --account, --amount and --currency, or use the form in the window. "
                 + draft.reading.unread
             )
         else:
-            bill = await bills.add(draft, given, command.mark)
+            bill = await bills.add(await bills.informed(draft), given, command.mark)
     _report_bill(command, bill)
+
+
+async def import_files(command: Command) -> int:
+    """It fails if a file gives no bill, although the others are added."""
+    async with command.open() as workspace:
+        bills, by_file = Bills(workspace), []
+        with closing(BillFinder()) as finder:
+            for path in await with_folders_opened(command.files):
+                by_file.append([(await bills.take_in([e]))[0] async for e in finder.in_file(path)])
+        taken = [each for some in by_file for each in some]
+        first = {each.bill_id: each for each in reversed(taken)}
+        found = {each.id: each for each in await bills.some(lambda e: e.row.id in first)}
+    values = [
+        found[each.bill_id].model_dump(mode="json") | {"file": each.name, "outcome": each.outcome}
+        for each in taken
+        if each.bill_id in found and first[each.bill_id] is each
+    ]
+    command.report(values, taken_lines(taken))
+    notes = [f"{each.name}: {each.reason}" for each in taken if each.reason and command.json]
+    for bill in found.values():
+        notes += (f"{bill.id}: {each}" for each in map(finding_line, bill.findings))
+    if any(each.outcome == "needs_answer" for each in taken):
+        notes.append(f"To see a bill's questions: {command.invocation} bills show ID")
+    say(notes, error=command.json)
+    return int(not all(any(each.bill_id for each in some) for some in by_file))
+
+
+def taken_lines(taken: list[Taken]) -> list[str]:
+    rows = ((e.outcome.replace("_", " "), e.bill_id or "", e.name, e.reason) for e in taken)
+    return table(("Outcome", "Bill", "File", "Why"), rows)
 
 
 async def edit(command: Command) -> None:
@@ -186,7 +223,7 @@ def _bill_lines(bill: Bill) -> Iterator[str]:
     for name in FIELDS:
         yield f"  {LABELS[name].capitalize()}: {values[name] or '-'}"
         if name not in bill.given and (reading.source != "e-invoice" or name in bill.questions):
-            yield from (f"      > {each.passage}" for each in reading.proposals.get(name, []))
+            yield from (f"      > {each.passage}" for each in reading.choices(name) if each.passage)
     yield from (f"  {label}: {sum_}" for label, sum_ in bill.sum_lines)
     if bill.discount:
         yield f"  Discount: {bill.discount}, if paid by {bill.discount_until}"
@@ -201,7 +238,7 @@ def _next_steps(bill: Bill, invocation: str) -> Iterator[str]:
         yield from (f"Warning: {each}" for each in bill.draft.reading.warnings)
     if bill.draft.reading.unread:
         yield bill.draft.reading.unread
-    if bill.questions and bill.mark == "unpaid":
+    if bill.stored.needs_answer:
         yield from bill.questions.values()
         flags = " ".join(
             f"--{name} {'|'.join(_MARKS) if name == STATE else '...'}" for name in bill.questions

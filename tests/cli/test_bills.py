@@ -135,7 +135,7 @@ def test_an_ambiguous_bill_is_settled_paid_and_cancelled_with_flags(command, tmp
 def test_a_scan_is_refused_until_its_values_are_given(command, tmp_path):
     path = written(tmp_path, "scan.pdf", pdf())
     command("bills", "add", path, status=1)
-    assert "scan with no text" in command.errors
+    assert "no amount and no account to read" in command.errors
     values = ("--payee", "Acme", "--iban", IBAN, "--amount", "5", "--currency", "EUR")
     assert command("bills", "add", path, *values)["status"] == "due"
     assert command("bills", "add", path)["id"] == command("bills")[0]["id"]

@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 
 from hitl_desktop.bank.entries import EntryFilter
-from hitl_desktop.bank.services.bills import Bills, read_draft
+from hitl_desktop.bank.services.bill_files import read_draft
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.forecast import forecasts
 from hitl_desktop.bank.services.spending import Spending
 from hitl_desktop.bank.services.statements import Statements

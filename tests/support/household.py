@@ -3,7 +3,8 @@
 from decimal import Decimal
 
 from hitl_desktop.bank.services.banking import Banking
-from hitl_desktop.bank.services.bills import Bills, read_draft
+from hitl_desktop.bank.services.bill_files import read_draft
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.bank.services.payments import Payments
 from hitl_desktop.bank.services.statements import Statements
 from tests.support.paths import ROOT

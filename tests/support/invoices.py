@@ -1,5 +1,6 @@
 """Builds bills as files: CII, ZUGFeRD 1, UBL, plain text, PDF and pictures."""
 
+from email.message import EmailMessage
 from io import BytesIO
 from xml.sax.saxutils import escape
 
@@ -175,3 +176,12 @@ def pdf_with_code(text, code, **more):
     writer.pages[0].merge_translated_page(PdfReader(drawn).pages[0], 60, 200)
     writer.write(file := BytesIO())
     return file.getvalue()
+
+
+def mail(text, files=(), **content):
+    message = EmailMessage()
+    message["From"] = "Jörg Weiß <joerg@example.com>"
+    message.set_content(text, **content)
+    for name, data in files:
+        message.add_attachment(data, "application", "octet-stream", filename=name)
+    return message.as_bytes()

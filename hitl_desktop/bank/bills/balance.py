@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hitl_desktop.bank.bills.tables import BillRow
+from hitl_desktop.bank.bills.values import STATE
 from hitl_desktop.core.account_ids import account_key
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money
@@ -100,6 +101,8 @@ def linked(rows: Sequence[BillRow]) -> Links:
     for row in rows:
         if row.number and row.exemption != "credit_note":
             by_number[run_together(row.number)].append(row)
+
+    rows = [each for each in rows if STATE not in each.questions or not each.reading.get("is_held")]
 
     def latest(row: BillRow) -> BillRow:
         return latest(newer) if (newer := balances[row.id].replaced_by) else row

@@ -62,6 +62,12 @@ class StoredBill:
             return "incomplete"
         return "overdue" if self.due and self.due < self.today else "due"
 
+    @property
+    def needs_answer(self) -> bool:
+        return STATE in self.row.questions or (
+            bool(self.row.questions) and self.status in (*PAYABLE, "incomplete")
+        )
+
     @cached_property
     def _instalment(self) -> tuple[date | None, int] | None:
         coming = self.balance.coming(None, self.today) if self.balance.instalments else []

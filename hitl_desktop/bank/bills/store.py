@@ -7,12 +7,14 @@ from typing import Literal
 
 from sqlmodel import Session, col, delete, select
 
-from hitl_desktop.bank.bills.standing import PAYABLE, find_bill
+from hitl_desktop.bank.bills.senders import informed
+from hitl_desktop.bank.bills.standing import PAYABLE, bills_by_id, find_bill
 from hitl_desktop.bank.bills.tables import BillFileRow, BillPageRow, BillRow
 from hitl_desktop.bank.bills.values import STATE, fill_fields, state_question
-from hitl_desktop.bank.formats.bills.reading import Exemption, Reading
+from hitl_desktop.bank.formats.bills.reading import FIELDS, Exemption, Reading
 from hitl_desktop.bank.payments.bill_matches import match_bills
 from hitl_desktop.bank.payments.matches import drop_matches
+from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.ids import new_id
 from hitl_desktop.engine.approvals import audit
@@ -74,7 +76,7 @@ def add_bill(
         exemption=draft.reading.exemption,
     )
     _fill(row, draft.reading, given, mark)
-    if row.questions and not draft.reading.proposals and not row.exemption:
+    if row.questions and not draft.reading.is_bill and not row.exemption:
         raise Refusal("incomplete", " ".join(row.questions.values()))
     session.add(row)
     if draft.content:
@@ -106,6 +108,7 @@ def change_bill(
     _fill(row, bill.reading, {**row.given, **given}, mark)
     _log(session, "bill_changed", row, by, now_ms)
     match_bills(session, now_ms, like=row)
+    _teach_the_others(session, row, by, now_ms)
 
 
 def remove_bill(session: Session, bill_id: str, by: Decider, now_ms: int) -> None:
@@ -118,6 +121,25 @@ def remove_bill(session: Session, bill_id: str, by: Decider, now_ms: int) -> Non
     drop_matches(session, bill.matches)
     session.delete(session.get_one(BillRow, bill_id))
     match_bills(session, now_ms, like=bill.row)
+
+
+def _teach_the_others(session: Session, taught: BillRow, by: Decider, now_ms: int) -> None:
+    """In a pile, one answer serves the sender's other bills."""
+    for bill in list(bills_by_id(session, local_date(now_ms)).values()):
+        if bill.row.id == taught.id or not bill.needs_answer or bill.row.given or bill.has_payments:
+            continue
+        reading = informed(session, bill.reading, bill.today, bill.row.id)
+        if _says(reading) != _says(bill.reading):
+            row = session.get_one(BillRow, bill.row.id)
+            is_settled = STATE in row.questions and not state_question(reading)
+            row.reading = asdict(reading)
+            _fill(row, reading, {}, reading.exemption or "unpaid" if is_settled else None)
+            _log(session, "bill_changed", row, by, now_ms)
+            match_bills(session, now_ms, like=row)
+
+
+def _says(reading: Reading) -> object:
+    return [reading.choices(name) for name in FIELDS], reading.exemption, reading.suspected
 
 
 def _fill(row: BillRow, reading: Reading, given: Mapping[str, str], mark: Mark | None) -> None:

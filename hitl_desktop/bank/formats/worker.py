@@ -1,5 +1,6 @@
-"""The child process that reads one document. `bank/services/documents.py` sets its limits.
+"""The child process that reads documents, one at a time.
 
+`bank/services/documents.py` sets its limits.
 A job imports its own reader, so that it pays for no other and a missing library is reported.
 """
 
@@ -19,8 +20,12 @@ _WORKBOOK_CPU_SECONDS = 60
 def main() -> None:
     requests: queue.SimpleQueue[Event] = queue.SimpleQueue()
     send = connect(requests.put)
-    request = requests.get()
+    while True:  # It ends with its pipe.
+        if "arguments" in (request := requests.get()):
+            _serve(request, send)
 
+
+def _serve(request: Event, send: Callable[[Event], None]) -> None:
     def reply(kind: str, **values: object) -> None:
         send({"id": request["id"], "type": kind, **values})
 
@@ -37,7 +42,16 @@ def main() -> None:
         reply("refused", code=refusal.code, cause=str(refusal))
     except ImportError as error:  # Else the file would get the blame.
         reply("refused", code="broken_install", cause=f"A part of the app is missing: {error}")
-    os._exit(0)  # Quicker than unloading the libraries.
+
+
+def _mail(data: bytes, on_step: OnStep, send_part: Callable[[bytes], None]) -> object:
+    from hitl_desktop.bank.formats.bills.mail import open_mail
+
+    on_step(Step("Opening the e-mail"))
+    text, files = open_mail(data)
+    for _, content in files:
+        send_part(content)
+    return {"text": text, "names": [name for name, _ in files]}
 
 
 def _bill(data: bytes, on_step: OnStep, send_part: Callable[[bytes], None]) -> object:
@@ -58,4 +72,4 @@ def _workbook(data: bytes, on_step: OnStep, send_part: Callable[[bytes], None]) 
         send_part(chunk)
 
 
-_JOBS = {"bill": _bill, "workbook": _workbook}
+_JOBS = {"bill": _bill, "mail": _mail, "workbook": _workbook}

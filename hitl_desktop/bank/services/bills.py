@@ -1,40 +1,39 @@
 """Adding, listing and paying bills."""
 
 import asyncio
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field as ViewField
 from pydantic import SkipValidation
 from sqlmodel import Session
 
 from hitl_desktop.bank.accounts import accounts_by_id, require_account
-from hitl_desktop.bank.bills import store
+from hitl_desktop.bank.bills import piles, store
+from hitl_desktop.bank.bills.senders import informed
 from hitl_desktop.bank.bills.standing import PAYABLE, BillStatus, StoredBill, all_bills, find_bill
 from hitl_desktop.bank.bills.store import Draft, Mark
 from hitl_desktop.bank.bills.values import FilledBill, fill_fields
-from hitl_desktop.bank.formats.bills.limits import MAX_FILE_BYTES
-from hitl_desktop.bank.formats.bills.reading import Reading
-from hitl_desktop.bank.formats.bills.sorting import is_probably_bill
 from hitl_desktop.bank.payments.bill_checks import disagreements, not_collected
 from hitl_desktop.bank.payments.checks import check_bill
 from hitl_desktop.bank.payments.matches import with_verdict
 from hitl_desktop.bank.payments.pay_run import in_groups
 from hitl_desktop.bank.payments.resolve import from_bill, payable_amount, require_funds
-from hitl_desktop.bank.services.documents import read_in_subprocess
+from hitl_desktop.bank.services.bill_files import STATEMENT, Found
 from hitl_desktop.bank.services.matches import Match, match_views
 from hitl_desktop.core.clock import local_date
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.core.files import load_file, replacing
+from hitl_desktop.core.files import replacing
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Finding
-from hitl_desktop.core.text import storable
 from hitl_desktop.core.when.read import coming_day
 from hitl_desktop.engine.approvals import requests
+from hitl_desktop.engine.approvals.requests import Decider
 from hitl_desktop.engine.loop import runs
 from hitl_desktop.engine.loop.calls import Next, Rest
 from hitl_desktop.engine.loop.journal import Transaction
@@ -104,24 +103,39 @@ class Bill(View):
         return not self.stored.has_payments
 
 
-async def looks_like_bill(path: Path) -> bool:
-    return await asyncio.to_thread(is_probably_bill, path)
+Outcome = Literal["added", "needs_answer", "copy", "statement", "no_bill", "stopped"]
 
 
-async def read_draft(path: Path, on_progress: Callable[[str], object] = lambda _: None) -> Draft:
-    """Nothing is stored yet. Cancelling it ends the reader."""
-    content = await asyncio.to_thread(load_file, path, MAX_FILE_BYTES)
-    return await read_content(content, path.name, on_progress)
+@dataclass(frozen=True, slots=True)
+class Taken:
+    """What became of one file of a pile."""
+
+    name: str
+    outcome: Outcome
+    reason: str = ""
+    bill_id: str | None = None
 
 
-async def read_content(content: bytes, name: str, on_progress: Callable[[str], object]) -> Draft:
-    try:
-        result, pages = await read_in_subprocess("bill", content, on_progress)
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{name}: {refusal}") from None
-    digest = await asyncio.to_thread(hashlib.sha256, content)
-    reading = Reading.from_json(result["reading"])
-    return Draft(reading, storable(name), digest.hexdigest(), content, tuple(pages), result["text"])
+def take_in(t: Transaction, found: Found, by: Decider) -> Taken:
+    refusal = found.refusal
+    if found.draft and not refusal:
+        try:
+            bill_id, is_new = piles.take_in(t.session, found.draft, by, t.now_ms)
+        except Refusal as error:
+            refusal = error
+        else:
+            bill = find_bill(t.session, bill_id, t.now_ms)
+            if not is_new:
+                return Taken(
+                    found.name,
+                    "copy",
+                    f"You have it as {bill.row.file_name or 'a typed bill'}.",
+                    bill_id,
+                )
+            asked = " ".join(bill.row.questions.values()) if bill.needs_answer else ""
+            return Taken(found.name, "needs_answer" if asked else "added", asked, bill_id)
+    outcomes: dict[str, Outcome] = {STATEMENT: "statement", "same_bill": "copy"}
+    return Taken(found.name, outcomes.get(refusal.code if refusal else "", "no_bill"), str(refusal))
 
 
 async def fill_draft(draft: Draft, given: Mapping[str, str]) -> FilledBill:
@@ -131,9 +145,7 @@ async def fill_draft(draft: Draft, given: Mapping[str, str]) -> FilledBill:
 
 class Bills(Service):
     async def listed(self) -> list[Bill]:
-        return await self._workspace.read(
-            lambda t: [_view(t.session, each) for each in all_bills(t.session, t.now_ms)]
-        )
+        return await self.some(lambda _: True)
 
     async def bill(self, bill_id: str) -> Bill:
         return await self._workspace.read(lambda t: _found(t, bill_id))
@@ -144,6 +156,23 @@ class Bills(Service):
             return _found(transaction, bill_id) if bill_id else None
 
         return await self._workspace.read(find)
+
+    async def informed(self, draft: Draft) -> Draft:
+        """With what the workspace knows of its sender."""
+        reading = await self._workspace.read(
+            lambda t: informed(t.session, draft.reading, local_date(t.now_ms))
+        )
+        return replace(draft, reading=reading)
+
+    async def take_in(self, found: Sequence[Found]) -> list[Taken]:
+        person = self._person
+        return await self._workspace.write(lambda t: [take_in(t, each, person) for each in found])
+
+    async def some(self, is_wanted: Callable[[StoredBill], bool]) -> list[Bill]:
+        """Only these are checked, which takes most of the time of a list."""
+        return await self._workspace.read(
+            lambda t: [_view(t.session, e) for e in all_bills(t.session, t.now_ms) if is_wanted(e)]
+        )
 
     async def draft_of(self, bill: Bill) -> Draft:
         """With the file and its pages, which a list of bills leaves out."""

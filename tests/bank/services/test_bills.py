@@ -1,20 +1,15 @@
 import pytest
 
 from hitl_desktop.bank.bills.store import EMPTY_FORM
-from hitl_desktop.bank.services.bills import Bills, looks_like_bill, read_draft
+from hitl_desktop.bank.services.bill_files import looks_like_statement, read_draft
+from hitl_desktop.bank.services.bills import Bills
 from hitl_desktop.core.errors import Refusal
-from hitl_desktop.testing import ScriptedModel, tool_call
-from tests.support.billing import MY_IBAN, MY_NAME, Routine, debit, statement
+from hitl_desktop.testing import tool_call
+from tests.support.billing import MY_IBAN, MY_NAME, debit, statement
 from tests.support.harness import open_app, sql, transfer, turn
 from tests.support.invoices import IBAN, OTHER_IBAN, cii, letter, pdf, ubl
 
 LOOKALIKE = "DE62370400440532013001"
-
-
-@pytest.fixture
-async def own(data_dir, tmp_path):
-    async with open_app(data_dir, ScriptedModel(), workspace="own") as app:
-        yield Routine(app.workspace, tmp_path)
 
 
 def script(own, *turns):
@@ -287,4 +282,4 @@ async def test_the_smallest_transfer_from_a_real_account_asks_and_is_only_prepar
 async def test_a_dropped_bill_is_told_from_a_statement(tmp_path, data, suffix, is_bill):
     path = tmp_path / f"dropped{suffix}"
     path.write_bytes(data)
-    assert await looks_like_bill(path) == is_bill
+    assert await looks_like_statement(path) != is_bill

@@ -1,10 +1,8 @@
-from email.message import EmailMessage
-
 import pytest
 
 from hitl_desktop.core.errors import Refusal
-from tests.support.invoices import IBAN, cii, pdf
-from tests.support.readings import read_bill
+from tests.support.invoices import IBAN, cii, mail, pdf
+from tests.support.readings import read_in_child
 
 TEXT = f"{'Danke für den Auftrag. ' * 2}Gesamtbetrag: 1.249,50 €\nIBAN {IBAN}\n"
 HTML = f"""<html><head><style>td {{ margin: 1.50em }}</style></head><body><table>
@@ -12,29 +10,24 @@ HTML = f"""<html><head><style>td {{ margin: 1.50em }}</style></head><body><table
 TERMS = pdf("General terms\nGoods remain ours until they are paid for.")
 
 
-def mail(text=TEXT, files=(), **content):
-    message = EmailMessage()
-    message["From"] = "Jörg Weiß <joerg@example.com>"
-    message.set_content(text, **content)
-    for name, data in files:
-        message.add_attachment(data, "application", "octet-stream", filename=name)
-    return message.as_bytes()
+async def read_bill(data):
+    return (await read_in_child(data)).reading
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
 @pytest.mark.parametrize(
     "data",
     [
-        mail(cte="quoted-printable"),
-        mail(cte="base64"),
-        mail(cte="8bit", charset="iso-8859-15"),
+        mail(TEXT, cte="quoted-printable"),
+        mail(TEXT, cte="base64"),
+        mail(TEXT, cte="8bit", charset="iso-8859-15"),
         mail(HTML, subtype="html"),
-        mail(files=[("terms.pdf", TERMS), ("logo.png", b"\x89PNG"), ("hours.xml", b"<a/>")]),
+        mail(TEXT, [("terms.pdf", TERMS), ("logo.png", b"\x89PNG"), ("hours.xml", b"<a/>")]),
     ],
     ids=["quoted-printable", "base64", "latin-9", "html", "other attachments"],
 )
-def test_a_saved_mail_is_read_as_its_reader_sees_it(data, line_end):
-    reading = read_bill(data.replace(b"\n", line_end))
+async def test_a_saved_mail_is_read_as_its_reader_sees_it(data, line_end):
+    reading = await read_bill(data.replace(b"\n", line_end))
     values = [reading.value(name) for name in ("payee", "iban", "amount", "currency")]
     assert values == ["Jörg Weiß", IBAN, "1249.50", "EUR"]
 
@@ -47,25 +40,25 @@ def test_a_saved_mail_is_read_as_its_reader_sees_it(data, line_end):
         [("bill.pdf", pdf(attachments={"factur-x.xml": cii()})), ("bill.xml", cii())],
     ],
 )
-def test_an_attached_bill_counts_before_the_message(files):
-    assert read_bill(mail(files=files)).value("amount") == "119.00"
+async def test_an_attached_bill_counts_before_the_message(files):
+    assert (await read_bill(mail(TEXT, files))).value("amount") == "119.00"
 
 
-def test_an_attached_scan_gets_the_form():
-    assert read_bill(mail("See the attachment.", [("scan.pdf", pdf())])).source == "scan"
+async def test_an_attached_scan_gets_the_form():
+    assert (await read_bill(mail("See the attachment.", [("scan.pdf", pdf())]))).source == "scan"
 
 
 @pytest.mark.parametrize(
     ("data", "code"),
     [
-        (mail(files=[("a.xml", cii()), ("b.xml", cii(amount="5.00"))]), "several_bills"),
-        (mail(files=[("a.xml", cii())] * 11), "file_too_large"),
-        (mail().replace(b"utf-8", b"utf-9"), "damaged_file"),
+        (mail(TEXT, [("a.xml", cii()), ("b.xml", cii(amount="5.00"))]), "several_bills"),
+        (mail(TEXT, [("a.xml", cii())] * 101), "file_too_large"),
+        (mail(TEXT).replace(b"utf-8", b"utf-9"), "damaged_file"),
         (mail("See you on Monday."), "not_a_bill"),
     ],
     ids=["two bills", "many attachments", "unknown encoding", "no bill"],
 )
-def test_a_mail_without_one_clear_bill_is_refused(data, code):
+async def test_a_mail_without_one_clear_bill_is_refused(data, code):
     with pytest.raises(Refusal) as refusal:
-        read_bill(data)
+        await read_bill(data)
     assert refusal.value.code == code

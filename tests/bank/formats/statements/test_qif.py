@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from hitl_desktop.bank.formats.bills.sorting import is_probably_bill
+from hitl_desktop.bank.formats.bills.sorting import is_statement
 from hitl_desktop.core.errors import Refusal
 from tests.support.statements import accounts, amounts, as_qif, many_entries, read, rows_of
 
@@ -44,9 +44,8 @@ def test_accounts_are_kept_apart_and_lists_are_passed_over():
     assert accounts(text) == {"Giro": ["-12.50"], "Visa": ["-9.00"]}
 
 
-def test_a_dropped_file_is_no_bill_even_if_it_is_named_as_text(tmp_path):
-    (path := tmp_path / "export.txt").write_text(f"!Type:Bank\n{SHOP}")
-    assert not is_probably_bill(path)
+def test_a_dropped_file_is_no_bill_even_if_it_is_named_as_text():
+    assert is_statement("export.txt", f"!Type:Bank\n{SHOP}".encode())
 
 
 def test_dates_and_signs_that_are_open_are_asked():

@@ -99,6 +99,19 @@ def _add_connections() -> None:
         sa.Column("needs_answer", sa.Boolean(), nullable=False),
         sa.Column("requests_ms", sa.JSON(), nullable=False),
     )
+    op.create_table(
+        "folder_file",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("connection_id", sa.String(), sa.ForeignKey("connection.id"), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("modified_ns", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("taken", sa.JSON(), nullable=False),
+        sa.Column("is_waiting", sa.Boolean(), nullable=False),
+    )
+    for name in ("connection_id", "sha256", "is_waiting"):
+        op.create_index(f"ix_folder_file_{name}", "folder_file", [name])
 
 
 def _match_bills_too() -> None:
