@@ -60,7 +60,7 @@ class Context(QObject):
         self.navigator = navigator
         self.streaming: dict[str, str] = {}
         self.waiting: list[Waiting] = []
-        self.unclear_matches = 0
+        self.also_waiting: dict[str, int] = {}
         unsubscribe = workspace.events.subscribe(self._relay)
         self.destroyed.connect(lambda: unsubscribe())
 
@@ -82,6 +82,12 @@ class Context(QObject):
         watch = _Watch(widget, reload, while_hidden)
         self.changed.connect(watch.request)
         return watch.request
+
+    def count_waiting(self, kind: str, count: int) -> None:
+        """For what waits in the Inbox and is no request."""
+        if count != self.also_waiting.get(kind, 0):
+            self.also_waiting[kind] = count
+            self.waiting_changed.emit()
 
     def settings(self) -> Settings:
         return Settings.load(self.workspace.options.data_dir)

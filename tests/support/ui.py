@@ -2,7 +2,8 @@
 
 import asyncio
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
 from hitl_desktop.testing.widgets import texts, until, wait
@@ -40,6 +41,20 @@ def open_dialogs(kind=QDialog):
 def dialog(kind=QDialog):
     """Wait for the front modal dialog to be of this class."""
     until(lambda: isinstance(QApplication.activeModalWidget(), kind))
+    return QApplication.activeModalWidget()
+
+
+def drop(window, *paths):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    how = (Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(400, 300), *how))
+    QApplication.sendEvent(window, QDropEvent(QPointF(400, 300), *how))
+
+
+def finished_pile():
+    """Wait until the list in front has a line for every file."""
+    until(lambda: getattr(QApplication.activeModalWidget(), "is_finished", False))
     return QApplication.activeModalWidget()
 
 

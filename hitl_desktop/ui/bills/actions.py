@@ -1,7 +1,8 @@
 """What the menu, a dropped file and the Bills screen do with bills."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -15,13 +16,15 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM, Draft, Mark
 from hitl_desktop.bank.bills.values import STATE
 from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.services.banking import Banking
-from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft, read_content, read_draft
+from hitl_desktop.bank.services.bill_files import BillFinder, Found, only_draft
+from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft
 from hitl_desktop.bank.services.matches import Matches
-from hitl_desktop.core.errors import HitlError, Refusal
+from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.phrases import lines
 from hitl_desktop.engine.services.views import Run
 from hitl_desktop.ui.bills.form import BillForm
-from hitl_desktop.ui.bills.progress import Read, read_with_progress
+from hitl_desktop.ui.bills.pile import PileDialog, Source
+from hitl_desktop.ui.bills.progress import read_with_progress
 from hitl_desktop.ui.context import Context
 from hitl_desktop.ui.findings import FindingsDialog
 from hitl_desktop.ui.kit.dialogs import (
@@ -37,20 +40,22 @@ from hitl_desktop.ui.kit.layout import Form, line_edit
 from hitl_desktop.ui.kit.tasks import end_form, give_way, start
 from hitl_desktop.ui.kit.text import Button, named
 
-_BILLS = "Bills (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.xml *.txt *.eml)"
+_BILLS = "Bills (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.xml *.txt *.eml *.zip)"
 
 
 async def add_bills(context: Context, paths: list[Path] | None = None) -> None:
     """May switch workspace, so the window must own it."""
     if paths is None:
         paths = await choose_files(context.window, "Add bills", _BILLS)
-    await _read_and_add(context, [(each.name, partial(read_draft, each)) for each in paths])
+    with closing(BillFinder()) as finder:
+        await _read_and_add(context, finder, [(each.name, finder.in_file(each)) for each in paths])
 
 
 async def add_pasted(context: Context, pasted: QImage | str) -> None:
     content = pasted.encode() if isinstance(pasted, str) else await asyncio.to_thread(_png, pasted)
     name = "Pasted text.txt" if isinstance(pasted, str) else "Pasted picture.png"
-    await _read_and_add(context, [(name, partial(read_content, content, name))])
+    with closing(BillFinder()) as finder:
+        await _read_and_add(context, finder, [(name, finder.in_data(content, name))])
 
 
 def _png(picture: QImage) -> bytes:
@@ -60,26 +65,56 @@ def _png(picture: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-async def _read_and_add(context: Context, files: list[tuple[str, Read]]) -> None:
-    """One bad file does not stop the others. Cancel does, and keeps those read so far."""
-    drafts, problems = [], []
-    for name, read in files:
-        try:
-            if (draft := await read_with_progress(context.window, name, read)) is None:
+async def _read_and_add(context: Context, finder: BillFinder, sources: list[Source]) -> None:
+    """One bill gets its form, and anything more a list."""
+    first: list[Found] = []
+    # In the practice bank the first bill tells the workspace, so the list has to wait for it.
+    if len(sources) == 1 or context.workspace.name != "own":
+        for at, (name, results) in enumerate(sources):
+            found = await read_with_progress(context.window, name, finder, _begin(results))
+            if found is None:
+                return
+            first += found
+            sources[at] = name, _go_on(found, results)
+            if any(not each.refusal for each in found):
                 break
-            drafts.append(draft)
-        except HitlError as error:
-            problems.append(str(error))
-    if drafts:
-        context = await _fitting_workspace(context, drafts)
-        await context.show_screen_in_steps("bills")
-    for draft in drafts:
-        if await Bills(context.workspace).added_before(draft):
-            problems.append(f"{draft.file_name} is already among your bills.")
-        else:
-            await _add(context, draft)
-    if problems:
-        show_error(context.window, "\n".join(problems), "Not added")
+    if not sources:
+        return
+    draft = None if sources[1:] or first[1:] else only_draft(first)
+    context = await _fitting_workspace(context, [each.draft for each in first if each.draft])
+    await context.show_screen_in_steps("bills")
+    bills = Bills(context.workspace)
+    if draft is None:
+        pile = PileDialog(context, "Add bills", open_bill)
+        await asyncio.gather(pile.read(finder, sources), show_pile(context, pile))
+    elif await bills.added_before(draft):
+        show_error(context.window, f"{draft.file_name} is already among your bills.", "Not added")
+    else:
+        finder.close()
+        await _add(context, await bills.informed(draft))
+
+
+async def _begin(results: AsyncIterator[Found]) -> list[Found]:
+    """Enough to tell one bill from several, and up to the first bill."""
+    found: list[Found] = []
+    async for each in results:
+        found.append(each)
+        if found[1:] and not all(e.refusal for e in found):
+            break
+    return found
+
+
+async def _go_on(first: list[Found], rest: AsyncIterator[Found]) -> AsyncIterator[Found]:
+    for each in first:
+        yield each
+    async for each in rest:
+        yield each
+
+
+async def show_pile(context: Context, pile: PileDialog) -> None:
+    await give_way()
+    if await accepted(pile):
+        await _pay_several(context, pile.payable, on="due")
 
 
 async def enter_bill(context: Context) -> None:
@@ -87,15 +122,18 @@ async def enter_bill(context: Context) -> None:
 
 
 async def edit_bill(context: Context, bill: Bill) -> None:
-    await _open(context, bill, context.window, may_change=bill.can_change)
+    await open_bill(context, bill, context.window)
 
 
 async def show_bill(context: Context, bill_id: str, parent: QWidget) -> None:
     """From its approval, which a change would void."""
-    await _open(context, await Bills(context.workspace).bill(bill_id), parent, may_change=False)
+    await open_bill(context, await Bills(context.workspace).bill(bill_id), parent, may_change=False)
 
 
-async def _open(context: Context, bill: Bill, parent: QWidget, *, may_change: bool) -> None:
+async def open_bill(
+    context: Context, bill: Bill, parent: QWidget, *, may_change: bool = True
+) -> bool:
+    """Whether it was saved."""
     bills = Bills(context.workspace)
 
     async def save_copy() -> None:
@@ -113,17 +151,17 @@ async def _open(context: Context, bill: Bill, parent: QWidget, *, may_change: bo
         save=partial(bills.change, bill.id),
         save_copy=lambda: start(form, save_copy()),
     )
-    if not may_change:
+    if not (may_change and bill.can_change):
         form.set_read_only()
-    await _fill_in(form)
+    return await _fill_in(form)
 
 
-async def _fill_in(form: BillForm) -> None:
+async def _fill_in(form: BillForm) -> bool:
     """Building, styling and showing it in one stretch would stall the window."""
     await give_way()
     form.ensurePolished()
     await give_way()
-    await accepted(form)
+    return await accepted(form)
 
 
 async def remove_bill(context: Context, bill: Bill) -> None:
@@ -155,10 +193,12 @@ async def pay_part(context: Context, bill: Bill) -> None:
 
 
 async def pay_what_is_due(context: Context) -> None:
-    bills = Bills(context.workspace)
-    due = [each for each in await bills.listed() if each.stored.is_due_soon]
-    currencies = {each.currency for each in due}
-    pay = partial(bills.pay_several, [each.id for each in due])
+    await _pay_several(context, await Bills(context.workspace).some(lambda e: e.is_due_soon))
+
+
+async def _pay_several(context: Context, bills: list[Bill], on: str | None = None) -> None:
+    currencies = {each.currency for each in bills}
+    pay = partial(Bills(context.workspace).pay_several, [each.id for each in bills], on=on)
     await _pay(context, pay, currencies.pop() if len(currencies) == 1 else None)
 
 
@@ -207,7 +247,7 @@ async def _add(context: Context, draft: Draft) -> None:
         await _tell_of_dangers(context, await bills.add(draft))
         return
     accounts = await Banking(context.workspace).accounts()
-    if not reading.proposals and accounts:
+    if not reading.is_bill and accounts:
         filled = replace(filled, values=filled.values | {"currency": accounts[0].currency})
     added: list[Bill] = []
 

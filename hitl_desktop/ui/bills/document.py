@@ -19,7 +19,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTextEdit, QWidget
 
 from hitl_desktop.bank.bills.store import Draft
-from hitl_desktop.bank.formats.bills.reading import Box, Field, Span
+from hitl_desktop.bank.bills.values import FilledBill
+from hitl_desktop.bank.formats.bills.reading import FIELDS, Box, Field, Proposal, Span
 from hitl_desktop.ui.kit.layout import column, row
 from hitl_desktop.ui.kit.tasks import start
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, named
@@ -27,6 +28,7 @@ from hitl_desktop.ui.kit.theme import set_style
 
 # A page is white in either theme, so its marks keep their colours.
 _MARKER = QColor(255, 214, 0, 80)
+_CHOICE = QColor(60, 140, 255, 70)
 _CURRENT = QColor(214, 92, 0)
 _EDGE = QColor(200, 204, 210)
 _ZOOM = 2
@@ -39,15 +41,33 @@ _MAX_SHOWN_CHARS = 100_000
 class _Mark:
     field: Field
     place: Box | Span
+    is_asked: bool
+
+    @property
+    def color(self) -> QColor:
+        return _CHOICE if self.is_asked else _MARKER
+
+    def is_at(self, field: Field | None, place: Box | Span | None) -> bool:
+        return self.field == field and place in (None, self.place)
+
+
+def shown_candidates(draft: Draft, filled: FilledBill, name: Field) -> list[Proposal]:
+    """Once a question is answered, the candidates that lost are no evidence."""
+    choices = draft.reading.choices(name)
+    if name in filled.questions or draft.reading.value(name) is not None:
+        return choices
+    return [each for each in choices if each.value == filled.values[name]]
 
 
 class DocumentView(QWidget):
-    def __init__(self, draft: Draft, save_copy: Callable[[], object] | None) -> None:
+    def __init__(
+        self, draft: Draft, filled: FilledBill, save_copy: Callable[[], object] | None
+    ) -> None:
         super().__init__()
         marks = [
-            _Mark(name, each.place)
-            for name, proposals in draft.reading.proposals.items()
-            for each in proposals
+            _Mark(name, each.place, name in filled.questions)
+            for name in FIELDS
+            for each in shown_candidates(draft, filled, name)
             if each.place
         ]
         self.view = _Pages(draft.pages, marks) if draft.pages else _Text(draft.text, marks)
@@ -82,12 +102,12 @@ class _Pages(QScrollArea):
     def set_zoom(self, zoom: int) -> None:
         self.zoom = zoom
         self.sheet.set_width(self.viewport().width() * zoom)
-        self.show_field(self.sheet.current)
+        self.show_field(self.sheet.current, self.sheet.place)
 
-    def show_field(self, field: Field | None) -> None:
-        self.sheet.current = field
+    def show_field(self, field: Field | None, place: Box | Span | None = None) -> None:
+        self.sheet.current, self.sheet.place = field, place
         self.sheet.update()
-        for area in [area for name, area in self.sheet.marked() if name == field][:1]:
+        for area in [area for mark, area in self.sheet.marked() if mark.is_at(field, place)][:1]:
             middle = area.center().toPoint()
             self.ensureVisible(middle.x(), middle.y(), round(area.width() / 2) + 40, 90)
 
@@ -103,6 +123,7 @@ class _Sheet(QWidget):
         super().__init__()
         self.pages: list[QImage] = []
         self.current: Field | None = None
+        self.place: Box | Span | None = None
         self._marks = marks
         self._scaled: dict[int, QImage] = {}
 
@@ -111,11 +132,11 @@ class _Sheet(QWidget):
             self._scaled.clear()
         self.resize(width_px, round(self._tops()[-1] * width_px))
 
-    def marked(self) -> list[tuple[Field, QRectF]]:
+    def marked(self) -> list[tuple[_Mark, QRectF]]:
         tops, width, margin = self._tops(), self.width(), _MARK_MARGIN_PX
         return [
             (
-                mark.field,
+                mark,
                 QRectF(
                     QPointF(box.left, tops[box.page] + box.top) * width,
                     QPointF(box.right, tops[box.page] + box.bottom) * width,
@@ -137,9 +158,10 @@ class _Sheet(QWidget):
                     edge = self._page(number).deviceIndependentSize() - QSizeF(1, 1)
                     painter.drawRect(QRectF(QPointF(0, round(top * self.width())), edge))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(_MARKER)
-            for name, area in self.marked():
-                painter.setPen(QPen(_CURRENT, 2) if name == self.current else Qt.PenStyle.NoPen)
+            for mark, area in self.marked():
+                is_current = mark.is_at(self.current, self.place)
+                painter.setBrush(mark.color)
+                painter.setPen(QPen(_CURRENT, 2) if is_current else Qt.PenStyle.NoPen)
                 painter.drawRoundedRect(area, 3, 3)
 
     def _tops(self) -> list[float]:
@@ -164,14 +186,14 @@ class _Text(QPlainTextEdit):
         self.setPlainText(self._text + "…" * (text != self._text))
         self.show_field(None)
 
-    def show_field(self, field: Field | None) -> None:
+    def show_field(self, field: Field | None, place: Box | Span | None = None) -> None:
         selections = []
         for mark in reversed(self._marks):
             if isinstance(span := mark.place, Span) and span.end <= len(self._text):
                 selection: Any = QTextEdit.ExtraSelection()
                 selection.cursor = self._cursor(span.start, span.end)
-                selection.format.setBackground(_MARKER)
-                if mark.field == field:
+                selection.format.setBackground(mark.color)
+                if mark.is_at(field, place):
                     selection.format.setFontUnderline(True)
                     self.setTextCursor(self._cursor(span.start, span.start))
                 selections.append(selection)

@@ -4,32 +4,36 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QEvent, QLocale, QObject, QSize, Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from hitl_desktop.bank.bills.store import Draft, Mark
 from hitl_desktop.bank.bills.values import BLOCKING, LABELS, STATE, FilledBill, state_question
+from hitl_desktop.bank.formats.bills.evidence import reasons
 from hitl_desktop.bank.formats.bills.reading import FIELDS, Field, Proposal, Source
 from hitl_desktop.bank.services.bills import fill_draft
 from hitl_desktop.core.account_ids import grouped
 from hitl_desktop.core.errors import HitlError
-from hitl_desktop.ui.bills.document import DocumentView
+from hitl_desktop.core.text import visible
+from hitl_desktop.ui.bills.document import DocumentView, shown_candidates
 from hitl_desktop.ui.kit.date_field import DateField
 from hitl_desktop.ui.kit.dialogs import Dialog
-from hitl_desktop.ui.kit.formats import format_typed_date, parse_date, parse_money
+from hitl_desktop.ui.kit.formats import format_typed_date, listed, parse_date, parse_money
 from hitl_desktop.ui.kit.layout import (
     STRETCH,
     Notice,
     boxed,
     column,
     combo_box,
+    divider,
     line_edit,
     row,
     scrolling,
 )
 from hitl_desktop.ui.kit.tasks import submit
-from hitl_desktop.ui.kit.text import Button, Label, TextBlock
+from hitl_desktop.ui.kit.text import Button, Label, TextBlock, tooltip
 
 Save = Callable[[Mapping[str, str], Mark], Awaitable[object]]
 
@@ -46,7 +50,7 @@ _HINTS: dict[Field, str] = {
     "reference": "Optional",
     "number": "Optional",
 }
-_PROPOSED = "These values are proposals. Check each against its place on the bill."
+_PROPOSED = "Each value is marked where it was read on the bill."
 _INTRODUCTIONS: dict[Source, str] = {
     "e-invoice": "These values come from the e-invoice in the file.",
     "code": "The payment's values come from the code on the bill.",
@@ -75,27 +79,30 @@ class BillForm(Dialog):
         super().__init__(parent, "Check the bill" if draft.file_name else "The bill's details")
         self._draft, self._save = draft, save
         self._fields: dict[Field, QLineEdit] = {}
-        self._choices: list[Button] = []
-        self._needs_account = "iban" in filled.questions and bool(
-            draft.reading.proposals.get("iban")
-        )
+        self._choices: dict[Any, tuple[Field, Proposal]] = {}
+        self._needs_account = "iban" in filled.questions and bool(draft.reading.choices("iban"))
         self._problem = Notice("", "danger")
-        self.document = DocumentView(draft, save_copy) if draft.pages or draft.text else None
+        has_document = draft.pages or draft.text
+        self.document = DocumentView(draft, filled, save_copy) if has_document else None
 
         reading = draft.reading
         self._mark = combo_box("State")
         self._mark.setPlaceholderText("Choose…")
         self._mark.addItems(list(_MARKS.values()))
         self._mark.setCurrentIndex(list(_MARKS).index(mark) if mark else -1)
+        # What is asked comes first. A form that is typed in keeps its order.
+        asked = [name for name in FIELDS if name in filled.questions and reading.is_bill]
         rows: list[tuple[QWidget, QVBoxLayout]] = [
-            (self._field(name, filled), self._evidence(name, filled)) for name in FIELDS
+            (self._field(name, filled), self._evidence(name, filled))
+            for name in dict.fromkeys((*asked, *FIELDS))
         ]
         why = [_passage(reading.exemption_passage)] if reading.exemption_passage else []
         if mark is None:
             why = [TextBlock(state_question(reading)[STATE], "small", "warning")]
         # That a bill needs no paying matters more than any of its values.
         rows.insert(0 if why else len(rows), (self._mark, column(*why)))
-        inside = boxed(column(*_notices(draft), _grid(rows), STRETCH, spacing=10))
+        grid = _grid(rows, first=len(asked) + bool(why))
+        inside = boxed(column(*_notices(draft, asked), grid, STRETCH, spacing=10))
         inside.setContentsMargins(0, 0, 6, 0)
         both = row(spacing=18)
         if self.document:
@@ -118,9 +125,11 @@ class BillForm(Dialog):
         return QSize(_NARROW_PX, height + 8 * self.fontMetrics().height())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusIn and self.document:
-            name = next(name for name, edit in self._fields.items() if edit is watched)
-            self.document.view.show_field(name)
+        is_pointed_at = event.type() == QEvent.Type.Enter and watched in self._choices
+        if (event.type() == QEvent.Type.FocusIn or is_pointed_at) and self.document:
+            named = ((name, None) for name, edit in self._fields.items() if edit is watched)
+            name, choice = self._choices.get(watched) or next(named)
+            self.document.view.show_field(name, choice.place if choice else None)
         return False
 
     def set_read_only(self) -> None:
@@ -142,32 +151,50 @@ class BillForm(Dialog):
         return edit
 
     def _evidence(self, name: Field, filled: FilledBill) -> QVBoxLayout:
-        layout, proposals = column(spacing=6), self._draft.reading.proposals.get(name, [])
+        layout, choices = column(spacing=6), shown_candidates(self._draft, filled, name)
         if question := filled.questions.get(name):
-            asked = "Which of these is it?" if len(proposals) > 1 else question
-            layout.addWidget(TextBlock(asked, "small", "warning"))
-        if len(proposals) > 1 or (question and proposals and proposals[0].doubt):
-            for proposal in proposals:
-                layout.addLayout(self._choice(name, proposal))
-        elif proposals and (question or name == "amount" or not self._is_marked(name)):
-            layout.addWidget(_passage(proposals[0].passage))
+            # A value that won and was then refused is no choice, and the question says why.
+            choices = [] if self._draft.reading.value(name) else choices
+            usable = [each for each in choices if not each.fault]
+            asked = "Which of these is it?" if usable[1:] else "Is it this?" if usable else ""
+            if asked or not choices:
+                layout.addWidget(TextBlock(asked or question, "small", "warning"))
+            if usable:
+                may_be_empty = name in ("due", "reference", "number")
+                hint = "Choose, type, or leave it empty" if may_be_empty else "Choose or type it"
+                self._fields[name].setPlaceholderText(hint)
+            passages = [each.passage for each in choices]
+            for each in choices:
+                layout.addLayout(self._choice(name, each, passages.count(each.passage) == 1))
+        elif choices and choices[0].value:
+            self._fields[name].setToolTip(tooltip(_reasons(name, choices[0])))
+            # A currency stands beside its amount.
+            is_marked = self.document and (choices[0].place or name == "currency")
+            if not choices[0].passage or {"learned", "known_sender", "known_account"} & {
+                *choices[0].evidence
+            }:
+                layout.addWidget(TextBlock(_reasons(name, choices[0], 1), "small", "muted"))
+            elif name == "amount" or not is_marked:
+                layout.addWidget(_passage(choices[0].passage))
         return layout
 
-    def _is_marked(self, name: Field) -> bool:
-        """A currency stands beside its amount."""
-        place = self._draft.reading.proposals[name][0].place
-        return bool(self.document and (place or name == "currency"))
-
-    def _choice(self, name: Field, proposal: Proposal) -> QHBoxLayout:
+    def _choice(self, name: Field, proposal: Proposal, has_own_passage: bool) -> QHBoxLayout:
+        if proposal.fault:
+            return row(TextBlock(proposal.fault, "small", "warning"))
         shown = _shown(name, proposal.value)
         use = Button("Use", partial(self._fields[name].setText, shown))
         use.setAccessibleName(f"Use {shown}")
-        use.setEnabled(not proposal.fault)
-        self._choices.append(use)
-        words = column(TextBlock(shown, "strong"), _passage(proposal.passage), spacing=0)
-        if proposal.fault:
-            words.addWidget(TextBlock(proposal.fault, "small", "danger"))
-        return row(use, words, spacing=10, grows=1)
+        use.installEventFilter(self)
+        self._choices[use] = name, proposal
+        why = proposal.doubt or _reasons(name, proposal, 2)
+        words = column(TextBlock(shown, "strong"), TextBlock(why, "small", "muted"), spacing=0)
+        use.setAccessibleDescription(visible(why))
+        is_marked = self.document and proposal.place
+        if proposal.passage not in ("", proposal.value) and (has_own_passage or not is_marked):
+            words.insertWidget(1, _passage(proposal.passage))
+        choice = row(use, words, spacing=10, grows=1, margin=(0, 3, 0, 3))
+        choice.setAlignment(use, Qt.AlignmentFlag.AlignTop)
+        return choice
 
     def _submit(self) -> None:
         submit(self._done, self._store(), self._problem.say)
@@ -193,22 +220,35 @@ class BillForm(Dialog):
         self.accept()
 
 
-def _notices(draft: Draft) -> Iterator[Notice]:
+def _notices(draft: Draft, asked: list[Field]) -> Iterator[Notice]:
     reading = draft.reading
     yield from (Notice(each, "danger") for each in reading.warnings)
-    if reading.source == "scan" and not reading.proposals:
-        text = f"{draft.file_name} is a scan with no text to read. Please type its details."
-        yield Notice(f"{text} {reading.unread}".strip(), "warning")
+    if draft.file_name and not reading.is_bill:
+        why = reading.unread or "No amount and no account was found in it."
+        yield Notice(f"Please type the details of {draft.file_name}. {why}", "warning")
+    elif asked and not reading.warnings:
+        are = "are" if asked[1:] else "is"
+        text = f"The {listed([LABELS[each] for each in asked])} {are} not clear from the bill."
+        scanned = _INTRODUCTIONS["scan"] if reading.source == "scan" else ""
+        yield Notice(" ".join(filter(None, [text, scanned, reading.unread])), "warning")
     elif reading.proposals and not reading.warnings:
         yield Notice(f"{_INTRODUCTIONS[reading.source]} {reading.unread}".strip())
 
 
-def _grid(rows: list[tuple[QWidget, QVBoxLayout]]) -> QGridLayout:
+def _reasons(name: Field, proposal: Proposal, most: int | None = None) -> str:
+    return " ".join(f"{each}." for each in reasons(name, proposal)[:most])
+
+
+def _grid(rows: list[tuple[QWidget, QVBoxLayout]], first: int) -> QGridLayout:
+    """A line sets the `first` rows apart."""
     grid = QGridLayout()
     grid.setHorizontalSpacing(14)
     grid.setVerticalSpacing(8)
     grid.setColumnStretch(1, 1)
-    for position, (field, evidence) in enumerate(rows):
+    if 0 < first < len(rows):
+        grid.addLayout(column(divider(), margin=(0, 6, 0, 6)), first, 0, 1, 2)
+    for number, (field, evidence) in enumerate(rows):
+        position = number + (0 < first <= number)
         label = Label(field.accessibleName(), tone="muted")
         label.setContentsMargins(0, 7, 0, 0)
         grid.addWidget(label, position, 0, Qt.AlignmentFlag.AlignTop)

@@ -1,16 +1,17 @@
 """Shows how far the reading of a file is, once it takes long enough to wonder."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
+from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from hitl_desktop.bank.bills.store import Draft
+from hitl_desktop.bank.services.bill_files import BillFinder
 from hitl_desktop.ui.kit.dialogs import Dialog, accepted
 from hitl_desktop.ui.kit.layout import ProgressBar
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label
 
-Read = Callable[[Callable[[str], object]], Awaitable[Draft]]
+T = TypeVar("T")
 
 _PATIENCE_SECONDS = 0.8
 
@@ -25,7 +26,9 @@ class ReadingDialog(Dialog):
         self.add_buttons(Button("Cancel", self.reject))
 
 
-async def read_with_progress(parent: QWidget, file_name: str, read: Read) -> Draft | None:
+async def read_with_progress(
+    parent: QWidget, file_name: str, finder: BillFinder, read: Awaitable[T]
+) -> T | None:
     """None if the person cancels."""
     steps = ["Opening the file"]
     dialog: ReadingDialog | None = None
@@ -35,7 +38,7 @@ async def read_with_progress(parent: QWidget, file_name: str, read: Read) -> Dra
         if dialog:
             dialog.step.setText(step)
 
-    reading = asyncio.ensure_future(read(on_progress))
+    finder.on_progress, reading = on_progress, asyncio.ensure_future(read)
     try:
         await asyncio.wait([reading], timeout=_PATIENCE_SECONDS)
         if not reading.done():

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from hitl_desktop.core.clock import DAY_MS
 from hitl_desktop.engine.services.allowances import Allowances
 from hitl_desktop.engine.services.request_list import ALLOWED, EVERYTHING, Listed, RequestList
-from hitl_desktop.ui.bills.match_dialog import UnclearMatches
 from hitl_desktop.ui.context import Context
+from hitl_desktop.ui.inbox.arrivals import Arrivals
 from hitl_desktop.ui.inbox.filters import FilterBar
 from hitl_desktop.ui.inbox.wording import asker, headline, source, timing
 from hitl_desktop.ui.kit.formats import format_count, format_time, plural, words
@@ -76,8 +76,9 @@ class InboxPage(Page):
             "even if you close the app.",
             Button("Start a chat", lambda: context.open_chat(None), "primary"),
         )
-        self._matches = UnclearMatches(context)
-        self.body.addWidget(self._matches)
+        self._arrivals = Arrivals(context)
+        self.body.addWidget(self._arrivals)
+        self._arrivals.hide()
         for each in (self._lists, self._empty):
             self.body.addWidget(each, 1)
         self._lists.hide()
@@ -116,12 +117,12 @@ class InboxPage(Page):
             if is_narrowed
             else "What you approve, decline or answer is kept here."
         )
-        unclear = await self._matches.reload() if self._context.has_bank else 0
-        self._lists.setVisible(bool(waiting or decided or is_narrowed or unclear))
+        others = await self._arrivals.reload() if self._context.has_bank else 0
+        self._lists.setVisible(bool(waiting or decided or is_narrowed or others))
         self._empty.setVisible(self._lists.isHidden())
         for each in (self._waiting_title, self._card_list):
             each.setVisible(matching.outcome is None)
-        none = "No request is waiting." if unclear else "Nothing is waiting for you."
+        none = "No request is waiting." if others else "Nothing is waiting for you."
         none = "No waiting request matches." if is_narrowed else none
         await self._show_waiting(waiting, oldest, none)
 

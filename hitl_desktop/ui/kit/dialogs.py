@@ -148,6 +148,12 @@ async def choose_files(parent: QWidget, title: str, name_filter: str) -> list[Pa
     return [Path(each) for each in dialog.selectedFiles()] if await accepted(dialog) else []
 
 
+async def choose_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent.window(), title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return Path(dialog.selectedFiles()[0]) if await accepted(dialog) else None
+
+
 async def choose_save_path(
     parent: QWidget, title: str, file_name: str, name_filter: str
 ) -> Path | None:

@@ -1,6 +1,7 @@
 """Words, and amounts and dates as the locale writes them. No amount passes through a float."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -114,6 +115,11 @@ def parse_date(text: str) -> date:
             return date(year, named[0] if named else parts["M"], parts["d"])
     example = format_typed_date(date(2027, 1, 31))
     raise Refusal("bad_date", f"“{shortened(text, 40)}” is not a date. Write it like {example}.")
+
+
+def listed(items: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def worded(text: str) -> str:

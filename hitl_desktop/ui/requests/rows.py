@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from hitl_desktop.core.account_ids import grouped
-from hitl_desktop.core.call_facts import INTO
+from hitl_desktop.core.call_facts import INTO, in_order
 from hitl_desktop.core.diff import Line, diff
 from hitl_desktop.core.money import Money
 from hitl_desktop.core.review import Fact, Review
@@ -42,7 +42,8 @@ class Rows(QWidget):
         return {name: "\n".join(e.text() for e in parts) for name, parts in self._blocks.items()}
 
     def draw(self, review: Review, left_out: Container[str] = ()) -> Drawing:
-        group, facts = "", iter(review.facts)
+        # A row with no heading would seem to belong to the last bill of a pay run.
+        group, facts = "", iter(in_order(review.facts) if review.parts else review.facts)
         runs_on = sum(str(each.value).count("\n") for each in review.facts) > _MAX_LINES
         for fact in facts:
             if fact.group != group:

@@ -1,22 +1,35 @@
-"""The feeds that bring statements into My money."""
+"""The feeds and folders that bring statements and bills into My money."""
+
+from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hitl_desktop.bank.services.connections import Connection, Connections
+from hitl_desktop.bank.services.folders import Folders
 from hitl_desktop.core.phrases import lines
+from hitl_desktop.ui.bills.actions import open_bill, show_pile
+from hitl_desktop.ui.bills.pile import PileDialog
 from hitl_desktop.ui.context import Context
-from hitl_desktop.ui.kit.dialogs import confirm
+from hitl_desktop.ui.kit.dialogs import choose_folder, confirm
 from hitl_desktop.ui.kit.formats import format_time, plural, to_ms
 from hitl_desktop.ui.kit.layout import STRETCH, Card, Notice, clear, column, line_edit, row
 from hitl_desktop.ui.kit.tasks import start, submit
 from hitl_desktop.ui.kit.text import Button, ElidedLabel, Label
 from hitl_desktop.ui.statements.syncing import sync_and_ask
 
+_ABOUT_FOLDERS = (
+    "Bills in the folder are added by themselves, also those that are there now. Statements "
+    "wait in the Inbox. The app never changes a file, and pays nothing."
+)
 _ABOUT = (
     "SimpleFIN is a paid service that fetches rows from banks in the US and Canada. It can only "
     "read. Make a set-up token at bridge.simplefin.org, and paste it here. The app then syncs "
     "up to three times a day while it is open."
 )
+
+
+def _folder_name(connection: Connection) -> str:
+    return Path(connection.name).name or connection.name
 
 
 class ConnectionsPage(QWidget):
@@ -36,7 +49,14 @@ class ConnectionsPage(QWidget):
             Label(_ABOUT, tone="muted", wrap=True),
             row(self._token, add, grows=0),
         )
-        self.setLayout(column(self._cards, self._told, adding, STRETCH, spacing=12))
+        choose = Button(
+            "Choose a folder…", lambda: start(self, self._watch(), on_error=self._refuse)
+        )
+        watching = Card(
+            Label("Watch a folder", "strong"),
+            row(Label(_ABOUT_FOLDERS, tone="muted", wrap=True), choose, spacing=16, grows=0),
+        )
+        self.setLayout(column(self._cards, self._told, watching, adding, STRETCH, spacing=12))
         context.watch(self, self._load)
 
     async def _load(self) -> None:
@@ -49,12 +69,12 @@ class ConnectionsPage(QWidget):
     def _card(self, connection: Connection) -> Card:
         last = connection.last_sync
         when = f"Last synced on {format_time(to_ms(last))}" if last else "Not synced yet"
-        names = column(
-            ElidedLabel(connection.name, "strong"), Label(when, "small", "muted"), spacing=1
-        )
-        sync = Button(
-            "Sync now", lambda: start(self, self._sync(connection), replacing=connection.id)
-        )
+        title, is_folder = connection.name, connection.kind == "folder"
+        if is_folder:
+            title, when = _folder_name(connection), f"Watched folder · {connection.name}"
+        names = column(ElidedLabel(title, "strong"), ElidedLabel(when, "small", "muted"), spacing=1)
+        label, work = ("Show files…", self._show_files) if is_folder else ("Sync now", self._sync)
+        sync = Button(label, lambda: start(self, work(connection), replacing=connection.id))
         remove = Button("Remove…", lambda: start(self, self._remove(connection)), "quiet")
         problems = [Notice(connection.error, "warning")] if connection.error else []
         return Card(row(names, remove, sync, grows=0), *problems)
@@ -69,6 +89,20 @@ class ConnectionsPage(QWidget):
         self._token.clear()
         self._connect.setEnabled(True)
 
+    async def _watch(self) -> None:
+        self._told.say("")
+        if path := await choose_folder(self, "Watch a folder"):
+            await self._connections.add_folder(path)
+
+    async def _show_files(self, connection: Connection) -> None:
+        """A network share may not report its changes, so this reads the folder too."""
+        self._told.say(f"Reading {_folder_name(connection)}…", "accent")
+        await self._connections.sync(connection.id)
+        self._told.say("")
+        files = await Folders(self._context.workspace).files(connection.id)
+        pile = PileDialog(self._context, f"Files in {_folder_name(connection)}", open_bill, files)
+        await show_pile(self._context, pile)
+
     async def _sync(self, connection: Connection) -> None:
         self._told.say(f"Asking {connection.name}…", "accent")
         done = (await sync_and_ask(self._context, connection.id)).result
@@ -80,6 +114,8 @@ class ConnectionsPage(QWidget):
 
     async def _remove(self, connection: Connection) -> None:
         text = "The app forgets its link, and keeps its rows. Revoke the link at SimpleFIN too."
+        if connection.kind == "folder":
+            text = "The app stops watching it. Its files and your bills stay."
         if await confirm(self, f"Remove {connection.name}?", text, "Remove", danger=True):
             self._told.say("")
             await self._connections.remove(connection.id)

@@ -95,7 +95,7 @@ def _connections(context: Context) -> QWidget:
     from hitl_desktop.ui.settings.connections import ConnectionsPage
 
     if context.workspace.name == "practice":
-        text = "Only My money can be connected to a bank's feed. Open it to add one."
+        text = "Only My money can watch a folder or have a bank's feed. Open it to add one."
         return boxed(column(Label(text, tone="muted", wrap=True), STRETCH))
     return ConnectionsPage(context)
 

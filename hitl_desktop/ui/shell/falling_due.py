@@ -50,9 +50,7 @@ class DueBanner(Notice):
         before, self._reminders = self._reminders, await self._schedules.reminders()
         if self._reminders.due - before.due or self._reminders.ready - before.ready:
             self.announced.emit("A payment is ready for your bank")
-        if self._reminders.unclear_matches != self._context.unclear_matches:
-            self._context.unclear_matches = self._reminders.unclear_matches
-            self._context.waiting_changed.emit()
+        self._context.count_waiting("questions", self._reminders.questions)
         self._show()
         if self._reminders.goes_on:
             now_ms = self._context.now_ms()

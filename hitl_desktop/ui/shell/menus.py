@@ -66,16 +66,16 @@ def open_data(window: WorkspaceWindow, data: QMimeData) -> None:
 
 async def _open_files(window: WorkspaceWindow, paths: list[Path]) -> None:
     await _preload("bills")
-    from hitl_desktop.bank.services.bills import looks_like_bill
+    from hitl_desktop.bank.services.bill_files import looks_like_statement, with_folders_opened
     from hitl_desktop.ui.bills.actions import add_bills
 
-    bills = [each for each in paths if await looks_like_bill(each)]
-    if statements := [each for each in paths if each not in bills]:
+    paths = await with_folders_opened(paths)
+    if statements := [each for each in paths if await looks_like_statement(each)]:
         await _preload("statements")
         from hitl_desktop.ui.statements.actions import import_statements
 
         await import_statements(window.context, statements)
-    if bills:
+    if bills := [each for each in paths if each not in statements]:
         await add_bills(window.context, bills)
 
 

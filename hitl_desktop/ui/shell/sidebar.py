@@ -138,7 +138,7 @@ class Sidebar(QFrame):
         self._model.set_lines(title_of(name), note)
 
     def _show_waiting(self) -> None:
-        count = len(self._context.waiting) + self._context.unclear_matches
+        count = len(self._context.waiting) + sum(self._context.also_waiting.values())
         self.screens.set_entries(
             [
                 Entry(s.name, s.title, s.name, count if s.name == "inbox" else 0)

@@ -108,7 +108,7 @@ def test_an_unclear_match_waits_in_the_inbox_and_can_be_taken_back(window, own):
     wait(own.import_csv([f"{own.day()},AIRE VALLEY WATER 777,-214.37,"], "GBP"))
     inbox = window.show_screen("inbox")
     sees(inbox, "Your statement may show 1 payment")
-    until(lambda: window.context.unclear_matches == 1)
+    until(lambda: window.context.also_waiting.get("questions") == 1)
     assert "Nothing is waiting" not in texts(inbox)
     click(inbox, "Review…")
     sees(dialog(MatchDialog), "It has the payee's name, the same amount")

@@ -31,7 +31,7 @@ def test_the_approval_opens_the_bill_with_each_value_marked_and_nothing_to_chang
     click(approval := dialog(ApprovalDialog), "Show the bill")
     form = dialog(BillForm)
     sheet = form.document.view.sheet
-    marks = dict(until(sheet.marked))
+    marks = {mark.field: area for mark, area in until(sheet.marked)}
     assert set(marks) >= {"payee", "iban", "amount", "due", "reference", "number"}
     assert marks["payee"].top() < marks["amount"].top() < marks["iban"].top()
     (account := control(form, "Account", QLineEdit)).setFocus()
@@ -70,7 +70,7 @@ def test_a_slow_reading_shows_its_step_and_can_be_cancelled(open_window, monkeyp
     choose(window, "Paste a bill")
     sees(progress := dialog(ReadingDialog), "Recognising the text of page 1")
     click(progress, "Cancel")
-    until(lambda: not any("read_content" in repr(each) for each in asyncio.all_tasks()))
+    until(lambda: not any("_begin" in repr(each) for each in asyncio.all_tasks()))
     assert (open_dialogs(), wait(Bills(window.context.workspace).listed())) == ([], [])
 
 

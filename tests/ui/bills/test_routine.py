@@ -2,8 +2,7 @@ import json
 from decimal import Decimal
 
 import pytest
-from PySide6.QtCore import QDate, QLocale, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QDate, QLocale
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
 from hitl_desktop.bank.bills.store import EMPTY_FORM
@@ -24,7 +23,7 @@ from tests.support.billing import MY_IBAN, MY_NAME, Routine, debit, statement
 from tests.support.harness import MovableClock, transfer, turn
 from tests.support.invoices import IBAN, OTHER_IBAN, cii, letter, pdf, ubl
 from tests.support.payment_files import scan, validated
-from tests.support.ui import dialog, open_dialogs, rows, sees
+from tests.support.ui import dialog, drop, finished_pile, open_dialogs, rows, sees
 
 THIEF = "NL91ABNA0417164300"
 
@@ -45,14 +44,6 @@ def prepare(window, own, **bill):
     """Approves behind the window's back, so a dialog that opened meanwhile would stay open."""
     window.view.requests.opens_by_itself = False
     return wait(own.prepare(**bill))
-
-
-def drop(window, *paths):
-    files = QMimeData()
-    files.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    how = (Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(400, 300), *how))
-    QApplication.sendEvent(window, QDropEvent(QPointF(400, 300), *how))
 
 
 def approval(action_label):
@@ -80,7 +71,7 @@ def test_the_weekly_routine_with_a_swapped_iban(start_own):
     honest = pdf("Rechnung", attachments={"factur-x.xml": cii(due=str(own.day(1)))})
     swapped = ubl(iban=THIEF, amount="120.00", number="RE-2", reference="RE-2", due=str(own.day(2)))
     drop(window, own.file(honest, ".pdf"), own.file(swapped))
-    sees(dialog(FindingsDialog), "Danger: The account number has changed")
+    assert "before you pay it. The account number has changed" in texts(finished_pile())
     click(dialog(), "Close")
     click(bills_screen(window, "Due", "Check first"), "Pay what is due")
 
@@ -200,7 +191,7 @@ def test_a_scan_gets_the_form_and_the_payer_is_asked_before_the_approval(start_o
     window, own = start_own(with_account=False)
     drop(window, own.file(pdf(), ".pdf"))
     form = dialog(BillForm)
-    assert "is a scan with no text" in texts(form)
+    assert "Please type the details of" in texts(form)
     type_in(form, Payee="Acme", Account=IBAN[:-1] + "1", Amount="1,200.50", Currency="eur")
     click(form, "Add bill")
     sees(form, "not a valid IBAN")
@@ -232,13 +223,19 @@ def test_a_double_click_opens_the_bill_and_its_date_can_be_picked(start_own):
     assert wait(own.assistant.pending()) == []
 
 
-def test_a_damaged_file_is_named_and_the_others_are_added(start_own):
+def test_one_bill_with_a_changed_account_tells_of_it_at_once(start_own):
     window, own = start_own()
-    damaged = own.file(cii()[:700])
-    drop(window, damaged, own.file(cii(type_code="381")))
+    drop(window, own.file(ubl(iban=THIEF)))
+    assert "Danger: The account number has changed" in texts(dialog(FindingsDialog))
+
+
+def test_a_damaged_file_is_named_and_a_credit_note_cannot_be_paid(start_own):
+    window, own = start_own()
+    drop(window, damaged := own.file(cii()[:700]))
     error = dialog(MessageDialog)
     assert f"{damaged.name}: The XML is damaged" in texts(error)
     click(error, "Close")
+    drop(window, own.file(cii(type_code="381")))
     page = bills_screen(window, "Credit note")
     page.bills.selectRow(0)
     assert not control(page, "Pay…").isEnabled()
