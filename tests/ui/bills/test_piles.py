@@ -212,7 +212,8 @@ def test_statements_and_a_bill_with_a_question_wait_in_the_inbox(window, own, fo
     first, second = (statement(debit(own.day(-n), name="Shop", iban="")) for n in (1, 2))
     save(folder, {"a.pdf": TWO_ACCOUNTS, "b&1.xml": first, "c.xml": second})
     until(lambda: window.context.also_waiting == {"questions": 1, "statements": 2})
-    sees(inbox, "The statement b&1.xml came into your folder.")
+    sees(inbox, "It is the first of 2.")
+    assert "The statement b&1.xml came into your folder." in texts(inbox)
     assert wait(own.statements.imports()) == []
     click(inbox, "Preview…")
     click(dialog(ImportDialog), "Import")
