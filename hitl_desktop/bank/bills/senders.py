@@ -35,6 +35,7 @@ _LANGUAGES = ("en", "de", "fr", "nl", "it", "es")
 _TELLING_DIGITS = 6
 _MIN_LIKENESS = 0.5
 _BILLS_THAT_TEACH = 24
+_BY_CHANCE = {"learned", "usual_term", "repeated", "largest"}
 
 
 def informed(session: Session, reading: Reading, today: date, own_id: str = "") -> Reading:
@@ -49,7 +50,16 @@ def informed(session: Session, reading: Reading, today: date, own_id: str = "") 
     answered = [each for each in theirs if each.given or _has_own_state(each)]
     for row in answered[-_BILLS_THAT_TEACH:]:
         reading = _with_lessons(reading, row)
-    return _with_direct_debit(session, reading, today)
+    return _with_direct_debit(session, _with_own_currency(session, reading), today)
+
+
+def _with_own_currency(session: Session, reading: Reading) -> Reading:
+    """A sign that several currencies share is that of the person's accounts, if only one fits."""
+    held = {each.currency for each in accounts_by_id(session).values()}
+    fitting = [each for each in reading.choices("currency") if each.value in held]
+    if len(fitting) != 1 or fitting[0].doubt or "shared_sign" not in fitting[0].evidence:
+        return reading
+    return _backing(reading, "currency", fitting[0], "own_currency")
 
 
 def _has_own_state(row: BillRow) -> bool:
@@ -98,9 +108,8 @@ def _from_the_same_sender(reading: Reading, rows: Sequence[BillRow]) -> list[Bil
         if name:
             return same_payee(name, row.payee) or ("payee" in row.given and name in read_as)
         shared = marks.intersection(row.reading.get("marks", ()))
-        is_customer = any(
-            e.startswith(CUSTOMER) and len(e) >= len(CUSTOMER) + _TELLING_DIGITS for e in shared
-        )
+        customers = (each.removeprefix(CUSTOMER) for each in shared if each.startswith(CUSTOMER))
+        is_customer = any(len(each) >= _TELLING_DIGITS for each in customers)
         is_named = any(same_payee(each.value, row.payee) for each in reading.choices("payee"))
         return is_customer or is_named or len(shared) > 1 or account_key(row.account) in accounts
 
@@ -162,9 +171,8 @@ def _as_before(name: Field, value: str, earlier: Reading, reading: Reading) -> I
     if name == "iban":
         # Only among the very same accounts, or where the bill has the typed one's digits.
         is_same = {each.value for each in then} == {each.value for each in reading.proposals[name]}
-        is_shown = not value or any(
-            account_key(value)[-_TELLING_DIGITS:] in e for e in reading.marks
-        )
+        digits = account_key(value)[-_TELLING_DIGITS:]
+        is_shown = not value or any(digits in each for each in reading.marks)
         is_same = is_same and earlier.speaks_of_account == reading.speaks_of_account
         if is_same and (chosen or is_shown):
             yield next((each for each in now if each.value == value), unshown)
@@ -195,25 +203,18 @@ def _with_direct_debit(session: Session, reading: Reading, today: date) -> Readi
     name, account = reading.value("payee"), reading.value("iban") or ""
     if reading.exemption or not name or reading.suspected not in (None, "direct_debit"):
         return reading
-    records = [
-        each
-        for each in history.to_payee(session, name, account)
-        if each.state in ("paid", "returned")
-    ]
-    last = records[-1] if records else None
-    if (
-        not (last and last.automatic == "direct debit" and today - last.day < _COLLECTED_LATELY)
-        or last.state != "paid"
-    ):
-        return reading
-    passage = f"Your statement shows a direct debit by {last.payment.to_name} on {last.day}."
-    if reading.suspected:
-        return replace(reading, exemption="direct_debit", suspected=None, exemption_passage=passage)
-    return (
-        reading
-        if account
-        else replace(reading, suspected="direct_debit", exemption_passage=passage)
-    )
+    records = history.to_payee(session, name, account)
+    for last in [each for each in records if each.state in ("paid", "returned")][-1:]:
+        is_collected = last.state == "paid" and last.automatic == "direct debit"
+        if is_collected and today - last.day < _COLLECTED_LATELY:
+            passage = (
+                f"Your statement shows a direct debit by {last.payment.to_name} on {last.day}."
+            )
+            noted = replace(reading, exemption_passage=passage)
+            if reading.suspected:
+                return replace(noted, exemption="direct_debit", suspected=None)
+            return reading if account else replace(noted, suspected="direct_debit")
+    return reading
 
 
 def _backing(
@@ -223,17 +224,9 @@ def _backing(
     doubt = proposal.doubt if name != "payee" and "picture" in proposal.doubt else ""
     won = backed(name, replace(proposal, value=value or proposal.value, doubt=doubt), code)
     others = [each for each in reading.proposals[name] if each != proposal]
-    return _with(
-        reading,
-        name,
-        [
-            won,
-            *(
-                replace(e, points=min(e.points, won.points - SURE)) if code == "learned" else e
-                for e in others
-            ),
-        ],
-    )
+    if code == "learned":
+        others = [replace(each, points=min(each.points, won.points - SURE)) for each in others]
+    return _with(reading, name, [won, *others])
 
 
 def _with(reading: Reading, name: Field, proposals: list[Proposal]) -> Reading:
@@ -241,12 +234,7 @@ def _with(reading: Reading, name: Field, proposals: list[Proposal]) -> Reading:
 
 
 def _look(proposal: Proposal) -> set[str]:
-    return {*proposal.context.split(), *proposal.evidence} - {
-        "learned",
-        "usual_term",
-        "repeated",
-        "largest",
-    }
+    return {*proposal.context.split(), *proposal.evidence} - _BY_CHANCE
 
 
 def _likeness(one: set[str], other: set[str]) -> float:

@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 from hitl_desktop.bank.bills.balance import Balance, Links, Part, linked
 from hitl_desktop.bank.bills.tables import BillRow
 from hitl_desktop.bank.bills.values import BLOCKING, STATE
-from hitl_desktop.bank.formats.bills.reading import Reading
+from hitl_desktop.bank.formats.bills.reading import REQUIRED, Reading
 from hitl_desktop.bank.payments.matches import Match, matches_by_debt, with_verdict
 from hitl_desktop.bank.payments.orders import OPEN, Order, all_orders
 from hitl_desktop.bank.payments.payment import Payment
@@ -64,9 +64,11 @@ class StoredBill:
 
     @property
     def needs_answer(self) -> bool:
-        return STATE in self.row.questions or (
-            bool(self.row.questions) and self.status in (*PAYABLE, "incomplete")
-        )
+        """One that needs no paying asks only for what it takes to list it."""
+        asked = self.row.questions.keys()
+        if self.status in ("direct_debit", "credit_note"):
+            return bool(asked & {STATE, *REQUIRED})
+        return STATE in asked or (bool(asked) and self.status in (*PAYABLE, "incomplete"))
 
     @cached_property
     def _instalment(self) -> tuple[date | None, int] | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from hitl_desktop.bank.formats.bills.reading import FIELDS, Exemption, Field, Reading
+from hitl_desktop.bank.formats.bills.reading import FIELDS, REQUIRED, Exemption, Field, Reading
 from hitl_desktop.core.account_ids import checked_account
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.money import Money, decimal_places
@@ -25,7 +25,6 @@ LABELS: dict[Field, str] = {
     "reference": "reference",
     "number": "invoice number",
 }
-REQUIRED: tuple[Field, ...] = ("payee", "amount", "currency")
 BLOCKING: tuple[Field, ...] = ("payee", "iban", "amount", "currency", "reference")
 """A payment carries these, so a bill with a question about one cannot be paid yet."""
 STATE = "mark"
@@ -72,7 +71,8 @@ def fill_fields(reading: Reading, given: Mapping[str, str]) -> FilledBill:
         if name in REQUIRED and not values[name]:
             questions.setdefault(name, f"The {LABELS[name]} is missing.")
     is_expected = reading.speaks_of_account or values["currency"] in _PAID_BY_IBAN
-    if reading.proposals and is_expected and not (values["iban"] or "iban" in given):
+    is_settled = values["iban"] or "iban" in given or reading.value("iban") == ""
+    if reading.proposals and is_expected and not is_settled:
         questions.setdefault(
             "iban", "No account was found. Type it, or leave it empty if it has none."
         )
@@ -85,23 +85,24 @@ def fill_fields(reading: Reading, given: Mapping[str, str]) -> FilledBill:
 
 
 def state_question(reading: Reading) -> dict[str, str]:
+    if reading.is_held:
+        return {STATE: "It changes what another bill owes. Say what it is, if you expected it."}
     if reading.suspected is None:
         return {}
     return {STATE: f"{_SUSPICIONS[reading.suspected]}: “{reading.exemption_passage}”"}
 
 
 def _proposed(reading: Reading, name: Field) -> str:
-    proposals = reading.proposals.get(name, [])
-    if len(proposals) > 1:
-        listed = " or ".join(each.value for each in proposals)
+    choices = reading.choices(name)
+    if not choices or reading.value(name) is not None:
+        return reading.value(name) or ""
+    if choices[1:]:
+        listed = " or ".join(each.value for each in choices)
         raise Refusal("ambiguous", f"The {LABELS[name]} could be {listed}.")
-    if proposals and proposals[0].fault:
-        raise Refusal("faulty", proposals[0].fault)
-    if proposals and proposals[0].doubt:
-        raise Refusal(
-            "unsure", f"The {LABELS[name]} may be {proposals[0].value}. {proposals[0].doubt}"
-        )
-    return proposals[0].value if proposals else ""
+    if choices[0].fault:
+        raise Refusal("faulty", choices[0].fault)
+    why = choices[0].doubt or "The bill does not plainly say so."
+    raise Refusal("unsure", f"The {LABELS[name]} may be {choices[0].value}. {why}")
 
 
 def _amount(text: str) -> str:

@@ -185,6 +185,10 @@ def _about_the_account(
         ):
             changed = Finding.of("iban_changed.from_name", "danger", "account:", name=name)
             yield with_accounts(changed, "", number)
+        elif not used and (billed := history.billed_before(session, payment)):
+            values = {"name": name, "number": grouped(billed)}
+            changed = Finding.of("iban_changed.billed", "danger", f"account:{billed}", **values)
+            yield with_accounts(changed, billed, number)
         if not any(account_key(its) == key for _, its in parties):
             yield from _lookalikes(session, number)
     is_known = by_name or saved or any(not its and names_payee(n, name) for n, its in parties)

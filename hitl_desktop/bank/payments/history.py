@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 from sqlmodel import Session
 
 from hitl_desktop.bank.bills.standing import bill_rows
+from hitl_desktop.bank.bills.tables import BillRow
 from hitl_desktop.bank.payees import saved_accounts
 from hitl_desktop.bank.payments.booking_types import Automatic, automatic_in
 from hitl_desktop.bank.payments.debits import Booked, debits_to, paid_accounts, rows_of_amount
@@ -106,6 +107,19 @@ def to_payee(session: Session, name: str, number: str) -> Sequence[Record]:
     return sorted(records.values(), key=lambda e: (e.day, not e.id.startswith("transaction:")))
 
 
+def billed_before(session: Session, payment: Payment) -> str:
+    """The account on this payee's latest earlier bill that did not show this one's too."""
+    theirs = _bills_by_payee(session).get(payee_key(payment.to_name), [])
+    earlier = list(takewhile(lambda each: each.id != payment.bill_id, theirs))
+    for row in reversed(earlier) if len(earlier) < len(theirs) else ():
+        # A file that disagrees with itself vouches only for the account that the person chose.
+        others = () if row.reading["warnings"] else row.reading["proposals"].get("iban", ())
+        shown = [row.account, *(each["value"] for each in others)]
+        if account_key(payment.to_number) not in map(account_key, shown):
+            return row.account
+    return ""
+
+
 def of_amount(session: Session, payment: Payment, today: date) -> list[Record]:
     """Recent debits of its amount, to anyone."""
     return list(_unmatched(session, rows_of_amount(session, -payment.amount_minor, today)))
@@ -171,6 +185,15 @@ def _unmatched(session: Session, rows: Iterable[Booked]) -> Iterator[Record]:
 @remembered
 def _schedules_to(session: Session, name: str, number: str) -> list[Schedule]:
     return [each for each in all_schedules(session) if _is_to(each.terms, [name], number)]
+
+
+@remembered
+def _bills_by_payee(session: Session) -> Mapping[str, list[BillRow]]:
+    found = defaultdict(list)
+    for row, _ in bill_rows(session).values():
+        if row.account and row.exemption in (None, "paid"):
+            found[payee_key(row.payee)].append(row)
+    return found
 
 
 @remembered

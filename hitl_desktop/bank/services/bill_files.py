@@ -53,7 +53,7 @@ async def with_folders_opened(paths: Sequence[Path]) -> list[Path]:
 
 
 async def looks_like_statement(path: Path) -> bool:
-    """An archive does if it holds one, since banks add PDF copies."""
+    """An archive does if half its files are, since banks add a PDF copy of each."""
 
     def look() -> bool:
         # Whichever reader gets the file will name what is wrong with it.
@@ -61,7 +61,8 @@ async def looks_like_statement(path: Path) -> bool:
             head = file.read(HEAD_BYTES)
             data = head + file.read(records.MAX_FILE_BYTES) if archive.is_zip(head) else head
             files = archive.unpack(data) if archive.is_archive(data) else [(path, head)]
-            return any(is_statement(each.name, content) for each, content in files)
+            kinds = [is_statement(each.name, content) for each, content in files]
+            return any(kinds) and kinds.count(True) >= kinds.count(False)
         return False
 
     return await asyncio.to_thread(lambda: path.is_file() and look())

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from hitl_desktop.bank.bills.standing import bills_by_id
 from hitl_desktop.bank.payments import schedules
 from hitl_desktop.bank.payments.orders import all_orders
 from hitl_desktop.bank.payments.schedules import ScheduleStatus
@@ -48,7 +49,8 @@ class Reminders:
     """Instalments that were prepared ahead of their day."""
     bills: frozenset[str] = frozenset()
     """Real ones that are overdue, or soon will be."""
-    unclear_matches: int = 0
+    questions: int = 0
+    """Matches that are unclear, and bills that need an answer."""
     goes_on: bool = False
     """Whether a later day may bring anything."""
 
@@ -111,7 +113,8 @@ class Schedules(Service):
                 due=frozenset(each.row.id for each in dated if each.needs_handing_over(today)),
                 ready=frozenset(each for each in early if f"payment:{each}" in made),
                 bills=frozenset(e.record for e in bills if e.day <= today + REMIND_AHEAD),
-                unclear_matches=len(unclear_debts(t.session)),
+                questions=len(unclear_debts(t.session))
+                + sum(each.needs_answer for each in bills_by_id(t.session, today).values()),
                 goes_on=bool(early or bills) or any(each.status == "active" for each in running),
             )
 

@@ -1,41 +1,28 @@
-"""Finds the payee's account, the payment reference and the invoice number in a bill's text."""
+"""Collects the candidates for the payee's account."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache, partial
 
 from schwifty import registry
 
-from hitl_desktop.bank.formats.bills import vocabulary
-from hitl_desktop.bank.formats.bills.figures import amounts_in
-from hitl_desktop.bank.formats.bills.page import Page, words
-from hitl_desktop.bank.formats.bills.reading import Proposal, Span, distinct
+from hitl_desktop.bank.formats.bills.evidence import Candidates, holding
+from hitl_desktop.bank.formats.bills.page import Page
+from hitl_desktop.bank.formats.bills.reading import Proposal, Span
+from hitl_desktop.core.account_ids import account_key, checked_account
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import compact, valid_iban
-from hitl_desktop.core.reference import checked_reference, is_creditor_reference
 
-_IBAN_START = re.compile(r"(?:(?<![a-z0-9])|(?<=iban))[a-z]{2} ?[0-9]{2}(?=[\s.-]{0,3}[a-z0-9])")
-_BANK_REACH = 100
-_IBAN_LABEL = re.compile(r"iban\W{0,40}$")
-_SAME_PHRASE = re.compile(r"(?:,? [\w(]+){0,3}\W*")
+_IBAN_START = r"(?i)(?:(?<![a-z0-9])|(?<=iban))[a-z]{2} ?[0-9]{2}(?=[\s.-]{0,3}[a-z0-9])"
 _GROUP = re.compile(r"(?:[.-]|\s{1,3}|\n\s*)?([a-z0-9]+)")
-_RF_START = re.compile(r"(?<![a-z0-9])rf[0-9]{2}(?= ?[a-z0-9])")
-_RF_GROUPS = re.compile(r"RF\d\d(?:(?: [A-Z0-9]{4})*(?: [A-Z0-9]{1,3})?|[A-Z0-9]+)(?![A-Za-z0-9])")
-_BELGIAN_REFERENCE = re.compile(r"[+*]{3} ?\d{3} ?/ ?\d{4} ?/ ?\d{5} ?[+*]{3}")
-_IDENTIFIER = re.compile(
-    r"(?:[A-Z]{1,3} (?=\d))?(?=[\w/.-]*\d)\w(?:[\w/.-]*\w)?(?: \d{3,}(?![\w.,/-]\w))*(?![\w,]\d)"
-)
-_REST_OF_LABEL = re.compile(r"[a-z ]{1,40}: *(?=\S)")
-_DATE_OR_PRICE = re.compile(
-    r"\d\d?[./]\d\d?[./]\d\d|\d+[.,]\d\d(?!\d)|\d{4}-\d\d-\d\d(?!\d)|\d\d?\.? \w+ 20"
-)
-_REFERENCE_END = re.compile(
-    r"[.,;] |[.,;]$| \(| (?:an|auf|bis|when|with|on|to|by|in|as|op|naar|angeben|iban)\b"
-)
-_BANK_CODE = words(
-    r"(?:sort code|routing(?: (?:number|no\.?|#))?|aba)\W{1,20}(\d{9}|\d\d\W?\d\d\W?\d\d)(?!\d)"
-)
-_ACCOUNT_NUMBER = words(r"(?:account|acct\.?|a/c)(?: (?:number|no\.?|#))?\W{1,20}(\d{6,17})(?!\d)")
+_DIGITS = re.compile(r"(?:[a-z]{2,3} )?(\d+(?:[ ./-]\d+)*)(?![\w*•]| ?[*•]| x)")
+_LONG_NUMBER = r"(?<![\w*•-])\d{6,17}(?![\w.,-]\d)"
+_MAX_ACCOUNTS = 300
+_HEAD_ROWS = 8
+
+_Account = tuple[str, Span, Proposal]
+"""With its evidence."""
 
 
 def checked(check: Callable[[str], str], proposal: Proposal) -> Proposal:
@@ -45,129 +32,87 @@ def checked(check: Callable[[str], str], proposal: Proposal) -> Proposal:
         return replace(proposal, fault=str(refusal))
 
 
-def payee_accounts(page: Page, *, may_be_own: bool = False) -> list[Proposal]:
-    """Every IBAN but the reader's own. Without any, a sort code or routing number and account."""
-    return distinct(_ibans(page, may_be_own)) or distinct(_domestic_accounts(page))
+def account_candidates(page: Page, *, may_be_own: bool = False) -> list[Proposal]:
+    """Every IBAN but the reader's own. Without any, a country's own form of account."""
+    found, accounts = Candidates("iban", account_key), _accounts(page)
+    has_iban = any(code == "check_digits" for code, _, _ in accounts)
+    for code, span, proposal in accounts:
+        # A firm gives its own account with its bank.
+        is_alone = page.find("bank", near := span.widened(160)) == page.find("iban", near)
+        if code in ("check_digits", "faulty") or not has_iban:
+            found.add(proposal, code, *holding(maybe_own=may_be_own and is_alone))
+    return found.ranked()
 
 
-def references(page: Page) -> list[Proposal]:
-    """A structured reference, or else the text that the bill asks the payer to quote."""
-    belgian = (page.proposal(compact(page[at]), at) for at in page.find(_BELGIAN_REFERENCE))
-    return (
-        distinct([*_creditor_references(page), *belgian])
-        or _without_lead_in(distinct(_quoted(page, vocabulary.REFERENCE)))
-        or distinct(_quoted(page, vocabulary.PLAIN_REFERENCE))
-    )
+def account_places(page: Page) -> list[Span]:
+    return [span for _, span, _ in _accounts(page)] + list(_numbers(page, "bank_code").values())
 
 
-def _without_lead_in(found: list[Proposal]) -> list[Proposal]:
-    """A sentence may ask for "the number 17", which stands as "17" beside the account."""
-    return [a for a in found if not any(a.value.endswith(f" {b.value}") for b in found)]
+@lru_cache(maxsize=2)
+def _accounts(page: Page) -> list[_Account]:
+    return [each for each in (*_ibans(page), *_domestic(page)) if not _is_payers(page, each[1])]
 
 
-def invoice_numbers(page: Page) -> list[Proposal]:
-    """A statement of several invoices goes by its sender's reference."""
-    titled = distinct(_identifiers(page, vocabulary.INVOICE_TITLE, same_cell=True))
-    own = distinct(_identifiers(page, vocabulary.OWN_REFERENCE)) if titled[1:] else []
-    return distinct(_identifiers(page, vocabulary.INVOICE_NUMBER)) or own or titled
-
-
-def _ibans(page: Page, may_be_own: bool) -> Iterator[Proposal]:
-    countries = set(registry.get_countries())
-    taken_until = 0
-    for start in page.find(_IBAN_START):
-        country = page[start][:2].upper()
-        if start.start < taken_until or country not in countries:
+def _ibans(page: Page) -> Iterator[_Account]:
+    countries, end = set(registry.get_countries()), 0
+    for start in page.matches(_IBAN_START)[-_MAX_ACCOUNTS:]:
+        if start.start < end or (country := page[start][:2].upper()) not in countries:
             continue
         length = registry.get_iban_spec(country).iban_length
-        number, end = compact(page[start]), start.end
-        while len(number) < length and (group := _GROUP.match(page.folded, end)):
+        number, reached = compact(page[start]), start.end
+        while len(number) < length and (group := _GROUP.match(page.folded, reached)):
             if group[1].isalpha() and len(number) > 8:
                 break
-            number, end = number + group[1].upper(), group.end()
-        if number[length : length + 3] == "BIC":
-            number = number[:length]
-        span = Span(start.start, end)
-        proposal = checked(valid_iban, replace(page.proposal(number[:40], span), doubt=""))
+            number, reached = number + group[1].upper(), group.end()
+        span, number = Span(start.start, reached), re.sub(rf"(?<=^.{{{length}}})BIC.*", "", number)
+        proposal = checked(valid_iban, replace(page.proposal(span, value=number[:40]), doubt=""))
         # Tax numbers and creditor ids look alike, so a faulty one counts only if called an IBAN.
-        if proposal.fault and not page.search(_IBAN_LABEL, Span(max(0, end - 90), span.start)):
-            continue
-        taken_until = end
-        if "XXX" not in number and not _is_payers(page, span):
-            # A firm gives its own account with its bank.
-            nearby = page.folded[max(0, span.start - _BANK_REACH) : end + _BANK_REACH]
-            banks = vocabulary.BANK.findall(nearby)
-            is_unclear = may_be_own and set(banks) <= {"iban"}
-            yield replace(proposal, doubt="It may be your own.") if is_unclear else proposal
+        if not proposal.fault or re.search(r"iban\W{0,40}$", page.folded[: span.start][-50:]):
+            end = reached
+            if "XXX" not in number:
+                yield "faulty" if proposal.fault else "check_digits", span, proposal
 
 
-def _is_payers(page: Page, iban: Span) -> bool:
-    mentions = vocabulary.PAYERS_ACCOUNT.finditer(
-        page.folded, page.line(iban.start).start, iban.start
-    )
-    return any(_SAME_PHRASE.fullmatch(page.folded, each.end(), iban.start) for each in mentions)
+def _is_payers(page: Page, account: Span) -> bool:
+    labels = page.find("own_account", page.rows(account).until(account))
+    leads = (page[each.tip.until(account)] for each in labels)
+    return any(re.fullmatch(r"(?:,? [\w(]+){0,3}\W*", each) for each in leads)
 
 
-def _domestic_accounts(page: Page) -> Iterator[Proposal]:
-    for code in page.find(_BANK_CODE):
-        nearby = Span(max(0, code.start - 120), code.end + 120)
-        bank = page.search(_BANK_CODE, code)
-        for account in _ACCOUNT_NUMBER.finditer(page.folded, nearby.start, nearby.end):
-            if bank:
-                number = f"{re.sub(r'[^0-9]', '', bank[1])}-{account[1]}"
-                yield page.proposal(number, Span(*account.span()), code)
+def _domestic(page: Page) -> Iterator[_Account]:
+    """An "account number" may be the customer's, so it takes a bank's code or a plainer label."""
+    codes = _numbers(page, "bank_code")
+    every = _numbers(page, "account bank_account")
+    numbers = {label: each for label, each in every.items() if each not in codes.values()}
+    for label, code in codes.items():
+        near = [each for each in numbers.values() if each in code.widened(180)]
+        near = near or [e for e in page.matches(_LONG_NUMBER, code.widened(40)) if e not in code]
+        for number in sorted(near, key=lambda each: abs(each.start - code.end))[:1]:
+            found = page.proposal(number, code, value=f"{page[code]}-{page[number]}")
+            found = replace(found, doubt=found.doubt or page.proposal(code).doubt)
+            is_british = re.fullmatch(r"\d\d[- ]\d\d[- ]\d\d", page[code])
+            kinds = re.findall("(?i)routing|aba|bsb|sort code", page[label])
+            for kind in ["sort code"] if is_british else kinds[:1]:
+                written = f"{kind} {page[code]} account {page[number]}"
+                found = checked(checked_account, replace(found, value=written))
+            yield "bank_code", number, found
+    for at in page.find("whole_account"):
+        yield "bank_code", at, checked(partial(checked_account, any_other=True), page.proposal(at))
+    for label, number in numbers.items() if not codes else ():
+        block, is_called = page.rows(label, 1, 1), label in page.find("bank_account")
+        is_low = page.text.find(page[number]) > page.lines[:_HEAD_ROWS][-1].end
+        if page.find("indian_branch", block) or (is_called and not page.find("bank_code")):
+            yield "bank_account", number, page.proposal(number, label)
+        elif is_called or (is_low and page.find("bank bank_code holder", block)):
+            yield "by_bank", number, page.proposal(number, label)
 
 
-def _creditor_references(page: Page) -> Iterator[Proposal]:
-    for start in page.find(_RF_START):
-        rest = page.text[start.start : page.line(start.start).end][:40]
-        parts = rest.split("  ")[0].upper().split(" ")
-        # Words may follow on the line, so the longest run with right check digits is taken.
-        runs = ("".join(parts[:count]).rstrip(".,;)") for count in range(len(parts), 0, -1))
-        printed = _RF_GROUPS.match(rest)
-        if printed and len(printed[0]) > 4:
-            yield checked(
-                checked_reference,
-                page.proposal(printed[0], Span(start.start, start.start + printed.end())),
-            )
-        elif valid := next(filter(is_creditor_reference, runs), None):
-            yield page.proposal(valid, Span(start.start, start.start + len(valid)))
-
-
-def _quoted(page: Page, labels: re.Pattern[str]) -> Iterator[Proposal]:
-    for label in page.find(labels):
-        for place in page.places(label):
-            lead = page.text[label.end : place.start]
-            rest = lead == " " and _REST_OF_LABEL.match(page.text, place.start, place.end)
-            value = Span(rest.end(), place.end) if rest else place
-            cell = next(iter(page.cells(value)), value)
-            in_sentence = (lead == " " and page[page.before(label)]) or page.search(
-                vocabulary.PAYMENT_REQUEST, page.line(label.start)
-            )
-            if in_sentence and (end := page.search(_REFERENCE_END, cell)):
-                cell = Span(cell.start, end.start())
-            text = page[cell].strip("\"'„“”«»* ")
-            is_value = any(map(str.isdigit, text)) or (
-                ":" in lead and not vocabulary.NOT_A_NAME.search(text.lower())
-            )
-            # A plain word such as "Concepto" also heads the column of the items.
-            is_item = place.start > page.line(label.start).end and any(
-                each.sign or "," in page[each.span]
-                for each in amounts_in(page, page.line(place.start))
-            )
-            if is_value and not (is_item and labels is vocabulary.PLAIN_REFERENCE):
-                yield checked(checked_reference, page.proposal(text.rstrip("."), cell, label))
-                break
-
-
-def _identifiers(
-    page: Page, labels: re.Pattern[str], *, same_cell: bool = False
-) -> Iterator[Proposal]:
-    for label in page.find(labels):
-        for place in page.places(label):
-            if same_cell and place.start - label.end > 3:
-                break
-            match = _IDENTIFIER.match(page.text, place.start, place.end)
-            if match and not (same_cell and _DATE_OR_PRICE.match(page[place])):
-                yield page.proposal(match[0], Span(*match.span()), label)
-                break
+def _numbers(page: Page, meanings: str) -> dict[Span, Span]:
+    found = dict[Span, Span]()
+    for label in page.find(meanings):
+        cell = page.cell(label)
+        for place in page.places(cell if page[cell].endswith(":") else label):
+            digits = _DIGITS.match(page.folded, place.start, place.end)
+            if digits and len(digits[1]) > 3:
+                found.setdefault(label, Span(*digits.span(1)))
+    return found

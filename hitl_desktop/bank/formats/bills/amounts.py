@@ -1,256 +1,163 @@
-"""Finds the amount due in a bill's text, by its label and by how the rows add up."""
+"""Collects the candidates for the amount due, by their labels and by how the rows add up."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from hitl_desktop.bank.formats.bills import vocabulary
+from hitl_desktop.bank.formats.bills.evidence import Candidates, holding
 from hitl_desktop.bank.formats.bills.figures import Amount, amounts_in
 from hitl_desktop.bank.formats.bills.page import Page
-from hitl_desktop.bank.formats.bills.reading import Span
-from hitl_desktop.bank.formats.bills.sums import CENTS_ROUNDED, Sums
+from hitl_desktop.bank.formats.bills.reading import Proposal, Span
+from hitl_desktop.bank.formats.bills.sums import Sums, is_part
 
-_MAX_WORDS_TO_AMOUNT = 7
-_MAX_ROWS_IN_SUM = 10
-_MAX_ROWS_WITHOUT_AMOUNT = 2
-_MAX_TOTALS = 40
-_WORD = re.compile(r"[a-z]{4}")
+_LABELS = ("amount_due", "gross_total", "total")
+_PLAINEST = "amount_due collect credit_balance left_over with_fee before_discount"
+_OTHER_SUM = "hedge discount earlier later instalment paid late_fee deduction"
+_PROSE_WORDS = 7
+_MAX_PARTS = 10
 
 
-def amounts_requested(page: Page) -> list[Amount]:
+def amounts_requested(page: Page, meaning: str = "request") -> Iterator[Amount]:
     """What a sentence asks for outright: "Please transfer €45.00"."""
-    return [
-        amount
-        for label in page.find(vocabulary.PAYMENT_REQUEST)
-        if not page.search(vocabulary.DISCOUNT, sentence := page.sentence(label))
-        and not page.search(vocabulary.HEDGE, Span(sentence.start, label.start))
-        and not page.search(vocabulary.DO_NOT_PAY, sentence)
-        for amount in amounts_in(page, Span(label.end, sentence.end), label)[:1]
-        if amount.sign
-    ]
+    for label in page.find(meaning):
+        sentence = page.sentence(label)
+        is_other = page.find("discount later instalment", page.clause(label))
+        if not (is_other or (meaning == "request" and page.find("do_not_pay", sentence))):
+            for amount in [each for each in amounts_in(page, sentence, label) if each.sign][:1]:
+                lead = sentence.until(max(label, amount.span))
+                is_threat = page.find("hedge late_fee", lead)
+                if not (is_threat or is_part(page, _last_words(page, amount.span))):
+                    yield amount
 
 
-def amounts_due(page: Page) -> list[Amount]:
-    """What the bill supports as its amount, and any that a sentence asks for."""
-    sums, requested = Sums(page), amounts_requested(page)
-    found = _labelled_due(page, sums) or _unlabelled_due(page, sums, requested)
-    found = [rest for each in found for rest in _after_deduction(page, sums, each)]
-    asked = {each.value for each in requested}
-    if len(asked) == 1 and asked <= {each.value for each in found}:
-        return requested  # The sentence settles which of the totals is meant.
-    return found + requested
-
-
-def _after_deduction(page: Page, sums: Sums, total: Amount) -> list[Amount]:
-    """Whatever the words and the layout, a total may be followed by a minus and by what is left."""
-    later = [each for each in sums.figures if each.span.start > total.span.start]
-    for minus, rest in pairwise(later):
-        is_offer = page.search(vocabulary.DISCOUNT, page.line(minus.span.start))
-        if minus.value < 0 and total.value + minus.value == rest.value and not is_offer:
-            is_one_row = page.line_number(total.span.start) == page.line_number(rest.span.start)
-            return [rest] if is_one_row else [rest, total]
-    return [total]
-
-
-def _labelled_due(page: Page, sums: Sums) -> list[Amount]:
-    """The amounts under the surest label that the bill has."""
-    totals = sums.with_tax(_labelled(page, vocabulary.GROSS_TOTAL))
-    totals = totals or list(map(sums.if_clear, sums.with_tax(_labelled(page, vocabulary.TOTAL))))
-    if due := sums.with_tax(_labelled(page, vocabulary.AMOUNT_DUE)):
-        # An amount that has the early-payment discount taken off is right only for some days.
-        discounts = _labelled(page, vocabulary.EARLY_DISCOUNT, any_qualifier=True)
-        in_full = {due[-1].value + abs(each.value) for each in discounts}
-        return _outcome(page, due) + [each for each in totals if each.value in in_full]
-    credits = [each for each in _labelled(page, vocabulary.CREDIT_BALANCE) if each.value]
-    # Credit below the total is the outcome; above it, the total has allowed for it.
-    if credits and _is_set_off(sums, credits[-1]):
-        credits = []
-    if credits and (not totals or credits[-1].span.start > totals[-1].span.start):
-        return [replace(credits[-1], value=-abs(credits[-1].value))]
-    return _less_prepayment(page, _outcome(page, totals))
-
-
-def _is_set_off(sums: Sums, credit: Amount) -> bool:
-    """Whether it is a row between a sum and what is left of that."""
-    rows = zip(sums.figures, sums.figures[1:], sums.figures[2:], strict=False)
-    return any(b.span == credit.span and a.value - abs(b.value) == c.value for a, b, c in rows)
-
-
-def _unlabelled_due(page: Page, sums: Sums, requested: list[Amount]) -> list[Amount]:
-    """With no word that is known, the arithmetic or the bill's only sum has to tell."""
-    if total := sums.total():
-        return _less_prepayment(page, _outcome(page, [total]))
-    figures = [each for each in sums.figures if not _is_included(page, each, sums.figures)]
-    signed = [] if requested else [each for each in figures if each.sign]
-    if len({each.value for each in figures}) == 1:
-        return signed
-    if len(signed) == 3 and abs(signed[0].value - signed[1].value) == signed[2].value:
-        sentences = (page.sentence(each.span) for each in signed[:2])
-        if any(page.search(vocabulary.PREPAYMENT, each) for each in sentences):
-            return signed[2:]  # A letter with a price, what was paid of it, and the rest.
-    doubt = "The bill does not call it its total."
-    return [replace(each, doubt=doubt) for each in sorted(signed, key=lambda each: -each.value)]
-
-
-def _is_included(page: Page, part: Amount, figures: list[Amount]) -> bool:
-    """As the second in "£275.00, of which £35.00 is for …"."""
-    lead = Span(page.sentence(part.span).start, part.span.start)
-    last_words = Span(lead.end - len(" ".join(page[lead].split(" ")[-4:])), lead.end)
-    is_smaller = any(each.value > part.value for each in figures)
-    return is_smaller and page.search(vocabulary.OF_WHICH, last_words) is not None
-
-
-def _outcome(page: Page, totals: list[Amount]) -> list[Amount]:
-    """A total gives way to a sum that it is part of, such as a reminder's with its fee."""
-    is_reminder = any(page.find(vocabulary.REMINDER))
+def amount_candidates(page: Page) -> list[Proposal]:
+    sums, found = Sums(page), Candidates("amount", lambda value: value.lstrip("-"))
+    named = [(code, each) for code in _LABELS for each in _labelled(page, code)]
+    named += [("amount_due", e) for e in _labelled(page, "request") if page.is_alone(e.label)]
+    named += [(by, each) for by in ("request", "collect") for each in amounts_requested(page, by)]
+    named += _by_arithmetic(page, sums, found)
+    for code, amount in named:
+        found.add(amount.proposal(page), code)
+    code = next((each for each in (*_LABELS, "last_sum") if found.having(each)), "")
     # A total that is also named above the items is followed from its place below them.
-    last_of_each = {each.value: each for each in totals[-_MAX_TOTALS:]}
-    sums = [
-        each
-        for total in sorted(last_of_each.values(), key=lambda each: each.span.start)
-        for each in _carried_forward(page, total, is_reminder)
-    ]
-    for fee in _labelled(page, vocabulary.LATE_FEE, any_qualifier=True) if is_reminder else ():
-        is_threat = page.search(vocabulary.HEDGE, page.sentence(fee.span))
-        if sums and fee.span.start > sums[-1].span.end and not is_threat:
-            passage = f"{sums[-1].passage}, plus: {fee.passage}"
-            return [replace(fee, value=sums[-1].value + fee.value, passage=passage), *sums]
-    return sums
+    in_order = sorted(named, key=lambda each: each[1].span)
+    places = {each.value: each for kind, each in in_order if kind in (*_LABELS, code)}
+    for value in dict.fromkeys(each.value for kind, each in named if kind == code):
+        _follow(page, sums, places[value], found, is_final=code == "amount_due")
+    # Credit below the total is the outcome; above it, the total has allowed for it.
+    totals = [*places.values(), *filter(sums.adds_up, sums.figures)]
+    for credit in list(_labelled(page, "credit_balance"))[-1:]:
+        if credit.value and all(each.span <= credit.span for each in totals):
+            found.add(replace(credit, value=-abs(credit.value)).proposal(page), "credit_balance")
+    # A sentence settles which total is meant, and a vague label needs the figures to agree.
+    having, summed = found.having, found.having("with_tax adds_up")
+    settled = having("request") & (summed | having("gross_total total later_sum"))
+    vague = having("total") & (summed | having("largest"))
+    first = having(_PLAINEST) | settled or having("gross_total") or vague or having("last_sum")
+    for key in having("gross_total total last_sum about_paying") - having("later_sum") - first:
+        found.note(key, *holding(outranked=first))
+    for key in having("request") - first if not having(_PLAINEST) else ():
+        found.note(key, *holding(unsupported=having("gross_total total")))
+    return found.ranked()
 
 
-def _carried_forward(page: Page, total: Amount, is_reminder: bool) -> list[Amount]:
-    """Follows the rows under a total by their arithmetic, whatever they are called."""
-    number = page.line_number(total.span.start)
-    # The row above may be a balance brought forward.
-    above = _entry(page, page.lines[number - 1]) if number else None
-    last, sums = total, {total.value, total.value + (above.value if above else 0)}
-    is_deducted = is_taxed = False
-    unsummed: list[Amount] = []
-    skipped = 0
-    for line in page.lines[number + 1 : number + 1 + _MAX_ROWS_IN_SUM]:
-        if (row := _entry(page, line)) is None:
-            skipped += any(map(str.isalnum, page[line]))
-            if skipped > _MAX_ROWS_WITHOUT_AMOUNT:
-                break
-            continue
-        slack = CENTS_ROUNDED if unsummed else 0
-        is_sum = any(abs(each - row.value) <= slack for each in sums)
-        if is_sum and not page.search(vocabulary.PART_OF_TOTAL, line):
-            is_deducted = is_deducted or any(each.value < 0 for each in unsummed)
-            is_taxed = is_taxed or any(_is_tax(page, each) for each in unsummed)
-            last, sums, unsummed = (
-                (row if unsummed or row.value != last.value else last),
-                {row.value},
-                [],
-            )
-        else:
-            unsummed.append(row)
-            sums = {each + sign * row.value for each in sums for sign in (1, -1)} | {
-                each
-                for each in sums
-                if _is_tax(page, row)  # It may be included already.
-            }
-    # Any other sum may hold what is not due yet, or be one part of the total.
-    is_sure = is_reminder or is_taxed if last.value > total.value else is_deducted
-    return [last] if is_sure or last.value == total.value else [total, last]
+def _by_arithmetic(page: Page, sums: Sums, found: Candidates) -> Iterator[tuple[str, Amount]]:
+    """Adds every figure, and yields those that their place makes a total, whatever the words."""
+    own = [e for e in sums.figures if not page.find("tax_included", _last_words(page, e.span, 3))]
+    counts = Counter(each.value for each in sums.figures)
+    nets, taxes, grosses = map(set, zip(*sums.taxed(), (None, None, None), strict=True))
+    # A company's capital is large, but no price.
+    prices = [e for e in sums.figures if not page.find("registration", page.rows(e.span))]
+    largest = max((abs(each.value) for each in prices), default=0)
+    ends = []
+    for each in sums.figures:
+        size, sentence = abs(each.value), page.sentence(each.span)
+        is_sum = holding(with_tax=size in grosses, adds_up=sums.adds_up(each))
+        parts = holding(before_tax=size in nets - grosses, is_tax=size in taxes - grosses)
+        others = holding(largest=size == largest, repeated=counts[each.value] > 1)
+        found.add(each.proposal(page), *is_sum, *parts, *others)
+        ends += [each] * bool(is_sum)
+        is_prose = each in own and page.count(sentence) > _PROSE_WORDS
+        if is_prose and page.find("paying", sentence) and not page.find(_OTHER_SUM, sentence):
+            is_due = page.find("due_date", sentence) and not amounts_in(page, sentence)[1:]
+            yield "request" if is_due else "about_paying", each
+    sole = [each for each in own or sums.figures if each.value]
+    # In an unknown language, a sum could as well be one that was paid.
+    if page.languages and len({each.value for each in sole}) == 1:
+        fees = {e.value for e in sole if page.find("late_fee", page.sentence(e.span))}
+        yield from (("only_sum", each) for each in sole if each.sign and each.value not in fees)
+    elif page.languages and ends:
+        yield "last_sum", max(reversed(ends), key=lambda each: abs(each.value))
 
 
-def _is_tax(page: Page, row: Amount) -> bool:
-    return page.search(vocabulary.TAX, page.line(row.span.start)) is not None
+def _follow(page: Page, sums: Sums, total: Amount, found: Candidates, *, is_final: bool) -> None:
+    """What the rows under a total make of it: a deposit comes off, and a reminder adds its fee."""
+    last, rows = sums.carried_on(total)
+    for minus, rest in pairwise(each for each in sums.figures if each.span > total.span):
+        if last.value == total.value == rest.value - minus.value and minus.value < 0:
+            last, rows = rest, [minus]
+    lines = [page.rows(each.span) for each in rows]
+    if last.value != total.value and not (lines and page.find("discount", *lines)):
+        is_gross = not is_final and page.find("gross_total", page.rows(last.span))
+        is_added = page.is_reminder or is_gross or (lines and page.find("tax earlier", *lines))
+        is_sure = is_added if last.value > total.value else any(e.value < 0 for e in rows)
+        found.add(last.proposal(page), "left_over" if is_sure else "later_sum")
+        found.note(total.text, *holding(carried=is_sure))
+        return
+    changes = [("discount", 1, "before_discount")] * is_final
+    changes += [("late_fee", 1, "with_fee")] * page.is_reminder
+    changes += [("deduction", -1, "less_deposit")] * (not is_final and total.value > 0)
+    for meaning, sign, code in changes:
+        for part in _labelled(page, meaning, is_total=False):
+            changed = replace(part, value=total.value + sign * abs(part.value), label=total.span)
+            is_supposed = page.find("hedge duty earlier later", page.sentence(part.span))
+            is_after = part.span > total.span and not is_supposed
+            is_shown = any(each.value == changed.value for each in sums.figures)
+            if part.value and (is_shown if meaning == "discount" else is_after):
+                found.add(changed.proposal(page), code if changed.value else "left_over")
 
 
-def _entry(page: Page, line: Span) -> Amount | None:
-    """What a row adds to a sum. One that holds only on some condition adds nothing."""
-    line = page.line(line.start)
-    amounts = amounts_in(page, line)
-    if not amounts or page.search(vocabulary.DISCOUNT, line) or page.search(vocabulary.HEDGE, line):
-        return None
-    is_deducted = page.search(vocabulary.DEDUCTION, line)
-    return replace(amounts[-1], value=-abs(amounts[-1].value)) if is_deducted else amounts[-1]
+def _labelled(page: Page, meaning: str, *, is_total: bool = True) -> Iterator[Amount]:
+    """A net total, a tax total, an old balance, a discounted sum and a threat are no totals."""
+    for label in page.find(meaning):
+        rows = (_row(page, label, each, is_vague=meaning == "total") for each in page.places(label))
+        amounts, sentence = next(filter(None, rows), []), page.sentence(label)
+        for first in amounts[:1]:
+            end = first.span if page.row(first.span) == page.row(label) else page.rest(label).tip
+            is_other = is_part(page, _last_words(page, label).until(end))
+            is_threat = page.count(sentence) > _PROSE_WORDS and page.find("hedge", sentence)
+            is_cheaper = page.find("discount", page.clause(label))
+            if not (is_total and (is_other or is_threat or is_cheaper)):
+                yield from amounts
 
 
-def _less_prepayment(page: Page, totals: list[Amount]) -> list[Amount]:
-    """With no line for the rest, only the person knows whether the total allows for a deposit."""
-    if len({each.value for each in totals}) != 1:
-        return totals
-    total = totals[0]
-    next_rows = page.lines[page.line_number(total.span.start) + 1 :][:1]
-    deducted = [row for line in next_rows if (row := _entry(page, line)) and row.value < 0]
-    for paid in _labelled(page, vocabulary.PREPAYMENT, any_qualifier=True) + deducted:
-        other_bills = (vocabulary.LAST_TIME, vocabulary.LATER_BILL)
-        is_other = any(page.search(each, page.sentence(paid.span)) for each in other_bills)
-        if paid.value and total.value > 0 and paid.span.start > total.span.start and not is_other:
-            passage = f"{total.passage}, less: {paid.passage}"
-            rest = Amount(total.value - abs(paid.value), total.sign, paid.span, passage)
-            return [rest, total] if rest.value else [rest]
-    return [min(totals, key=lambda each: bool(each.doubt))]
-
-
-def _labelled(page: Page, labels: re.Pattern[str], *, any_qualifier: bool = False) -> list[Amount]:
-    found = []
-    for label in page.find(labels):
-        for place in page.places(label):
-            amounts = _row(page, label, place)
-            if amounts and (any_qualifier or not _is_partial(page, label, amounts[0].span)):
-                found += amounts
-            if amounts:
-                break
-    return found
-
-
-def _row(page: Page, label: Span, place: Span) -> list[Amount]:
+def _row(page: Page, label: Span, place: Span, *, is_vague: bool) -> list[Amount]:
     """The label's amount. Of a row such as net, tax and gross, the sum; else all of them."""
-    amounts = amounts_in(page, place, label)
-    if not amounts:
-        return []
-    between = page[Span(place.start, amounts[0].span.start)]
-    is_below = page.line_number(place.start) != page.line_number(label.end - 1)
-    if len(between.split()) > (0 if is_below else _MAX_WORDS_TO_AMOUNT):
-        return []
-    # A column head above line items is not the label of the first item's amount.
-    if is_below and _heads_items(page, label, place):
+    amounts, is_below = amounts_in(page, place, label), place.start > page.after(label).end
+    between = page[label.tip.until(amounts[0].span)] if amounts else ""
+    # Another label, or another sentence, may come between.
+    is_other = re.search(r"  [^\W\d]\S{3,}.*|^\. [A-Z][a-z]+ [A-Za-z]", between) and not is_below
+    is_far = amounts and page.count(place.until(amounts[0].span)) > _PROSE_WORDS * (not is_below)
+    if not amounts or is_other or is_far:
         return []
     row = amounts[:1]
     for amount in amounts[1:]:
-        if any(map(str.isalpha, page[Span(row[-1].span.end, amount.span.start)])):
+        if any(map(str.isalpha, page[row[-1].span.tip.until(amount.span)])):
             break
         row.append(amount)
     # Under a column head may stand a part for each tax rate, and then their sum.
     cell = page.below(place) if is_below else None
-    while cell and len(row) < _MAX_ROWS_IN_SUM and (lower := amounts_in(page, cell, label)):
-        if lower[0].span != cell:
-            break
-        row.append(lower[0])
-        cell = page.below(cell)
-    if len(row) > 2 and sum(each.value for each in row[:-1]) == row[-1].value:
+    while cell and len(row) < _MAX_PARTS and cell in [e.span for e in amounts_in(page, cell)]:
+        row, cell = row + amounts_in(page, cell, label), page.below(cell)
+    if row[2:] and sum(each.value for each in row[:-1]) == row[-1].value:
         return row[-1:]
-    return row
+    # A column head above line items is not the label of the first item's amount.
+    is_row = is_below and page.cells(page.rows(place))[1:]
+    return [] if is_row and (is_vague or row[1:] or not row[0].value) else row
 
 
-def _heads_items(page: Page, label: Span, place: Span) -> bool:
-    is_bare = vocabulary.TOTAL.fullmatch(page.folded, label.start, label.end) is not None
-    line = page.line(place.start)
-    is_item = page.search(_WORD, Span(line.start, place.start)) and _has_row_below(page, place)
-    return len(page.cells(line)) > 1 and bool(is_bare or is_item)
-
-
-def _has_row_below(page: Page, cell: Span) -> bool:
-    below = page.below(cell)
-    return bool(below and amounts_in(page, below) and len(page.cells(page.line(below.start))) > 1)
-
-
-def _is_partial(page: Page, label: Span, amount: Span) -> bool:
-    """True for a net total, a tax total, an old balance or a discounted amount."""
-    before = page.before(label)
-    between = Span(label.end, min(amount.start, page.line(label.end - 1).end))
-    # An aside in brackets belongs to the sentence before it, which may be on the line above.
-    start = page.sentence(label).start if page[before].endswith("(") else before.start
-    if page.search(vocabulary.DISCOUNT, Span(start, between.end)):
-        return True
-    if page.search(vocabulary.TAX_INCLUDED, Span(label.start, between.end)):
-        return False
-    last_word = Span(label.start - len(page[before].rstrip().rpartition(" ")[2]) - 1, label.start)
-    return any(
-        page.search(vocabulary.PART_OF_TOTAL, Span(max(span.start, before.start), span.end))
-        for span in (last_word, between)
-    )
+def _last_words(page: Page, span: Span, count: int = 2) -> Span:
+    lead = " ".join(page[page.before(span)].split(" ")[-count - 1 :])
+    return Span(span.start - len(lead), span.start)

@@ -11,16 +11,14 @@ import zxingcpp
 from PIL import Image
 
 from hitl_desktop.bank.formats.bills.accounts import checked
-from hitl_desktop.bank.formats.bills.exemptions import exemption_by_amount
 from hitl_desktop.bank.formats.bills.reading import FIELDS, Box, Field, Proposal, Reading, distinct
+from hitl_desktop.bank.formats.bills.state import State, state_by_amount
 from hitl_desktop.core.iban import valid_iban
 from hitl_desktop.core.reference import checked_qr_reference, checked_reference
 from hitl_desktop.core.text import plain_line
 
 # An EPC code names its character set by a digit. One that names UTF-8 often holds Latin-1.
-_EPC_ENCODINGS = dict(
-    zip("2345678", (f"iso8859-{n}" for n in (1, 2, 4, 5, 7, 10, 15)), strict=True)
-)
+_EPC_ENCODINGS = {str(k): f"iso8859-{n}" for k, n in enumerate((1, 2, 4, 5, 7, 10, 15), start=2)}
 _LINES = 34
 
 
@@ -31,8 +29,8 @@ def read_codes(pages: Sequence[Image.Image]) -> Reading | None:
         return None
     proposals = {name: distinct(code[name] for code in codes if name in code) for name in FIELDS}
     # A Swiss code for 0.00 is a notice that is not to be paid.
-    exemption, passage = exemption_by_amount(proposals["amount"]) or (None, "")
-    return Reading("code", proposals, exemption, passage)
+    state = state_by_amount(proposals["amount"]) or State()
+    return Reading("code", proposals, state.exemption, state.passage)
 
 
 def _payment_codes(page: Image.Image, number: int) -> Iterator[dict[Field, Proposal]]:

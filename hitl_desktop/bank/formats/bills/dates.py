@@ -1,193 +1,109 @@
-"""Finds the due date in a bill's text."""
+"""Collects the candidates for the due date."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
-from functools import cache
-from itertools import islice
+from datetime import timedelta
 
-from babel.dates import get_month_names
+from hitl_desktop.bank.formats.bills.days import Calendar, Day
+from hitl_desktop.bank.formats.bills.evidence import Candidates, holding
+from hitl_desktop.bank.formats.bills.figures import amounts_in
+from hitl_desktop.bank.formats.bills.page import Page
+from hitl_desktop.bank.formats.bills.reading import Proposal, Span
 
-from hitl_desktop.bank.formats.bills import vocabulary
-from hitl_desktop.bank.formats.bills.page import Page, fold, words
-from hitl_desktop.bank.formats.bills.reading import Proposal, Span, distinct
-
-_DATE = re.compile(
-    r"(?<![\w./-])(?:"
-    r"(?P<iso_year>20\d\d)[-/.](?P<iso_month>\d\d?)[-/.](?P<iso_day>\d\d?)"
-    r"|(?P<first>\d\d?)(?P<mark>[./-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>20\d\d|\d\d)"
-    r"|(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[\s-]{0,3}(?:of |de )?(?P<month>[a-z]{3,12})\.?,?"
-    r"[\s-]{1,3}(?:de )?(?P<long_year>20\d\d|(?<=-)\d\d)"
-    r"|(?P<us_month>[a-z]{3,9})\.?\s(?P<us_day>\d\d?)(?:st|nd|rd|th)?,?\s(?P<us_year>20\d\d)"
-    r")(?!\d)"
-)
-_ENGLISH = words("invoice|due|payable|amount|please")
-_BRITISH = re.compile(r"£|\bsort code\b|\b(?:gb|ie)\d\d ?[a-z]{4} ?\d")
-_ENDS_IN_YEAR = re.compile(r"\d[./]20\d\d $")
-_TOWN = re.compile(r"(?:[^\d:]{2,30}, (?:\w\w )?)?")
-_MAX_WORDS_TO_DATE = 4
-_MAX_DATES = 200
+_ABOUT_PAYING = "paying request collect amount_due gross_total total iban"
 _MAX_TERM_DAYS = 62
+_USUAL_TERMS = (7, 8, 10, 14, 15, 20, 21, 28, 30, 45, 60)
 
 
-def due_dates(page: Page, issued: date | None = None) -> list[Proposal]:
-    """A stated due date, or else the end of a term of so many days from the bill's date."""
-    calendar = _Calendar(page)
-    stated = [
-        page.proposal(day.isoformat(), at, label)
-        for label, day, at in calendar.labelled(vocabulary.DUE_DATE)
-        if not _earns_discount(page, label)
-        and not page.search(vocabulary.LATER_BILL, page.before(label))
-    ]
-    asked_by = [
-        page.proposal(day.isoformat(), at, label)
-        for label, day, at in calendar.labelled(vocabulary.UNTIL, max_words=0)
-        if page.search(vocabulary.ABOUT_PAYING, page.sentence(label))
-        and not _earns_discount(page, label)
-        and not page.search(_ENDS_IN_YEAR, page.before(label))  # The end of a period.
-    ]
-    starts = {issued} if issued else issue_dates(page)
-    starts = starts or {day for _, day, _ in calendar.labelled(vocabulary.SENT)}
-    starts = starts or _dateline(page)
-    counted = distinct(
-        replace(
-            term,
-            value=(start + timedelta(int(term.value))).isoformat(),
-            passage=f"{term.passage} (counted from {start})",
-        )
-        for term in _terms(page)
-        for start in sorted(starts)
+def due_candidates(page: Page, calendar: Calendar) -> list[Proposal]:
+    found, is_due_at_once = Candidates("due"), page.find("at_once")
+    for code, label, days in _stated(page, calendar):
+        is_moot = code == "mentioned" and is_due_at_once
+        if not (is_moot or page.find("discount", page.clause(label))):
+            for day in days:
+                found.add(page.proposal(day.span, label, value=str(day.date)), code, day.order)
+    stated = found.having("label sentence")
+    for code, proposal in _terms(page, calendar) if page.is_reminder or not stated else ():
+        if code == "term" or not (stated or is_due_at_once):
+            found.add(proposal, code)
+    named = found.having("label sentence term rough_term")
+    last = max(named, default="") * page.is_reminder
+    today = str(min(calendar.issued)) if calendar.is_dated else last
+    for day in calendar.days:
+        is_soon = any(0 < (day.date - each).days <= _MAX_TERM_DAYS for each in calendar.issued)
+        is_open = not is_due_at_once and all(each < today for each in named)
+        if is_open and is_soon and not _is_of_something_else(page, calendar, day):
+            found.add(page.proposal(day.span, value=str(day.date)), "mentioned", day.order)
+        if str(day.date) in found.having("mentioned rough_term"):
+            found.note(str(day.date), *_signs_of_a_deadline(page, calendar, day))
+    # A reminder also names the day that was missed.
+    every = named | found.having("mentioned")
+    for each in (e for e in every if e < today and not any(day.order for day in calendar.days)):
+        found.note(each, *holding(missed=max(every) >= today, passed=not page.is_reminder))
+    return found.ranked()
+
+
+def _stated(page: Page, calendar: Calendar) -> Iterator[tuple[str, Span, list[Day]]]:
+    for label in page.find("due_date"):
+        lead, sentence, beside = page.before(label), page.sentence(label), calendar.after(label)
+        # In a sentence, the date may come first or much later. A vaccination may be due too.
+        named = [] if page.find("at_once term", sentence) else calendar.within(sentence)
+        is_only = len({each.span for each in named}) == 1
+        is_other = page[lead] and not _is_about_paying(page, sentence, "invoice")
+        is_label = beside and page.count(lead) <= 2 and not (is_other or page.find("later", lead))
+        is_doubtful = is_other or page.find("hedge earlier later", page.lead(label))
+        if is_label or not page.find("later", lead):
+            code = "label" if is_label else "mentioned" if is_doubtful else "sentence"
+            yield code, label, beside or named * is_only
+    for label in page.find("amount_due"):
+        if page.count(rest := page.rest(label)) <= 5 and not page.find("partial", rest):
+            yield "label", label, calendar.within(rest)
+    for label in page.find("until collect"):
+        sentence, is_until = page.sentence(label), label in page.find("until")
+        days = calendar.after(label, 1) if is_until else calendar.within(sentence)
+        is_period = is_until and calendar.within(Span(label.start - 14, label.start))
+        # A box may hold only "by", beside "Please pay".
+        words = page.rows(label, above=1) if page.is_alone(label) else sentence
+        is_past = is_period or page.find("later", page.lead(label))
+        if days and _is_about_paying(page, words) and not is_past:
+            code = "mentioned" if page.find("hedge other_date", page.lead(label)) else "sentence"
+            yield code, label, calendar.within(days[-1].span)
+
+
+def _terms(page: Page, calendar: Calendar) -> Iterator[tuple[str, Proposal]]:
+    values = {place.start for each in page.find("paying due_date") for place in page.places(each)}
+    for term in page.find("term days"):
+        sentence, days = page.sentence(term), int(re.findall(r"\d+", page[term])[-1][-3:])
+        signs = term in page.find("term"), page.find(f"{_ABOUT_PAYING} due_date", sentence)
+        is_led = term.start in values or page.find("paying", Span(term.start - 18, term.start))
+        is_said = all(signs) or is_led
+        is_hinted = any(signs) and not page.find("enquiry", sentence)
+        if (is_said or is_hinted) and not page.find("discount", page.clause(term)):
+            is_rough = page.find("month_end", sentence) or page.find("hedge", page.lead(term))
+            code = "term" if is_said and calendar.is_dated and not is_rough else "rough_term"
+            for start in calendar.issued:
+                found = page.proposal(term, value=str(start + timedelta(days)))
+                yield code, replace(found, passage=f"{found.passage} (counted from {start})")
+
+
+def _signs_of_a_deadline(page: Page, calendar: Calendar, day: Day) -> list[str]:
+    heads = map(page.cell, page.find("paying due_date until"))
+    words = [page.sentence(day.span), *(each for each in heads if day in calendar.after(each, 0))]
+    return holding(
+        deadline=page.find("due_date until", *words),
+        about_paying=page.find(_ABOUT_PAYING, *words),
+        usual_term=any((day.date - each).days in _USUAL_TERMS for each in calendar.issued),
     )
-    # A reminder also names the date that was missed.
-    named = stated + asked_by + counted
-    if calendar.is_certain and any(page.find(vocabulary.REMINDER)) and named:
-        return sorted(named, key=lambda each: each.value)[-1:]
-    return distinct(stated or asked_by) or counted or _only_day_ahead(page, starts)
 
 
-def _dateline(page: Page) -> set[date]:
-    """A letter's date stands alone, or after a town."""
-    for span in islice(page.find(_DATE), 1):
-        if _TOWN.fullmatch(page[page.before(span)]) and not page[page.after(span)]:
-            return set(dates_in(page, span))
-    return set()
+def _is_about_paying(page: Page, words: Span, more: str = "") -> bool:
+    return bool(page.find(f"{_ABOUT_PAYING} {more}", words) or amounts_in(page, words))
 
 
-def _only_day_ahead(page: Page, issued: set[date]) -> list[Proposal]:
-    """A letter that names just one day in the coming weeks wants its money by then."""
-    calendar, start = _Calendar(page), max(issued, default=date.max)
-    ahead = [
-        (day, Span(*match.span()))
-        for match in islice(_DATE.finditer(page.folded), _MAX_DATES)
-        for day in calendar.readings(match)
-        if day > start
-    ]
-    if len(ahead) != 1 or (ahead[0][0] - start).days > _MAX_TERM_DAYS:
-        return []
-    day, span = ahead[0]
-    sentence = page.sentence(span)
-    lead = Span(sentence.start, span.start)
-    is_other = page.search(_DATE, lead) or any(
-        page.search(other, sentence)
-        for other in (vocabulary.DISCOUNT, vocabulary.LATER_BILL, vocabulary.NOT_A_DEADLINE)
-    )
-    is_prose = len(page[lead].split()) >= _MAX_WORDS_TO_DATE
-    return [page.proposal(day.isoformat(), span)] if is_prose and not is_other else []
-
-
-def issue_dates(page: Page) -> set[date]:
-    return {day for _, day, _ in _Calendar(page).labelled(vocabulary.ISSUE_DATE)}
-
-
-def dates_in(page: Page, span: Span) -> list[date]:
-    match = page.search(_DATE, span)
-    return list(_Calendar(page).readings(match)) if match else []
-
-
-def _terms(page: Page) -> Iterator[Proposal]:
-    for span in page.find(vocabulary.TERM_IN_DAYS):
-        days = re.search(r"\d+", page[span])
-        about_paying = page.search(vocabulary.ABOUT_PAYING, page.sentence(span)) or page.search(
-            vocabulary.ABOUT_TERMS, page.line(span.start)
-        )
-        if days and about_paying and not _earns_discount(page, span):
-            yield page.proposal(days[0], span)
-
-
-def _earns_discount(page: Page, label: Span) -> bool:
-    line = page.line(label.start)
-    start, end = line.start, line.end
-    for match in vocabulary.CLAUSE_END.finditer(page.folded, start, end):
-        if match.end() <= label.start:
-            start = match.end()
-        elif match.start() >= label.end:
-            end = match.start()
-            break
-    return page.search(vocabulary.DISCOUNT, Span(start, end)) is not None
-
-
-class _Calendar:
-    """Reads dates in the order of day and month that the bill as a whole shows."""
-
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        pairs = [
-            (int(match["first"]), int(match["second"]))
-            for match in _DATE.finditer(page.folded)
-            if match["mark"] in ("/", "-")
-        ]
-        is_british = _BRITISH.search(page.folded) is not None  # A sort code looks like a date.
-        shows_day_first = is_british or any(second <= 12 < first for first, second in pairs)
-        shows_month_first = not is_british and any(first <= 12 < second for first, second in pairs)
-        # Only English bills ever put the month first.
-        is_english = _ENGLISH.search(page.folded) is not None
-        self._day_first = shows_day_first or not shows_month_first
-        self._month_first = shows_month_first or (is_english and not shows_day_first)
-        self.is_certain = not (pairs and self._day_first and self._month_first)
-
-    def labelled(
-        self, labels: re.Pattern[str], max_words: int = _MAX_WORDS_TO_DATE
-    ) -> Iterator[tuple[Span, date, Span]]:
-        page = self._page
-        for label in page.find(labels):
-            for place in page.places(label):
-                match = page.search(_DATE, place)
-                between = page.text[place.start : match.start()] if match else ""
-                if match and len(between.split()) <= max_words and not _is_other_label(between):
-                    yield from ((label, day, Span(*match.span())) for day in self.readings(match))
-                    break
-
-    def readings(self, match: re.Match[str]) -> Iterator[date]:
-        if match["iso_year"]:
-            orders = [(match["iso_year"], int(match["iso_month"]), match["iso_day"])]
-        elif match["mark"]:
-            dotted = match["mark"] == "."
-            orders = []
-            if dotted or self._day_first:
-                orders.append((match["year"], int(match["second"]), match["first"]))
-            if not dotted and self._month_first:
-                orders.append((match["year"], int(match["first"]), match["second"]))
-        else:
-            month = _month_numbers().get(match["month"] or match["us_month"], 0)
-            year = match["long_year"] or match["us_year"]
-            orders = [(year, month, match["day"] or match["us_day"])]
-        for year, month, day in orders:
-            with suppress(ValueError):
-                yield date(2000 + int(year) % 100, month, int(day))
-
-
-def _is_other_label(between: str) -> bool:
-    """True where the date belongs to something else: "Due: on receipt   Date: …"."""
-    return "  " in between or bool(vocabulary.ISSUE_DATE.search(fold(between)))
-
-
-@cache
-def _month_numbers() -> dict[str, int]:
-    numbers = {"sep": 9, "sept": 9, "maerz": 3, "mrz": 3}
-    for language in vocabulary.LANGUAGES:
-        for width in ("wide", "abbreviated"):
-            for number, name in get_month_names(width, locale=language).items():
-                numbers.setdefault(fold(name).rstrip("."), number)
-    return numbers
+def _is_of_something_else(page: Page, calendar: Calendar, day: Day) -> bool:
+    lead, sentence = page.rows(day.span).until(day.span), page.sentence(day.span)
+    if page.find("request amount_due", sentence) and not page.find("discount later", sentence):
+        return False
+    is_period = len({each.span for each in calendar.within(sentence)}) > 1
+    return is_period or bool(page.find("other_date discount later", lead, sentence))

@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import islice
+from types import SimpleNamespace as _Syntax
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from hitl_desktop.bank.formats.bills import vocabulary
-from hitl_desktop.bank.formats.bills.accounts import checked, payee_accounts
-from hitl_desktop.bank.formats.bills.dates import due_dates
-from hitl_desktop.bank.formats.bills.exemptions import exemption_by_amount, stated_exemption
+from hitl_desktop.bank.formats.bills.accounts import account_candidates, checked
+from hitl_desktop.bank.formats.bills.dates import due_candidates
+from hitl_desktop.bank.formats.bills.days import Calendar
 from hitl_desktop.bank.formats.bills.page import Page
 from hitl_desktop.bank.formats.bills.reading import (
     Document,
-    Exemption,
     Proposal,
     Reading,
     Span,
@@ -27,11 +26,13 @@ from hitl_desktop.bank.formats.bills.reading import (
     Terms,
     distinct,
 )
+from hitl_desktop.bank.formats.bills.state import State, state_by_amount, state_of
 from hitl_desktop.bank.formats.bills.terms import saving, terms_on
 from hitl_desktop.core.errors import Refusal
 from hitl_desktop.core.iban import looks_like_iban, valid_iban
 from hitl_desktop.core.reference import checked_reference, names_payee
 from hitl_desktop.core.text import plain_line
+from hitl_desktop.core.words import read_table
 
 MAX_XML_TAGS = 1_000_000
 _MAX_VALUE_LENGTH = 1_000
@@ -49,94 +50,10 @@ _CORRECTED_TYPES = {384, 472}
 _DIRECT_DEBIT_MEANS = {"49", "59"}
 _CARD_MEANS = {"48", "54", "55"}
 
-
-@dataclass(frozen=True, slots=True)
-class _Syntax:
-    """Where a syntax keeps each value. Of paths joined by "|", the first that has one counts."""
-
-    number: str
-    type_code: str
-    issued: str
-    holder: str
-    """Banks check a payment's name against the account's holder."""
-    payee: str
-    account: str
-    amount: str
-    prepaid: str
-    currency: str
-    due: str
-    reference: str
-    means: str
-    mandate: str
-    terms: str
-    earlier: str
-    term: str
-    """A group with the next two, for an instalment."""
-    term_amount: str
-    term_due: str
-    discount: str
-
-
-def _cii(document: str, trade: str, totals: str) -> _Syntax:
-    settlement = f"*/Applicable{trade}Settlement"
-    means = f"{settlement}/SpecifiedTradeSettlementPaymentMeans"
-    account = f"{means}/PayeePartyCreditorFinancialAccount"
-    terms = f"{settlement}/SpecifiedTradePaymentTerms"
-    return _Syntax(
-        number=f"{document}/ID",
-        type_code=f"{document}/TypeCode",
-        issued=f"{document}/IssueDateTime/*",
-        holder=f"{account}/AccountName",
-        payee=f"{settlement}/PayeeTradeParty/Name|*/Applicable{trade}Agreement/SellerTradeParty/Name",
-        account=f"{account}/IBANID|{account}/ProprietaryID",
-        amount=f"{settlement}/{totals}/DuePayableAmount|{settlement}/{totals}/GrandTotalAmount",
-        prepaid=f"{settlement}/{totals}/TotalPrepaidAmount",
-        currency=f"{settlement}/InvoiceCurrencyCode",
-        due=f"{terms}/DueDateDateTime/*",
-        reference=f"{settlement}/PaymentReference",
-        means=f"{means}/TypeCode",
-        mandate=f"{terms}/DirectDebitMandateID",
-        terms=f"{terms}/Description",
-        earlier=f"{settlement}/InvoiceReferencedDocument/IssuerAssignedID",
-        term=terms,
-        term_amount="PartialPaymentAmount",
-        term_due="DueDateDateTime/*",
-        discount=f"{terms}/ApplicableTradePaymentDiscountTerms",
-    )
-
-
-_UBL = _Syntax(
-    number="ID",
-    type_code="InvoiceTypeCode|CreditNoteTypeCode",
-    issued="IssueDate",
-    holder="PaymentMeans/PayeeFinancialAccount/Name",
-    payee="PayeeParty/PartyName/Name|AccountingSupplierParty/Party/PartyLegalEntity/"
-    "RegistrationName|AccountingSupplierParty/Party/PartyName/Name",
-    account="PaymentMeans/PayeeFinancialAccount/ID",
-    amount="LegalMonetaryTotal/PayableAmount|LegalMonetaryTotal/TaxInclusiveAmount",
-    prepaid="LegalMonetaryTotal/PrepaidAmount",
-    currency="DocumentCurrencyCode",
-    due="DueDate|PaymentMeans/PaymentDueDate|PaymentTerms/PaymentDueDate",
-    reference="PaymentMeans/PaymentID",
-    means="PaymentMeans/PaymentMeansCode",
-    mandate="PaymentMeans/PaymentMandate/ID",
-    terms="PaymentTerms/Note",
-    earlier="BillingReference/InvoiceDocumentReference/ID",
-    term="PaymentTerms",
-    term_amount="Amount",
-    term_due="InstallmentDueDate|PaymentDueDate",
-    discount="",
-)
-_ZUGFERD_1 = _cii(
-    "HeaderExchangedDocument", "SupplyChainTrade", "SpecifiedTradeSettlementMonetarySummation"
-)
+_TABLE = read_table("bills/e_invoices.toml")
 _SYNTAXES = {
-    "CrossIndustryInvoice": _cii(
-        "ExchangedDocument", "HeaderTrade", "SpecifiedTradeSettlementHeaderMonetarySummation"
-    ),
-    "CrossIndustryDocument": _ZUGFERD_1,
-    "Invoice": _UBL,
-    "CreditNote": _UBL,
+    root: _Syntax(**{name: path.format(**parts) for name, path in _TABLE[parts["syntax"]].items()})
+    for root, parts in _TABLE["roots"].items()
 }
 
 
@@ -157,9 +74,8 @@ def _outlined(root: Element, reading: Reading) -> Document:
 
     def placed(proposal: Proposal) -> Proposal:
         start = text.find(f" {proposal.passage}\n") + 1
-        return replace(
-            proposal, place=Span(start, start + len(proposal.passage)) if start else None
-        )
+        place = Span(start, start + len(proposal.passage))
+        return replace(proposal, place=place if start else None)
 
     proposals = {name: list(map(placed, each)) for name, each in reading.proposals.items()}
     return Document(replace(reading, proposals=proposals), text=text)
@@ -187,22 +103,17 @@ def _parse(data: bytes) -> Element:
 def _read(root: Element, syntax: _Syntax) -> Reading:
     terms = Page("\n\n".join(each.value for each in _values(root, syntax.terms)))
     numbers = _values(root, syntax.number)
-    amounts = [
-        _amount(each, _values(root, syntax.prepaid)) for each in _values(root, syntax.amount)
-    ]
+    prepaid = _values(root, syntax.prepaid)
+    amounts = [_amount(each, prepaid) for each in _values(root, syntax.amount)]
     issued = next((day for day, _ in _dates(root, syntax.issued)), None)
     due = [Proposal(day.isoformat(), passage) for day, passage in _dates(root, syntax.due)]
-    if any(terms.find(vocabulary.DISCOUNT)):  # The earlier dates only earn the discount.
+    if terms.find("discount"):  # The earlier dates only earn the discount.
         due = sorted(due, key=lambda each: each.value)[-1:]
-    accounts = [
-        checked(valid_iban, each)
-        if looks_like_iban(each.value) or each.passage.startswith("IBANID")
-        else each
-        for each in _values(root, syntax.account)
-    ]
+    accounts = [_account(each) for each in _values(root, syntax.account)]
     references = _values(root, syntax.reference)
-    exemption, passage = _exemption(root, syntax, amounts, terms) or (None, "")
-    owed = terms_on(terms, amounts, issued, is_credit=exemption == "credit_note")
+    calendar = Calendar(terms, issued)
+    state = _stated(root, syntax, amounts) or state_of(terms, calendar, amounts)
+    owed = terms_on(terms, calendar, amounts, is_credit=state.exemption == "credit_note")
     owed = _with_stated_terms(root, syntax, owed, issued)
     if owed.instalments:
         due = [each for each in due if each.value == owed.instalments[0].day] or due
@@ -210,16 +121,17 @@ def _read(root: Element, syntax: _Syntax) -> Reading:
         "e-invoice",
         {
             "payee": _payees(_values(root, syntax.payee)[:1], _values(root, syntax.holder)),
-            "iban": distinct(accounts) or payee_accounts(terms),
+            "iban": distinct(accounts) or account_candidates(terms),
             "amount": distinct(amounts),
             "currency": _values(root, syntax.currency) or _amount_currency(root, syntax),
-            "due": distinct(due) or due_dates(terms, issued),
+            "due": distinct(due) or due_candidates(terms, calendar),
             "reference": distinct(checked(checked_reference, each) for each in references)
-            or numbers,
+            or [replace(each, evidence=("stand_in",)) for each in numbers],
             "number": numbers,
         },
-        exemption,
-        passage,
+        state.exemption,
+        state.passage,
+        suspected=state.suspected,
         terms=owed,
     )
 
@@ -248,6 +160,11 @@ def _with_stated_terms(root: Element, syntax: _Syntax, terms: Terms, issued: dat
     return replace(terms, refers_to=earlier or terms.refers_to, is_correction=is_correction)
 
 
+def _account(stated: Proposal) -> Proposal:
+    is_iban = looks_like_iban(stated.value) or stated.passage.startswith("IBANID")
+    return checked(valid_iban, stated) if is_iban else stated
+
+
 def _payees(sellers: list[Proposal], holders: list[Proposal]) -> list[Proposal]:
     """Some firms write their bank's name there, or the account's, so another name is a question."""
     others = [e for e in holders if not any(names_payee(e.value, s.value) for s in sellers)]
@@ -263,22 +180,19 @@ def _decimal(group: Element, path: str) -> Decimal:
     return Decimal(next(found, 0))
 
 
-def _exemption(
-    root: Element, syntax: _Syntax, amounts: list[Proposal], terms: Page
-) -> tuple[Exemption, str] | None:
+def _stated(root: Element, syntax: _Syntax, amounts: list[Proposal]) -> State | None:
     if _name(root) == "CreditNote":
-        return "credit_note", "The document is a CreditNote"
+        return State("credit_note", None, "The document is a CreditNote")
     if code := _is_of_type(root, syntax, _CREDIT_TYPES | _SELF_BILLED_TYPES):
-        return "credit_note", code.passage
-    if by_amount := exemption_by_amount(amounts):
+        return State("credit_note", None, code.passage)
+    if by_amount := state_by_amount(amounts):
         return by_amount
     means = _values(root, syntax.means)
     debits = [each for each in means if each.value in _DIRECT_DEBIT_MEANS]
     for sign in debits + _values(root, syntax.mandate):
-        return "direct_debit", sign.passage
-    if means and all(each.value in _CARD_MEANS for each in means):
-        return "paid", f"{means[0].passage} (by card)"
-    return stated_exemption(terms, amounts)
+        return State("direct_debit", None, sign.passage)
+    is_by_card = means and all(each.value in _CARD_MEANS for each in means)
+    return State("paid", None, f"{means[0].passage} (by card)") if is_by_card else None
 
 
 def _amount(stated: Proposal, prepaid: list[Proposal]) -> Proposal:

@@ -12,6 +12,9 @@ _SPACE = 0.1
 _COLUMN_GAP = 0.8
 _PARAGRAPH_GAP = 2.1
 
+_PROSE_WORDS = 6
+_ROWS_TO_NEXT_LINE = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Piece:
@@ -22,7 +25,8 @@ class Piece:
     level: float | None
     """Where its middle would be on a flat page. None if it runs across the other text."""
     height: float
-    confidence: float = 1
+    unclear: tuple[int, ...] = ()
+    """The positions of characters that may be misread."""
     is_word: bool = True
     """False if it may be the rest of the word to its left, which only the gap can tell."""
 
@@ -52,16 +56,53 @@ def lay_out(pieces: Sequence[Piece]) -> tuple[str, list[Piece], list[int]]:
 
 def _rows(pieces: list[Piece]) -> Iterator[list[Piece]]:
     rows: list[list[Piece]] = []
-    level = sorted(
-        (each for each in pieces if each.level is not None), key=lambda p: (p.box.page, p.level)
-    )
-    for piece in level:
+    level = (each for each in pieces if each.level is not None)
+    for piece in sorted(level, key=lambda each: (each.box.page, each.level)):
         if rows and _distance(rows[-1][len(rows[-1]) // 2], piece) < _SAME_ROW:
             rows[-1].append(piece)
         else:
             rows.append([piece])
-    yield from (sorted(row, key=lambda each: each.box.left) for row in rows)
+    yield from _with_paragraphs_whole([_cells(row) for row in rows])
     yield from ([each] for each in pieces if each.level is None)
+
+
+def _cells(row: list[Piece]) -> list[list[Piece]]:
+    cells: list[list[Piece]] = []
+    for piece in sorted(row, key=lambda each: each.box.left):
+        if cells and len(_gap(cells[-1][-1], piece)) <= 1:
+            cells[-1].append(piece)
+        else:
+            cells.append([piece])
+    return cells
+
+
+def _with_paragraphs_whole(rows: list[list[list[Piece]]]) -> Iterator[list[Piece]]:
+    """A paragraph beside a table or a box comes first, so that its lines follow each other."""
+    for number, row in enumerate(rows):
+        for cell in list(row):
+            lines, at = [cell], number
+            while found := _next_line(lines[-1], rows[at + 1 : at + _ROWS_TO_NEXT_LINE]):
+                at += 1 + found[0]
+                rows[at].remove(found[1])
+                lines.append(found[1])
+            if lines[1:]:
+                row.remove(cell)
+                yield from lines
+        if row:
+            yield [piece for cell in row for piece in cell]
+
+
+def _next_line(line: list[Piece], rows: list[list[list[Piece]]]) -> tuple[int, list[Piece]] | None:
+    words = " ".join(each.text for each in line).split()
+    if len(words) < _PROSE_WORDS or words[-1][-1] in ".!?:":
+        return None
+    for number, cell in ((n, each) for n, row in enumerate(rows) for each in row):
+        first, next_first = line[0], cell[0]
+        is_under = abs(first.box.left - next_first.box.left) < first.height
+        if is_under and _distance(first, next_first) < _PARAGRAPH_GAP:
+            goes_on = next_first.text[0].islower() or (words[-1].islower() and words[-1].isalpha())
+            return (number, cell) if goes_on else None
+    return None
 
 
 def _distance(above: Piece, below: Piece) -> float:

@@ -3,18 +3,16 @@
 import re
 from email import message_from_bytes, policy
 from email.headerregistry import BaseHeader
-from email.message import EmailMessage
+from email.message import EmailMessage, Message
 from html import unescape
 
-from hitl_desktop.bank.formats.bills.sorting import is_picture
 from hitl_desktop.core.errors import Refusal
+from hitl_desktop.core.text import plain_line
 
-MAX_ATTACHMENTS = 10
+MAX_ATTACHMENTS = 100
 MAX_HEADER_LENGTH = 8_000
 
-_MIN_PHOTO_BYTES = 20_000  # Smaller pictures are logos.
-_HEADERS = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?i:content-type: *(?:text|multipart)/)")
-_HEAD_BYTES = 65_536
+_MIN_PHOTO_BYTES = 20_000
 _HTML_TO_TEXT = (
     (r"<(style|script|title)\b[^>]{0,200}>[^<]*|\s+", " "),
     (r"</t[dh]>", "   "),
@@ -23,19 +21,17 @@ _HTML_TO_TEXT = (
 )
 
 
-def is_mail(data: bytes) -> bool:
-    return _HEADERS.match(data[:_HEAD_BYTES]) is not None
-
-
-def open_mail(data: bytes) -> tuple[str, list[bytes]]:
-    """The text, under its sender, subject and date, and the attachments that may be bills."""
+def open_mail(data: bytes) -> tuple[str, list[tuple[str, bytes]]]:
+    """The text, under its sender, subject and date, and each attachment with its name."""
     try:
-        mail = message_from_bytes(data, policy=policy.default.clone(header_factory=_header))
+        mail = message_from_bytes(
+            data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default.clone(header_factory=_header)
+        )
         files = [
-            content
+            (plain_line(part.get_filename(""))[-200:] or part.get_content_type(), content)
             for part in mail.walk()
             if isinstance(content := part.get_payload(decode=True), bytes)
-            and _may_be_bill(part.get_filename(""), content)
+            and _is_attachment(part, content)
         ]
         head = "".join(f"{name}: {mail[name]}\n" for name in ("From", "Subject") if mail[name])
         if sent := mail["Date"] and mail["Date"].datetime:
@@ -59,9 +55,11 @@ def _header(name: str, value: str) -> BaseHeader:
     return header
 
 
-def _may_be_bill(name: str, content: bytes) -> bool:
-    is_photo = is_picture(content) and len(content) >= _MIN_PHOTO_BYTES
-    return is_photo or name.lower().endswith((".pdf", ".xml"))
+def _is_attachment(part: Message, content: bytes) -> bool:
+    """A small picture is a logo, and belongs to the message."""
+    if part.get_content_maintype() == "image":
+        return len(content) >= _MIN_PHOTO_BYTES
+    return bool(part.get_filename()) or part.get_content_maintype() != "text"
 
 
 def _body(mail: EmailMessage) -> str:

@@ -3,17 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import get_args
 
-from hitl_desktop.bank.formats.bills.reading import (
-    FIELDS,
-    Field,
-    Proposal,
-    Reading,
-    Source,
-    Terms,
-    distinct,
-)
+from hitl_desktop.bank.formats.bills.evidence import backed, ranked
+from hitl_desktop.bank.formats.bills.reading import FIELDS, Field, Proposal, Reading, Source, Terms
 from hitl_desktop.core.account_ids import grouped
 
 _SAYS: dict[Source, str] = {
@@ -32,32 +26,36 @@ def merged(parts: Iterable[Reading | None]) -> Reading:
     proposals: dict[Field, list[Proposal]] = {}
     warnings = [warning for each in readings for warning in each.warnings]
     for name in FIELDS:
-        sources = [each for each in readings if _has(each, name)] or [
-            each for each in readings if each.proposals.get(name)
-        ]
-        proposals[name] = _placed(name, sources) if sources else []
+        first, *others = sorted(readings, key=partial(_weakness, name))
+        proposals[name] = _with_agreement(name, first, others)
         # What is paid or credited may well print another amount than it leaves to pay.
-        if name in _COMPARED and not readings[0].exemption:
-            for other in sources[1:]:
-                if rivals := _contradicting(name, proposals[name], other):
-                    warnings.append(_warning(name, sources[0], other.source, rivals[0]))
-                    proposals[name] = distinct(proposals[name] + rivals)
-    unread = next((each.unread for each in readings if each.unread), "")
+        for other in others if name in _COMPARED and not readings[0].exemption else ():
+            if rivals := _contradicting(name, proposals[name], other):
+                warnings.append(_warning(name, first, other.source, rivals[0]))
+                tied = (replace(each, points=proposals[name][0].points) for each in rivals)
+                proposals[name] = ranked([*proposals[name], *tied])
     return replace(
         _with_exemption(readings),
         proposals=proposals if any(proposals.values()) else {},
         warnings=tuple(warnings),
-        unread=unread,
+        unread=next((each.unread for each in readings if each.unread), ""),
         terms=next((e.terms for e in readings if e.terms != Terms(e.terms.total)), Terms()),
         speaks_of_account=any(each.speaks_of_account for each in readings),
+        marks=tuple(mark for each in readings for mark in each.marks),
     )
 
 
-def _has(reading: Reading, name: Field) -> bool:
-    """A reference that is only the invoice's number yields to one that is printed as such."""
-    proposals = reading.proposals.get(name)
-    is_stand_in = name == "reference" and proposals == reading.proposals.get("number")
-    return bool(proposals) and not (is_stand_in and reading.source != "e-invoice")
+def without_places(invoice: Reading) -> Reading:
+    """For an e-invoice, whose places are in its XML, where a PDF's pages are shown."""
+    listed = invoice.proposals.items()
+    proposals = {name: [replace(each, place=None) for each in some] for name, some in listed}
+    return replace(invoice, proposals=proposals)
+
+
+def _weakness(name: Field, reading: Reading) -> tuple[bool, bool]:
+    """A reference that is only the invoice's number yields to one that is given as such."""
+    best = reading.choices(name)[:1]
+    return not best, any("stand_in" in each.evidence for each in best)
 
 
 def _key(name: Field, proposal: Proposal) -> object:
@@ -65,23 +63,21 @@ def _key(name: Field, proposal: Proposal) -> object:
     return abs(Decimal(proposal.value)) if is_number else "".join(proposal.value.lower().split())
 
 
-def _placed(name: Field, sources: list[Reading]) -> list[Proposal]:
-    """The first source's proposals, each marked where a person can read it on the page."""
-    printed = {
-        _key(name, each): each.place
-        for reading in reversed(sources[1:])
-        if reading.source != "code"
-        for each in reading.proposals[name]
-    }
-    return [
-        replace(each, place=printed.get(_key(name, each), each.place))
-        for each in sources[0].proposals[name]
-    ]
+def _with_agreement(name: Field, first: Reading, others: list[Reading]) -> list[Proposal]:
+    """A candidate that another part has too is marked where a person can read it on the page."""
+    proposals = first.proposals.get(name, [])
+    for other in reversed(others):
+        shown = {_key(name, each): each for each in other.choices(name)}
+        for number, each in enumerate(proposals := list(proposals)):
+            if same := shown.get(_key(name, each)):
+                each = each if other.source == "code" else replace(each, place=same.place)
+                proposals[number] = backed(name, each, "agrees") if other.value(name) else each
+    return ranked(proposals)
 
 
 def _contradicting(name: Field, taken: list[Proposal], other: Reading) -> list[Proposal]:
     """A page may list several accounts or sums. It agrees if it has one of those taken."""
-    shown = other.proposals[name]
+    shown = other.choices(name)
     if {_key(name, each) for each in taken} & {_key(name, each) for each in shown}:
         return []
     return [each for each in shown if each.is_sure]

@@ -28,6 +28,7 @@ _SEARCH_PX = 1600
 _MAX_LINES = 400
 _SAMPLE_LINES = 5
 _MIN_CONFIDENCE = 0.5
+_CLEAR = 0.8
 # As in "S.r.I.": many fonts draw both letters alike.
 _CAPITAL_FOR_SMALL_L = re.compile(r"(?<=\b[a-z]\.)I\b")
 _TYPE_SHARE = 0.8  # Of a found line's height; the rest is margin.
@@ -44,22 +45,17 @@ def recognise(picture: Image.Image, page: int) -> tuple[Image.Image, list[Piece]
         return picture, []
     sample = quads[np.argsort(-_lengths(quads))[:_SAMPLE_LINES]]
     upright, turned = (
-        sum(score for _, score in _read(picture, np.roll(sample, turn, axis=1))) for turn in (0, 2)
+        sum(each[1] for each in _read(picture, np.roll(sample, turn, axis=1))) for turn in (0, 2)
     )
     if turned > upright:
         quads = np.roll(quads, 2, axis=1)
     texts = _read(picture, quads)
     picture, quads = _straightened(picture, quads)
     quads /= picture.width
+    sizes = zip(_levels(quads).tolist(), (_heights(quads) * _TYPE_SHARE).tolist(), strict=True)
     pieces = [
-        Piece(text, Box(page, *quad.min(0).tolist(), *quad.max(0).tolist()), level, height, score)
-        for (text, score), quad, level, height in zip(
-            texts,
-            quads,
-            _levels(quads).tolist(),
-            (_heights(quads) * _TYPE_SHARE).tolist(),
-            strict=True,
-        )
+        Piece(text, Box(page, *quad.min(0).tolist(), *quad.max(0).tolist()), level, height, unclear)
+        for (text, score, unclear), quad, (level, height) in zip(texts, quads, sizes, strict=True)
         if score >= _MIN_CONFIDENCE
     ]
     return picture, pieces
@@ -73,7 +69,8 @@ def _engine() -> Any:
     # With no path given, RapidOCR downloads a model that it misses.
     folder = Path(rapidocr.__file__).parent / "models"
     paths = {f"{step}.model_path": str(folder / name) for step, name in _MODELS.items()}
-    return rapidocr.RapidOCR(params={"Global.log_level": "critical", **paths})
+    options = {"Global.log_level": "critical", "Global.return_word_box": True}
+    return rapidocr.RapidOCR(params=options | paths)
 
 
 def _find_lines(picture: Image.Image) -> Quads:
@@ -88,7 +85,8 @@ def _find_lines(picture: Image.Image) -> Quads:
     return np.roll(quads, 1, axis=1) if is_sideways else quads
 
 
-def _read(picture: Image.Image, quads: Quads) -> list[tuple[str, float]]:
+def _read(picture: Image.Image, quads: Quads) -> list[tuple[str, float, tuple[int, ...]]]:
+    """Each line's text, its confidence, and the positions of its unclear characters."""
     strips = [
         picture.transform(
             (max(1, round(length)), max(1, round(height))),
@@ -100,7 +98,11 @@ def _read(picture: Image.Image, quads: Quads) -> list[tuple[str, float]]:
     ]
     result = _engine().recognize_txt([np.asarray(each)[:, :, ::-1] for each in strips])
     texts = (_CAPITAL_FOR_SMALL_L.sub("l", each) for each in result.txts)
-    return list(zip(texts, map(float, result.scores), strict=True))
+    unclear = (
+        tuple(n for n, each in enumerate(line.confs) if each < _CLEAR and text[n : n + 1].isalnum())
+        for text, line in zip(result.txts, result.word_results, strict=True)
+    )
+    return list(zip(texts, map(float, result.scores), unclear, strict=True))
 
 
 def _straightened(picture: Image.Image, quads: Quads) -> tuple[Image.Image, Quads]:

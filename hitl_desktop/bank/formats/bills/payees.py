@@ -1,166 +1,134 @@
-"""Finds the payee's name in a bill's text."""
+"""Groups the names on a bill by party, and weighs each as the payee or as the customer."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from difflib import SequenceMatcher
 
-from hitl_desktop.bank.formats.bills import vocabulary
-from hitl_desktop.bank.formats.bills.names import (
-    LEGAL_FORM,
-    MAX_WORDS,
-    STREET,
-    long_words,
-    may_be_name,
-    name_in,
-    other_than,
-    proposed,
-    support,
-)
-from hitl_desktop.bank.formats.bills.page import Page, fold, words
-from hitl_desktop.bank.formats.bills.reading import Proposal, Span, distinct
-from hitl_desktop.bank.formats.bills.senders import (
-    HEAD_LINES,
-    addressee,
-    names_at_foot,
-    sender_names,
-)
+from hitl_desktop.bank.formats.bills.accounts import account_places
+from hitl_desktop.bank.formats.bills.evidence import Candidates, holding
+from hitl_desktop.bank.formats.bills.mentions import Mention, mentions_on
+from hitl_desktop.bank.formats.bills.names import is_label
+from hitl_desktop.bank.formats.bills.page import UNCLEAR, Page
+from hitl_desktop.bank.formats.bills.reading import Proposal, Span
+from hitl_desktop.core.reference import bare_words, name_words, payee_key, run_together
 
-_NEXT_CLAUSE = words(r"o\.v\.v|onder|unter|auf|by|within|at|using|quoting|bis")
-_NAME_ROW = re.compile(r" *(?:name|naam|nom|denominazione) ?:")
-# An account, a BIC, or the street under a name that is only drawn.
-_NO_NAME = re.compile(
-    r"(?i:iban|account|sort code|[a-z]{2}\d\d)|[A-Z]{6}(?=.?\d)\w{2,5}$|\d+ \w+ \w+$|\D+ \d{1,3}$"
-)
-_PARTICLE = re.compile(r" (?:[a-z]+|De|Van|Het|La|Le|The)$")
-# A stray letter, a sentence, a long number, or a street with its number.
-_ODD_NAME = re.compile(r"^.{1,2}$|[?!] |\d{5}|\S+(?: \S+){8}|\D \d{1,3} \w+ \w")
-_MAX_LABELS = 30
-_WRAPPED_LINE_CHARS = 70
+_CUSTOMER = {"customer", "greeted"}
+_NO_SENDER = {*_CUSTOMER, "bank", "common_words"}
+_OF_A_FIRM = {"legal_form", "trade", "contact", "registration", "domain"}
+_OF_A_LETTERHEAD = {"addressed", "imprint", "return_address", "legal_form", "contact"}
+_OF_A_SENDER = {*_OF_A_LETTERHEAD, "holder", "seller"}
+_OF_AN_ADDRESS = {"addressed", "repeated", "by_account"}
+_NO_ADDRESSEE = {"contact", "registration", "above_customer", "only_other"}
+_MISREAD = 0.86
 
 
-def payee_names(page: Page) -> list[Proposal]:
-    """Wherever it was found, what does not look like a name is left to the person."""
-    return [
-        replace(each, doubt=each.doubt or "It does not look like a name.")
-        if _ODD_NAME.search(each.value)
-        else each
-        for each in _candidates(page)
-    ]
+def payee_candidates(page: Page, *, is_scan: bool, may_be_own: bool) -> list[Proposal]:
+    parties: list[list[Mention]] = []
+    for each in sorted(mentions_on(page, may_be_own=may_be_own), key=lambda each: -len(each.name)):
+        same = [party for party in parties if any(_is_same(page, each, e, is_scan) for e in party)]
+        same[0].append(each) if same else parties.append([each])
+    found, weighed = Candidates("payee"), [_evidence(page, party) for party in parties]
+    is_named = any(each & _CUSTOMER for each in weighed)
+    addressed = [each for each in weighed if "addressed" in each and each <= _OF_AN_ADDRESS]
+    # With the customer known, one other name that has an address or a legal form is the sender.
+    senders = [e for e in weighed if e & _OF_A_SENDER and not e & _NO_SENDER and e not in addressed]
+    has_domain = any("domain" in each and not each & _NO_SENDER for each in weighed)
+    for party, own in zip(parties, weighed, strict=True):
+        is_only = senders == [own] and (is_named or (addressed and own & _OF_A_FIRM))
+        is_other = has_domain and not own & {"domain", "holder"}
+        is_plain = not page.size(party[0].span)  # So no logo can have been left unread.
+        is_sole = not parties[1:] and (is_plain or own & {*_OF_A_FIRM, "repeated", "seller"})
+        more = holding(only_other=is_only, other_domain=is_other, only_name=is_sole)
+        evidence = own | set(more)
+        if own <= {"large", "first", "above_customer", "one_word"}:  # So stands a heading.
+            evidence -= {"above_customer"}
+        if (is_plain and "first" in own) or evidence & _NO_ADDRESSEE:
+            evidence -= {"addressed"}
+        found.add(_shown(page, party, is_scan=is_scan), *sorted(evidence))
+    return found.ranked()
 
 
-def _candidates(page: Page) -> list[Proposal]:
-    """The account holder if named, else the seller if named, else the bill's sender."""
-    customers = [*_labelled(page, vocabulary.BUYER, before=vocabulary.RETURN_SLIP)]
-    customers += addressee(page)
-    others = partial(other_than, customers)
-    holders = distinct(others(_labelled(page, vocabulary.ACCOUNT_HOLDER)))
-    holders = holders or distinct(others(_recipients(page)))
-    senders = sender_names(page, customers)
-    named = holders or distinct(_labelled(page, vocabulary.SELLER)) or senders
-    if backed := [each for each in named if support(page, each.value)]:
-        return named if named is senders else backed
-    if len(holders) == 1 and _stands_by_iban(page, holders[0]):
-        return holders
-    if not (named and page.size(page.lines[0])):
-        return named
-    # On a page with columns and logos, a name that stands only once may be someone else's.
-    rivals = [each for each in senders if each.is_sure and support(page, each.value)]
-    rivals += others(names_at_foot(page))
-    if " " not in named[0].value and named[0].is_sure:
-        named = [replace(named[0], doubt="It stands only once, and may be a heading."), *named[1:]]
-    is_related = any(long_words(n.value) & long_words(r.value) for n in named for r in rivals)
-    return named if is_related else distinct(named + rivals)
+def _evidence(page: Page, party: list[Mention]) -> set[str]:
+    found = {code for each in party for code in each.evidence}
+    spans, words = [each.span for each in party], {w for e in party for w in _own_words(page, e)}
+    keys = {each for each in (*words, *(payee_key(e.name) for e in party)) if len(each) > 3}
+    greetings = (page[page.rest(each)][:40].split(",")[0] for each in page.find("greeting"))
+    greeted = {word for each in greetings for word in bare_words(each)}
+    banks = {place.start for label in page.find("bank") for place in list(page.places(label))[:1]}
+    is_bank = page.find("bank", *spans) or any(each.start in banks for each in spans)
+    is_sender, rows = found & {"holder", "seller", "large"}, set(map(page.row, spans))
+    has_domain = any(key in run_together(page[at]) for at in page.find("domain") for key in keys)
+    flat, first = " ".join(page.folded.split()), page.folded[spans[0].start : spans[0].end]
+    is_by_account = any(-1 <= page.row(e) - row <= 2 for e in account_places(page) for row in rows)
+    return found.union(
+        holding(common_words=not words, trade=words and page.find("trade", *spans)),
+        holding(one_word=not (is_sender or any(" " in each.name for each in party))),
+        holding(repeated=party[1:] or flat.count(first) > 1, by_account=is_by_account),
+        holding(greeted=words & greeted and not (is_sender or has_domain), domain=has_domain),
+        holding(bank=is_bank and not found & {"holder", "large", "first"}),
+    )
 
 
-def _labelled(
-    page: Page, labels: re.Pattern[str], before: re.Pattern[str] | None = None
-) -> Iterator[Proposal]:
-    ends = [each.start for each in page.find(before)] if before else []
-    for label in islice(page.find(labels), _MAX_LABELS):
-        if not ends or label.start < ends[-1] or page.line_number(ends[-1]) < HEAD_LINES:
-            yield from _named_by(page, label)
+def _shown(page: Page, party: list[Mention], *, is_scan: bool) -> Proposal:
+    """Of a party's names, the one to put on a payment."""
+
+    def rank(each: Mention) -> tuple[object, ...]:
+        kinds = (code in each.evidence for code in ("holder", "legal_form"))
+        is_head = " " in each.name and bool(each.evidence & {"large", "first"})
+        size = len(bare_words(each.name)) * bool(each.evidence - {"signs"})
+        looks = not page.proposal(each.span).doubt, not each.name.isupper(), not each.name.isascii()
+        return not _is_cut(page, each, party), *kinds, not each.in_sentence, is_head, size, *looks
+
+    best = max(party, key=rank)
+    # Recognition loses accents, and seldom adds one.
+    spellings = [e.name for e in party if is_scan and bare_words(e.name) == bare_words(best.name)]
+    proposal = page.proposal(best.span, value=min([best.name, *spellings], key=str.isascii))
+    if _is_cut(page, best, party) or not any(_own_words(page, each) for each in party):
+        return replace(proposal, doubt="It may be only a part of the name.")
+    keys, (first, *rest) = {run_together(each.name) for each in party}, best.name.split()
+    is_misread = any(a not in b and b not in a and _is_close(a, b) for a in keys for b in keys)
+    has_logo = first.isupper() and "".join(each[0] for each in rest).startswith(first)
+    is_unclear = is_scan and (is_misread or has_logo or page.find("mixed_up_l", best.span))
+    return replace(proposal, doubt=UNCLEAR) if is_unclear else proposal
 
 
-def _stands_by_iban(page: Page, name: Proposal) -> bool:
-    number = page.line_number(max(0, page.text.find(name.value)))
-    block = page.lines[max(0, number - 1) : number + 2]
-    return " " in name.value and "iban" in page.folded[block[0].start : block[-1].end][:2000]
+def _is_cut(page: Page, mention: Mention, party: list[Mention]) -> bool:
+    """A name may seem to end at a dot, at a dash or at the end of its line."""
+    rest, below = page.rest(mention.span), page.below(mention.span) or Span(0, 0)
+    own, start = bare_words(mention.name), mention.span.start
+    pairs = [own[-1:] + bare_words(f"{page[rest]} {page[below]}")[:1]]
+    pairs += [bare_words(page.text[max(0, start - 40) : start])[-1:] + own[:1]]
+    ends_line = re.fullmatch(r"(?: [a-z&]{1,3})*", page[rest]) and not is_label(page, below)
+    is_wrapped = ends_line and page.sentence(mention.span).end > rest.end
+    is_whole = "legal_form" in mention.evidence or sum(e.name == mention.name for e in party) > 1
+    names = [" ".join(bare_words(each.name)) for each in party]
+    goes_on = any(" ".join(pair) in name for pair in pairs if pair[1:] for name in names)
+    return bool(goes_on or (mention.in_sentence and is_wrapped and not is_whole))
 
 
-def _named_by(page: Page, label: Span) -> list[Proposal]:
-    """With no colon, the name may stand beside the label or under it."""
-    found = list(_names_near(page, label))
-    if len(found) < 2 or page.text.startswith((":", " :"), label.end):
-        return found[:1]
-    if page.search(vocabulary.BUYER, page.line(label.start)):
-        street = page.below(page.below(label) or label)
-        return found[-1:] if street and STREET.fullmatch(page[street]) else found[:1]
-    return [max(found, key=lambda each: support(page, each.value))]
+def _is_same(page: Page, one: Mention, other: Mention, is_scan: bool) -> bool:
+    """A logo, a letterhead and a footer each give more or less of one name."""
+    part, whole = pair = sorted((one, other), key=lambda each: len(payee_key(each.name)))
+    short, long = payee_key(part.name), payee_key(whole.name)
+    own = [_own_words(page, each) for each in pair]
+    is_telling = part.in_sentence or "legal_form" in part.evidence or _has_long(own[0], 4)
+    # A brand and its company share a word, but so may a family or a bank of the same town.
+    is_person = any(each.evidence <= {"addressed", "customer"} for each in pair)
+    is_apart = is_person or page.find("bank", one.span, other.span)
+    is_akin = (is_telling and short in long) or (_has_long(own[0] & own[1], 5) and not is_apart)
+    is_akin = is_akin and ("customer" in one.evidence) == ("customer" in other.evidence)
+    return short == long or is_akin or (is_scan and _is_close(short, long))
 
 
-def _names_near(page: Page, label: Span) -> Iterator[Proposal]:
-    for place in (*_name_row(page, label), *page.places(label)):
-        cells = page.cells(place)
-        if not cells or page.search(vocabulary.BUYER, cells[0]):
-            continue
-        cell = cells[0]
-        in_sentence = page.text[label.end : place.start] == " "
-        if in_sentence and (clause := page.search(_NEXT_CLAUSE, cell)):
-            cell = Span(cell.start, clause.start())
-        name = name_in(page, cell)
-        if name and not (in_sentence and name[0].islower()) and not _NO_NAME.match(name):
-            found = proposed(page, name, cell, label)
-            yield _unwrapped(page, found, cell) if in_sentence else _with_rest(page, found, cell)
+def _has_long(words: set[str], letters: int) -> bool:
+    return any(len(each) >= letters for each in words)
 
 
-def _unwrapped(page: Page, found: Proposal, cell: Span) -> Proposal:
-    """A name that ends a full line may go on in the next, as it stands elsewhere on the bill."""
-    number, name = page.line_number(cell.start), found.value
-    line = page.lines[number]
-    if len(page[line]) < _WRAPPED_LINE_CHARS or not page[line].endswith(name):
-        return found
-    for following in page.lines[number + 1 : number + 2]:
-        for word in page[following].split()[:MAX_WORDS]:
-            whole = (f"{name} {each}" for each in (word.rstrip(",;?"), word.rstrip(".,;?")))
-            # "H. van" ends with no name, so the next word need only stand elsewhere by itself.
-            is_cut = _PARTICLE.search(name) and page.text.count(word.rstrip(".,;?")) > 1
-            fitting = (each for each in whole if is_cut or fold(each) in page.folded)
-            if (longer := next(fitting, None)) is None:
-                break
-            name = longer
-    is_whole = name != found.value or page.text.count(name) > 1 or LEGAL_FORM.search(name)
-    return replace(found, value=name, doubt=found.doubt if is_whole else "It may go on.")
+def _is_close(one: str, other: str) -> bool:
+    return SequenceMatcher(None, one, other).ratio() >= _MISREAD
 
 
-def _with_rest(page: Page, found: Proposal, cell: Span) -> Proposal:
-    """A name in a narrow box may go on below, as it stands elsewhere on the bill."""
-    below = page.below(cell) if page[cell].endswith(found.value) else None
-    if below and may_be_name(page, below) and not page.search(vocabulary.BANK, below):
-        whole = f"{found.value} {name_in(page, below)}"
-        on_one_line = whole in page.text
-        if LEGAL_FORM.fullmatch(whole, len(found.value)):
-            return replace(found, value=whole)
-        if on_one_line or " ".join(page.text.split()).count(whole) > 1:
-            doubt = found.doubt if on_one_line else "It spans two lines."
-            return replace(found, value=whole, doubt=doubt)
-    return found
-
-
-def _name_row(page: Page, heading: Span) -> list[Span]:
-    """A form has a party as a heading, with "Name:" among the rows under it."""
-    if page[page.after(heading)]:
-        return []
-    rows = page.lines[page.line_number(heading.start) + 1 :][:HEAD_LINES]
-    names = (_NAME_ROW.match(page.folded, row.start, row.end) for row in rows)
-    return [page.after(Span(*name.span())) for name in names if name][:1]
-
-
-def _recipients(page: Page) -> Iterator[Proposal]:
-    """ "Recipient" means the payee beside an IBAN, and the customer anywhere else."""
-    for label in islice(page.find(vocabulary.RECIPIENT), _MAX_LABELS):
-        number = page.line_number(label.start)
-        block = page.lines[max(0, number - 2) : number + 3]
-        if "iban" in page.folded[block[0].start : block[-1].end][:2000]:
-            yield from _named_by(page, label)
+def _own_words(page: Page, mention: Mention) -> set[str]:
+    """Those that other names are unlikely to have."""
+    common = page.find("trade legal_form person particle", mention.span)
+    return set(name_words(mention.name)).difference(*(bare_words(page[each]) for each in common))

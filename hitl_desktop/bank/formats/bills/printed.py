@@ -9,7 +9,7 @@ from hitl_desktop.bank.formats.bills import pdf
 from hitl_desktop.bank.formats.bills.codes import read_codes
 from hitl_desktop.bank.formats.bills.e_invoice import read_e_invoice
 from hitl_desktop.bank.formats.bills.layout import Piece
-from hitl_desktop.bank.formats.bills.merge import merged
+from hitl_desktop.bank.formats.bills.merge import merged, without_places
 from hitl_desktop.bank.formats.bills.page import PrintedPage
 from hitl_desktop.bank.formats.bills.pictures import as_jpeg, open_pictures
 from hitl_desktop.bank.formats.bills.reading import Document, Reading
@@ -19,6 +19,7 @@ from hitl_desktop.core.errors import Refusal
 
 _RECOGNISED_AT_START = 2  # And the last page.
 _RECOGNITION_SECONDS = 120
+_FEW_WORDS = 8
 _PAGE_UNREAD = "The PDF's page could not be read, so it was not compared with its e-invoice."
 _NOTHING_FOUND = "No amount and no account could be made out."
 
@@ -26,7 +27,7 @@ _NOTHING_FOUND = "No amount and no account could be made out."
 def read_pdf(data: bytes, on_step: OnStep) -> Document:
     with pdf.opened(data) as file:
         invoices = map(read_e_invoice, pdf.attached_xml(file))
-        embedded = next((_without_places(each.reading) for each in invoices if each), None)
+        embedded = next((without_places(each.reading) for each in invoices if each), None)
     try:
         return _read_pages(data, embedded, on_step)
     except Refusal:
@@ -40,32 +41,25 @@ def read_picture(data: bytes, on_step: OnStep) -> Document:
     return _with_codes(pictures, _recognised(pictures, lambda _: True, on_step), on_step)
 
 
-def _without_places(invoice: Reading) -> Reading:
-    """Its places are in its XML, and a PDF is shown by its pages."""
-    listed = invoice.proposals.items()
-    proposals = {name: [replace(each, place=None) for each in some] for name, some in listed}
-    return replace(invoice, proposals=proposals)
-
-
 def _read_pages(data: bytes, embedded: Reading | None, on_step: OnStep) -> Document:
     with pdf.opened(data) as file:
         pages, words = [], list[Piece]()
         for number, page in enumerate(pdf.pages_to_read(file)):
             pages.append(page)
             words += pdf.words_on(page, number)
-        readings = read_page(PrintedPage(words)) if words else []
+        text = PrintedPage(words)
+        readings = read_page(text) if words else []
         pictures = []
         for number, page in enumerate(pages, start=1):
             on_step(Step(f"Drawing page {number} of {len(pages)}"))
             pictures.append(pdf.rendered(page))
         scanned = [pdf.is_mostly_picture(each) for each in pages]
-    known = merged([embedded, *readings, Reading("scan")]).proposals
+    known = merged([embedded, *readings, Reading("scan")])
     # Some PDFs draw their letters as shapes, or have a font whose codes mean nothing.
-    if not known.get("amount") and not known.get("iban"):
-        readings = _recognised(pictures, lambda _: True, on_step) + [
-            each for each in readings if any(each.proposals.values())
-        ]
-    elif any(scanned) and not (known["amount"] and known["iban"]):
+    if not (known.is_bill or (text.languages and len(words) > _FEW_WORDS)):
+        readings = [each for each in readings if each.is_bill]
+        readings[:0] = _recognised(pictures, lambda _: True, on_step)
+    elif any(scanned) and not (known.choices("amount") and known.choices("iban")):
         readings += _recognised(pictures, scanned.__getitem__, on_step)
     return _with_codes(pictures, [*filter(None, [embedded]), *readings], on_step)
 

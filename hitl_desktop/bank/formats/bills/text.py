@@ -1,16 +1,21 @@
 """Reads the words of a bill: a PDF's pages, a recognised picture, a letter or an e-mail."""
 
-from hitl_desktop.bank.formats.bills import exemptions, vocabulary
-from hitl_desktop.bank.formats.bills.accounts import invoice_numbers, payee_accounts, references
-from hitl_desktop.bank.formats.bills.amounts import amounts_due
-from hitl_desktop.bank.formats.bills.dates import due_dates
-from hitl_desktop.bank.formats.bills.figures import currencies
+from hitl_desktop.bank.formats.bills.accounts import account_candidates
+from hitl_desktop.bank.formats.bills.amounts import amount_candidates
+from hitl_desktop.bank.formats.bills.dates import due_candidates
+from hitl_desktop.bank.formats.bills.days import Calendar
+from hitl_desktop.bank.formats.bills.figures import currency_candidates
+from hitl_desktop.bank.formats.bills.identifiers import Identifiers
 from hitl_desktop.bank.formats.bills.page import Page
-from hitl_desktop.bank.formats.bills.payees import payee_names
-from hitl_desktop.bank.formats.bills.reading import Reading, Source, distinct
-from hitl_desktop.bank.formats.bills.senders import checked_against_repeats
+from hitl_desktop.bank.formats.bills.payees import payee_candidates
+from hitl_desktop.bank.formats.bills.reading import CUSTOMER, Reading, Source
+from hitl_desktop.bank.formats.bills.references import References
 from hitl_desktop.bank.formats.bills.slip import read_slip
+from hitl_desktop.bank.formats.bills.state import state_of
 from hitl_desktop.bank.formats.bills.terms import terms_on
+from hitl_desktop.core.reference import run_together
+
+_MAX_MARKS = 30
 
 
 def read_page(page: Page, source: Source = "text") -> list[Reading]:
@@ -22,36 +27,32 @@ def read_page(page: Page, source: Source = "text") -> list[Reading]:
 
 
 def _read_letter(page: Page, source: Source) -> Reading:
-    found = amounts_due(page)
-    amounts = distinct(each.proposal(page) for each in found)
-    numbers = invoice_numbers(page)
-    exemption, passage = (
-        exemptions.credit_note_title(page)
-        or exemptions.exemption_by_amount(amounts)
-        or exemptions.stated_exemption(page, amounts, has_account=bool(payee_accounts(page)))
-        or exemptions.payment_row(page, found)
-        or (None, "")
-    )
-    suspected = None
-    if not exemption:
-        suspected, passage = exemptions.suspected_exemption(page, found) or (None, "")
-    payees = payee_names(page)
-    if source == "scan":
-        payees = [checked_against_repeats(page, each) for each in payees]
+    calendar, amounts = Calendar(page), amount_candidates(page)
+    state = state_of(page, calendar, amounts)
+    is_credit = "credit_note" in (state.exemption, state.suspected)
+    identifiers = Identifiers(page, calendar)
+    numbers = identifiers.bill_numbers(is_credit=is_credit)
+    may_be_own = state.exemption in ("direct_debit", "credit_note")
+    customers = identifiers.labelled("customer_number account")
+    marks = [CUSTOMER + run_together(each.value) for each in customers]
+    marks += (run_together(page[at]) for at in page.find("mark") if not calendar.within(at))
+    labels = page.find("bank_code bank_account")
+    codes = [each for each in labels if page.matches(r"\d{2}", each.widened(30))]
     return Reading(
         source,
         {
-            "payee": payees,
-            "iban": payee_accounts(page, may_be_own=exemption in ("direct_debit", "credit_note")),
+            "payee": payee_candidates(page, is_scan=source == "scan", may_be_own=may_be_own),
+            "iban": account_candidates(page, may_be_own=may_be_own),
             "amount": amounts,
-            "currency": currencies(page, found),
-            "due": due_dates(page),
-            "reference": references(page) or numbers,
+            "currency": currency_candidates(page, amounts),
+            "due": due_candidates(page, calendar),
+            "reference": References(page, identifiers, numbers).candidates(),
             "number": numbers,
         },
-        exemption,
-        passage,
-        suspected=suspected,
-        terms=terms_on(page, amounts, is_credit="credit_note" in (exemption, suspected)),
-        speaks_of_account=any(page.find(vocabulary.ACCOUNT_OF_A_BANK)),
+        state.exemption,
+        state.passage,
+        suspected=state.suspected,
+        terms=terms_on(page, calendar, amounts, is_credit=is_credit),
+        speaks_of_account=bool(codes or page.find("iban")),
+        marks=tuple(dict.fromkeys(marks))[:_MAX_MARKS],
     )

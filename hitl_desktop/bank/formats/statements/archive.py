@@ -3,13 +3,15 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
 from hitl_desktop.bank.formats.statements.records import MAX_FILE_BYTES, UnreadableFile, tidy
 
 MAX_FILES = 1_000
 MAX_DEPTH = 2
+
+OnBad = Callable[[PurePosixPath, UnreadableFile], object]
 
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _WORKBOOK_PARTS = (b"xl/workbook.", b"application/vnd.oasis.opendocument.spreadsheet")
@@ -29,35 +31,47 @@ def is_workbook(data: bytes) -> bool:
     return any(name in ("[Content_Types].xml", "mimetype") for name in _open(data).namelist())
 
 
-def unpack(data: bytes) -> list[tuple[PurePosixPath, bytes]]:
-    """The files in the order of their names, with those of an archive inside it."""
+def unpack(data: bytes, on_bad: OnBad | None = None) -> list[tuple[PurePosixPath, bytes]]:
+    """The files in the order of their names, with those of an archive inside it.
+
+    Without `on_bad`, one that cannot be unpacked fails them all.
+    """
     files, size = [], 0
-    for count, (path, content) in enumerate(_walk(data, PurePosixPath(), 1), start=1):
+    for count, (path, content) in enumerate(_walk(data, PurePosixPath(), 1, on_bad), start=1):
         size += len(content)
         _check_limits(count, size)
-        if not _is_archive(content):
+        if not is_archive(content):
             files.append((path, content))
     return files
 
 
-def _is_archive(data: bytes) -> bool:
+def is_archive(data: bytes) -> bool:
     return is_zip(data) and not is_workbook(data)
 
 
-def _walk(data: bytes, folder: PurePosixPath, depth: int) -> Iterator[tuple[PurePosixPath, bytes]]:
+def _walk(
+    data: bytes, folder: PurePosixPath, depth: int, on_bad: OnBad | None
+) -> Iterator[tuple[PurePosixPath, bytes]]:
     if depth > MAX_DEPTH:
         raise UnreadableFile(f"Archives are nested more than {MAX_DEPTH} deep. Unpack them first.")
     archive = _open(data)
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     _check_limits(len(members), sum(member.file_size for member in members))
+    if on_bad and depth > 1 and not members:
+        raise UnreadableFile("The archive is empty.")
     for member in members:
         path = folder / tidy(member.filename)[-200:].replace("\\", "/")
         if member.is_dir() or path.name.startswith("."):  # macOS adds a `._` file for each.
             continue
-        content = _content(archive, member)
-        yield path, content
-        if _is_archive(content):
-            yield from _walk(content, path, depth + 1)
+        try:
+            is_nested = is_archive(content := _content(archive, member))  # Either may fail.
+            yield path, content
+            if is_nested:
+                yield from _walk(content, path, depth + 1, on_bad)
+        except UnreadableFile as error:
+            if on_bad is None:
+                raise
+            on_bad(path, error)
 
 
 def _open(data: bytes) -> zipfile.ZipFile:

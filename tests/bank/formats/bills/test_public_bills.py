@@ -17,9 +17,9 @@ CASES = [each for each in LISTED if each["expected"]]
 
 @pytest.mark.skipif(not CASES, reason="the public bills are not here")
 @pytest.mark.parametrize("case", CASES, ids=[each["file"] for each in CASES])
-def test_a_public_bill_gives_no_wrong_value(case):
+def test_a_public_bill_is_read_right(case):
     reading = read_bill((FOLDER / case["file"]).read_bytes())
-    for name in ("iban", "amount", "currency"):
+    for name in ("payee", "iban", "amount", "currency", "due"):
         is_disputed = name == "amount" and "disagrees" in case.get("note", "")
         assert reading.value(name) == (None if is_disputed else case["expected"][name])
-    assert reading.value("payee") in (None, case["expected"]["payee"])
+    assert case["expected"]["reference"] in (None, reading.value("reference"))

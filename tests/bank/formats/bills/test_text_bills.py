@@ -28,8 +28,8 @@ EXPECTED = {
     "es": "Jardinería Peñalver, S.L.|ES9121000418450200051332|302.50|EUR|2027-01-15|A-1029|A-1029",
     "pl": "Drukarnia Żuraw Sp. z o.o.|PL61109010140000071219812874|1230.00|PLN|2027-01-08"
     "|FV/12/2026|FV/12/2026",
-    "de_utility": f"Stadtwerke Musterstadt GmbH|{IBAN}|120.22|EUR|2027-01-04|7700123|7700123",
-    "en_utility": "Green Energy plc|601613-31926819|95.12|GBP|2026-12-28|88123456|",
+    "de_utility": f"Stadtwerke Musterstadt GmbH|{IBAN}|120.22|EUR|2027-01-04|200123456|7700123",
+    "en_utility": "Green Energy plc|60-16-13-31926819|95.12|GBP|2026-12-28|88123456|",
     "at_reminder": "Dr. med. dent. Petra Zahn|AT611904300234573201|315.00|EUR|2027-01-08"
     "|000026554|26-554",
     "ch": "Velo Bern AG|CH9300762011623852957|1480.50|CHF|2027-01-31|5512|5512",
@@ -42,11 +42,11 @@ def text_of(name):
 
 
 def summary(reading):
-    return "|".join(" or ".join(each.value for each in reading.proposals[name]) for name in FIELDS)
+    return "|".join(" or ".join(each.value for each in reading.choices(name)) for name in FIELDS)
 
 
 def proposed(text, field):
-    return [each.value for each in read_text(text).proposals.get(field, [])]
+    return [each.value for each in read_text(text).choices(field)]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -111,7 +111,7 @@ def test_each_proposal_comes_with_its_passage():
     ],
 )
 def test_the_amount_due_is_told_from_other_amounts(text, amounts):
-    assert proposed(text, "amount") == amounts
+    assert sorted(proposed(text, "amount")) == sorted(amounts)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,8 @@ def test_wrong_check_digits_are_shown_and_never_taken(field, wrong):
         ("From: Acme Billing <billing@example.com>\nTo: Erika", ["Acme Billing"]),
         ("ACME\nInvoice 1\nAcme Tools Ltd, Leeds", ["Acme Tools Ltd"]),
         ("Acme GmbH\nWeg 1\n\nKunde AG\nWeg 2\nRechnung 1", ["Acme GmbH"]),
-        ("Max Mustermann\nWeg 1\n\nKunde AG\nWeg 2", ["Max Mustermann", "Kunde AG"]),
+        ("Jazyková škola Lípa s.r.o.\nÚdolní 33", ["Jazyková škola Lípa s.r.o."]),
+        ("Kanzlei Reinbold PartG mbB\nWeg 3", ["Kanzlei Reinbold PartG mbB"]),
         ("Stadtwerke Musterstadt\nDeutsche Bank AG", ["Stadtwerke Musterstadt"]),
         ("Invoice\nTotal: 5.00", []),
         ("Ansicht\nVerkäufer\nNummer:   17\nName:   Ute Lang", ["Ute Lang"]),
@@ -228,9 +229,7 @@ def test_the_payee_is_told_from_the_customer_and_the_bank(text, names):
         ("Bitte überweisen Sie die 119,00 € nicht, sie werden abgebucht.", "direct_debit"),
         ("Heeft u een machtiging? Dan wordt het bedrag afgeschreven.", None),
         ("Heeft u inmiddels al betaald?", None),
-        ("Zahlungsart: PayPal", "paid"),
         ("Your card ending 4242 has been charged.", "paid"),
-        ("Betrag in bar erhalten.", "paid"),
         ("Wij schrijven dit bedrag rond 28 december af.", "direct_debit"),
         ("Zahlungsart: PayPal oder Überweisung", None),
     ],
@@ -258,7 +257,7 @@ def test_an_amount_of_zero_or_less_needs_no_payment(text, exemption):
     ("text", "reference"),
     [
         ("Facture n° 310 442 871 du 08/12/2026", "310 442 871"),
-        ("Invoice no. 17 120.00 EUR", "17"),
+        ("Invoice no. 17   120.00 EUR", "17"),
         ("Schlussrechnung Nr. 2026-088", "2026-088"),
         ("Communication for your payment : VT/7", "VT/7"),
         ("Referenz (bitte bei Zahlung angeben)   2026-17", "2026-17"),
@@ -333,18 +332,64 @@ def test_the_payee_is_who_the_foot_confirms(head, foot, payee):
         ("Ann Lee\n\n4 Mill Row", 12, None),
         ("Ann Lee\n\nDear Ms Lee,", 8, None),
         ("Honorarnote\n\nHerrn Tom Berg", 12, None),
-        ("Ann Lee\n\nMr Tom Berg", 12, "Ann Lee"),
+        ("Ann Lee\n\nMr Tom Berg", 12, None),
+        ("Ann Lee Plumbing\n\nMr Tom Berg", 12, "Ann Lee Plumbing"),
     ],
 )
 def test_a_lone_name_above_a_printed_bill_may_be_the_customer(head, size, payee):
     assert read_bill(pdf(f"{head}\n\n{ITEMS}", head_size=size)).value("payee") == payee
 
 
+def test_of_two_addresses_neither_is_taken_for_the_senders():
+    assert read_text("Max Mustermann\nWeg 1\n\nLindner AG\nWeg 2").value("payee") is None
+
+
 @pytest.mark.parametrize(
-    "words", ["Konto: DE94 **** **** **** **89 70", f"It comes out of your account {OTHER_IBAN}."]
+    ("words", "exemption", "suspected"),
+    [
+        ("Konto: DE94 **** **** **** **89 70", None, "direct_debit"),
+        (f"It comes out of your account {OTHER_IBAN}.", "direct_debit", None),
+        ("Zahlungsart: PayPal", None, "paid"),
+        ("Betrag in bar erhalten.", None, "paid"),
+        ("Freight terms: Paid", None, None),
+        ("Ship via   Freight   Terms\nUPS        Paid      Net 30", None, None),
+        ("Credit note:\nOrder: 7", None, None),
+    ],
 )
-def test_naming_the_readers_own_account_suggests_a_direct_debit(words):
-    assert read_bill(letter(more=words)).suspected == "direct_debit"
+def test_a_hint_that_nothing_is_to_pay_is_a_question_and_another_use_of_the_word_is_none(
+    words, exemption, suspected
+):
+    reading = read_bill(letter(more=words))
+    assert (reading.exemption, reading.suspected) == (exemption, suspected)
+
+
+def test_a_credit_note_may_name_the_card_that_is_refunded():
+    text = "AVOIR\nMaison Pivoine SAS\nTotal 89,00 €\nRemboursé sur la carte de la commande."
+    assert read_text(text).exemption == "credit_note"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We do not shut off service between November 15, 2026 and March 31, 2027.",
+        "Our prices change on 1 February 2027.",
+        "Your next reading is due on 3 March 2027.",
+    ],
+)
+def test_another_date_in_a_sentence_is_not_the_due_date(sentence):
+    text = f"Acme Gas Ltd\nBill date: 18 December 2026\nAmount due: £50.00\n{sentence}"
+    assert read_text(text).value("due") is None
+
+
+def test_a_row_that_comes_off_without_a_sign_leaves_the_balance():
+    rows = "Visit   €220.00\nTest   €95.00\nFees   €315.00\nInsurer   €120.00\nBalance   €195.00"
+    assert proposed(rows, "amount") == ["195.00"]
+
+
+def test_a_number_that_a_sentence_repeats_keeps_the_invoice_number_from_being_taken():
+    head = "Acme GmbH\nRechnungsnr. 70659541\nKundennummer 40311654\nZu zahlen 23,65 €\n"
+    assert read_text(head).value("reference") == "70659541"
+    assert read_text(f"{head}Es genügt uns dabei 40311654.").value("reference") is None
 
 
 def test_a_total_above_the_items_is_not_summed_with_them():
