@@ -1,6 +1,6 @@
 """Corrects each invented bill once, and scores the same sender's next bill and a forged one.
 
-    python -m tests.benchmarks.bill_lessons tests/benchmarks/bills/unseen.jsonl.xz
+    python -m tests.benchmarks.bill_lessons tests/benchmarks/bills/unseen.jsonl
 
 All senders share one workspace. The correction answers every question, and puts right every
 wrong or missing value. The forged bill is the sender's third, with another account.

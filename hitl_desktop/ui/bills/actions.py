@@ -16,7 +16,7 @@ from hitl_desktop.bank.bills.store import EMPTY_FORM, Draft, Mark
 from hitl_desktop.bank.bills.values import STATE
 from hitl_desktop.bank.limits import PRACTICE_CURRENCY
 from hitl_desktop.bank.services.banking import Banking
-from hitl_desktop.bank.services.bill_files import BillFinder, Found, only_draft
+from hitl_desktop.bank.services.bill_files import BillFinder, Found, only_draft, with_folders_opened
 from hitl_desktop.bank.services.bills import Bill, Bills, fill_draft
 from hitl_desktop.bank.services.matches import Matches
 from hitl_desktop.core.errors import Refusal
@@ -46,7 +46,7 @@ _BILLS = "Bills (*.pdf *.jpg *.jpeg *.png *.tif *.tiff *.webp *.xml *.txt *.eml 
 async def add_bills(context: Context, paths: list[Path] | None = None) -> None:
     """May switch workspace, so the window must own it."""
     if paths is None:
-        paths = await choose_files(context.window, "Add bills", _BILLS)
+        paths = await with_folders_opened(await choose_files(context.window, "Add bills", _BILLS))
     with closing(BillFinder()) as finder:
         await _read_and_add(context, finder, [(each.name, finder.in_file(each)) for each in paths])
 

@@ -16,7 +16,8 @@ from hitl_desktop.core.iban import compact, valid_iban
 
 _IBAN_START = r"(?i)(?:(?<![a-z0-9])|(?<=iban))[a-z]{2} ?[0-9]{2}(?=[\s.-]{0,3}[a-z0-9])"
 _GROUP = re.compile(r"(?:[.-]|\s{1,3}|\n\s*)?([a-z0-9]+)")
-_DIGITS = re.compile(r"(?:[a-z]{2,3} )?(\d+(?:[ ./-]\d+)*)(?![\w*•]| ?[*•]| x)")
+_NO_DATE = r"(?!\d\d?[./-]\d\d?[./-]20\d\d\b)"
+_DIGITS = re.compile(rf"(?:[a-z]{{2,3}} )?{_NO_DATE}(\d+(?:[ ./-]\d+)*)(?![\w*•]| ?[*•]| x)")
 _LONG_NUMBER = r"(?<![\w*•-])\d{6,17}(?![\w.,-]\d)"
 _MAX_ACCOUNTS = 300
 _HEAD_ROWS = 8

@@ -74,7 +74,5 @@ class Candidates:
         return {key for key in self._shown if set(evidence.split()) & set(self._evidence[key])}
 
     def ranked(self) -> list[Proposal]:
-        return ranked(
-            backed(self._field, replace(each, points=0, evidence=()), *self._evidence[key])
-            for key, (_, each) in self._shown.items()
-        )
+        bare = ((key, replace(e, points=0, evidence=())) for key, (_, e) in self._shown.items())
+        return ranked(backed(self._field, each, *self._evidence[key]) for key, each in bare)

@@ -62,6 +62,7 @@ class Identifiers:
         page, found = self._page, list[Span]()
         others = [each.span for each in self._calendar.days]
         others += (each.span for each in amounts_in(page, words))
+        others += (each.widened(1) for each in page.find("reference", words))
         for start in page.matches(_START, words):
             if not any(each.start < start.start < each.end for each in (*others, *found)):
                 found += filter(None, [self.at(Span(start.start, words.end))])

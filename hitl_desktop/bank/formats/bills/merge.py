@@ -84,11 +84,9 @@ def _contradicting(name: Field, taken: list[Proposal], other: Reading) -> list[P
 
 
 def _warning(name: Field, trusted: Reading, source: Source, rival: Proposal) -> str:
-    taken = trusted.proposals[name][0]
-    return (
-        f"The file disagrees about the {_COMPARED[name]}: {_SAYS[source]} {grouped(rival.value)}, "
-        f"but {_SAYS[trusted.source]} {grouped(taken.value)}."
-    )
+    taken = f"{_SAYS[trusted.source]} {grouped(trusted.proposals[name][0].value)}"
+    other = f"{_SAYS[source]} {grouped(rival.value)}"
+    return f"The file disagrees about the {_COMPARED[name]}: {other}, but {taken}."
 
 
 def _with_exemption(readings: list[Reading]) -> Reading:

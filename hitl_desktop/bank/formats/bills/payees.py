@@ -111,17 +111,14 @@ def _is_same(page: Page, one: Mention, other: Mention, is_scan: bool) -> bool:
     part, whole = pair = sorted((one, other), key=lambda each: len(payee_key(each.name)))
     short, long = payee_key(part.name), payee_key(whole.name)
     own = [_own_words(page, each) for each in pair]
-    is_telling = part.in_sentence or "legal_form" in part.evidence or _has_long(own[0], 4)
+    longest, shared = (max(map(len, each), default=0) for each in (own[0], own[0] & own[1]))
+    is_telling = part.in_sentence or "legal_form" in part.evidence or longest > 3
     # A brand and its company share a word, but so may a family or a bank of the same town.
     is_person = any(each.evidence <= {"addressed", "customer"} for each in pair)
     is_apart = is_person or page.find("bank", one.span, other.span)
-    is_akin = (is_telling and short in long) or (_has_long(own[0] & own[1], 5) and not is_apart)
+    is_akin = (is_telling and short in long) or (shared > 4 and not is_apart)
     is_akin = is_akin and ("customer" in one.evidence) == ("customer" in other.evidence)
     return short == long or is_akin or (is_scan and _is_close(short, long))
-
-
-def _has_long(words: set[str], letters: int) -> bool:
-    return any(len(each) >= letters for each in words)
 
 
 def _is_close(one: str, other: str) -> bool:

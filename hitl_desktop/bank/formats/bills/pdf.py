@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby, islice
+from typing import cast
 
 import pypdfium2 as pdfium
 from PIL import Image
@@ -99,8 +100,7 @@ def is_mostly_picture(page: pdfium.PdfPage) -> bool:
 
 
 def rendered(page: pdfium.PdfPage) -> Image.Image:
-    picture: Image.Image = page.render(_RENDERED_PX / max(page.get_size())).to_pil()
-    return picture.convert("RGB")
+    return cast(Image.Image, page.render(_RENDERED_PX / max(page.get_size())).to_pil())
 
 
 def _runs(text: pdfium.PdfTextPage) -> list[_Run]:

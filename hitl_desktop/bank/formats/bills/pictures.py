@@ -30,8 +30,8 @@ def open_pictures(data: bytes) -> list[Image.Image]:
 
 
 def as_jpeg(picture: Image.Image) -> bytes:
-    file, shown = BytesIO(), picture.copy()
-    shown.thumbnail((_SHOWN_PX, _SHOWN_PX))
+    file, size = BytesIO(), min(_SHOWN_PX, max(picture.size))
+    shown = ImageOps.contain(picture, (size, size), Image.Resampling.BOX)
     shown.save(file, "JPEG", quality=70)
     return file.getvalue()
 

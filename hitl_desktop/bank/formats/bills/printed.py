@@ -1,6 +1,7 @@
 """Reads a bill that has pages: a PDF, a scan or a photo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from PIL import Image
@@ -43,10 +44,8 @@ def read_picture(data: bytes, on_step: OnStep) -> Document:
 
 def _read_pages(data: bytes, embedded: Reading | None, on_step: OnStep) -> Document:
     with pdf.opened(data) as file:
-        pages, words = [], list[Piece]()
-        for number, page in enumerate(pdf.pages_to_read(file)):
-            pages.append(page)
-            words += pdf.words_on(page, number)
+        pages = list(pdf.pages_to_read(file))
+        words = [each for number, page in enumerate(pages) for each in pdf.words_on(page, number)]
         text = PrintedPage(words)
         readings = read_page(text) if words else []
         pictures = []
@@ -72,7 +71,8 @@ def _recognised(
 
     if not ocr.is_installed():
         return [Reading("scan", unread=ocr.NOT_INSTALLED)]
-    wanted = [n for n, each in enumerate(pictures) if is_wanted(n) and not _is_blank(each)]
+    # A page of one colour is blank.
+    wanted = [n for n, each in enumerate(pictures) if is_wanted(n) and not each.getcolors(1)]
     pieces: list[Piece] = []
     for number in sorted({*wanted[:_RECOGNISED_AT_START], *wanted[-1:]}):
         on_step(Step(f"Recognising the text of page {number + 1}", _RECOGNITION_SECONDS))
@@ -82,12 +82,8 @@ def _recognised(
     return [each for each in readings if each.is_bill] or [Reading("scan", unread=_NOTHING_FOUND)]
 
 
-def _is_blank(picture: Image.Image) -> bool:
-    return picture.getcolors(1) is not None
-
-
-def _with_codes(
-    pictures: Sequence[Image.Image], readings: list[Reading], on_step: OnStep
-) -> Document:
+def _with_codes(pictures: list[Image.Image], readings: list[Reading], on_step: OnStep) -> Document:
     on_step(Step("Looking for a payment code", len(pictures) * Step.USUAL_SECONDS))
-    return Document(merged([read_codes(pictures), *readings]), tuple(map(as_jpeg, pictures)))
+    with ThreadPoolExecutor(1) as pool:
+        shown = pool.map(as_jpeg, pictures)
+        return Document(merged([read_codes(pictures), *readings]), tuple(shown))

@@ -85,16 +85,21 @@ class References:
         page, ids = self._page, self._ids
         for label in filter(page.is_alone, page.find("reference")):
             yield from ids.within(page.rows(label, below=1))
-        for own in self._named["customer_number account"][:2]:
-            for at in page.matches(re.escape(own.value))[1:10]:
-                words = page.sentence(at)
-                if page[words.tip.widened(1)].endswith(".") and not page.find("enquiry", words):
-                    yield from [at] * (page.count(words) >= _PROSE_WORDS)
+        own = [re.escape(each.value) for each in self._named["customer_number account"][:2]]
+        again = [at for each in own for at in page.matches(each)[1:10]]
+        for words in sorted(set(map(page.sentence, again + page.find(_ABOUT_PAYING)))):
+            if page[words.tip.widened(1)].endswith(".") and not page.find("enquiry", words):
+                long = (at for at in ids.within(words) if at in again or len(page[at]) > 6)
+                yield from (at for at in long if at in again or self._is_unexplained(at))
         cells = (cell for at in ids.accounts[:10] for cell in page.cells(page.rows(at, 1, 2)))
-        for at in (each for cell in cells for each in ids.within(cell)):
-            words = Span(max(page.rows(at).start, at.start - 30), at.end)
-            if re.search(r"[A-Z].*\d{3}", page[at]) and not page.find(_EXPLAINING, words):
-                yield at
+        codes = (at for cell in cells for at in ids.within(cell))
+        yield from (
+            e for e in codes if re.search(r"[A-Z].*\d{3}", page[e]) and self._is_unexplained(e)
+        )
+
+    def _is_unexplained(self, at: Span) -> bool:
+        lead = Span(max(self._page.rows(at).start, at.start - 30), at.start + 5)
+        return not self._page.find(_EXPLAINING, lead)
 
     def _written(self, label: Span) -> list[Proposal]:
         """What follows a label. It may only name another number of the bill."""
@@ -102,7 +107,10 @@ class References:
         for cell in (each for place in page.places(label) for each in page.cells(place)[:1]):
             lead, is_verb = page[label.tip.until(cell)], label in page.find("quote")
             is_below, is_apart = "\n" in lead, "\n" in lead or "   " in lead
-            if has_lead and (is_verb if is_apart else cell.start > page.sentence(label).end):
+            is_beyond = has_lead and (
+                is_verb if is_apart else cell.start > page.sentence(label).end
+            )
+            if is_beyond or page.find("iban bank_code", cell.head):
                 continue
             if quoted := page.find("quotation", cell.head):
                 return [page.proposal(quoted[0].widened(-1), label)]

@@ -119,7 +119,7 @@ def _paid(page: Page, calendar: Calendar, due: set[Decimal]) -> _Clues:
 def _is_method(page: Page, phrase: Span) -> bool:
     """Whether it is the value of a label such as "Payment method"."""
     labels = [e for e in page.find("method", phrase.widened(200)) if not page[page.before(e)]]
-    labels = [each for each in labels if page[page.rest(each)].lstrip()[:1] in ("", ":")]
+    labels = [e for e in labels if page[page.rest(e)].lstrip()[:1] in ("", ":", page[phrase][0])]
     return any(0 <= phrase.start - place.start < 12 for e in labels for place in page.places(e))
 
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 
 from hitl_desktop.bank.formats.bills.reading import Span
 from hitl_desktop.core.paths import resource_path
@@ -54,7 +54,7 @@ def meanings_in(
     hits, covers, folded = list[tuple[Span, str]](), defaultdict[int, list[Span]](list), fold(text)
     topics = _tables()["common"]["topics"].split()
     languages += _FOR_A_SHORT_TEXT * (len(text) < 100)  # Too short to tell.
-    for meaning, pattern in _patterns(frozenset((*languages, "common", "en"))).items():
+    for meaning, pattern in chain(*map(_patterns, {*languages, "common", "en"})):
         for match in _longest_matches(pattern, folded):
             span = Span(match.start(), match.start() + len(match[0].rstrip(" -")))
             gap = range(*match.span(match.lastindex)) if match.lastindex else range(0)
@@ -63,7 +63,7 @@ def meanings_in(
                 for at in set(range(span.start, span.end)).difference(gap):
                     covers[at] += [span] * (meaning not in topics)
     found = defaultdict[str, list[Span]](list)
-    for span, meaning in hits:
+    for span, meaning in set(hits):
         outer = (each != span and each.end >= span.end for each in covers[span.start])
         found[meaning] += [span] * (meaning in topics or not any(outer))
     for meaning, shape in _tables()["shapes"].items():
@@ -99,23 +99,26 @@ def _known_stems() -> dict[str, set[str]]:
     return {name: set(_stems(fold(" ".join(_tables()[name].values())))) for name in names}
 
 
-@lru_cache(maxsize=32)
-def _patterns(languages: frozenset[str]) -> dict[str, re.Pattern[str]]:
-    phrases: dict[str, list[str]] = defaultdict(list)
-    for meaning, text in (each for name in sorted(languages) for each in _tables()[name].items()):
-        phrases[meaning] += listed(text) if meaning != "topics" else ()
+@cache
+def _patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
+    """A common phrase that is built of others is built anew in each language."""
+    own = {key: text for key, text in _tables()["common"].items() if "<" in text}
+    own |= {key: f"{text}, {own.get(key, '')}" for key, text in _tables()[language].items()}
+    every = [_tables()[each] for each in {language, "common", "en"}]
 
     def spelled(phrase: str) -> str:
         # An optional word takes its space with it.
         phrase = re.sub(r" \[([^][]*)\](?![^ |)])", r"[ (\1)]", phrase.replace("{n}", "\0"))
         phrase = re.sub(r"^\[([^][]*)\] ", r"[(\1) ]", phrase).replace(" … ", "…")
-        return "".join(
-            any_of(each[1:-1]) if each[0] == "<" else _SYNTAX.get(each) or re.escape(fold(each[-1]))
-            for each in re.findall(r"<\w+>|\\?.", phrase)
-        )
+        return "".join(map(mark, re.findall(r"<\w+>|\\?.", phrase)))
 
-    def any_of(meaning: str) -> str:
-        return f"(?:{'|'.join(map(spelled, phrases[meaning])) or '(?!)'})"
+    def mark(text: str) -> str:
+        if text[0] == "<":
+            return any_of(",".join(sorted(each.get(text[1:-1], "") for each in every)))
+        return _SYNTAX.get(text) or re.escape(fold(text[-1]))
+
+    def any_of(phrases: str) -> str:
+        return f"(?:{'|'.join(map(spelled, listed(phrases))) or '(?!)'})"
 
     start, end = r"(?<![^\W\d_])(?=\S)", r"(?:(?<![^\W\d_])|(?![^\W\d_]))"
-    return {each: re.compile(start + any_of(each) + end) for each in list(phrases)}
+    return [(key, re.compile(start + any_of(own[key]) + end)) for key in own.keys() - {"topics"}]

@@ -11,8 +11,8 @@ from tests.support.readings import read_bill
 
 CASES = bill_files.load(Path(bill_files.__file__).parent / "bills" / "tuning.jsonl")
 ASKED_ABOUT = {
-    *(32, 50, 102, 107, 115, 118, 120, 129, 131, 174, 179, 180),
-    *(192, 196, 211, 239, 253, 273, 287, 304, 312, 324, 337, 338),
+    *(107, 115, 129, 174, 175, 180, 285, 294, 315, 320, 324, 335, 339),
+    *(341, 351, 361, 369, 372, 394, 395, 400, 402, 405, 409, 411, 422),
 }
 
 
@@ -24,10 +24,9 @@ def test_an_invented_bill_is_read_right_or_asked_about(case):
         and not (bill_files.DEJAVU / f"{case['font']}.ttf").exists()
     ):
         pytest.skip(f"needs the font {case['font']}")
-    wrong, asked, due_date = judge(read_bill(bill_files.pdf(case)), case["expected"])
-    assert not wrong
+    wrong, asked, missed = judge(read_bill(bill_files.pdf(case)), case["expected"])
+    assert (wrong, missed) == ([], [])
     assert bool(asked) == (int(case["id"].removeprefix("tuning-")) in ASKED_ABOUT), asked
-    assert due_date != "wrong" or case["expected"]["status"] != "due"
 
 
 @pytest.mark.parametrize("number", [214, 254, 260, 326])
