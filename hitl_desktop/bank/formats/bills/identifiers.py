@@ -16,7 +16,7 @@ _IDENTIFIER = re.compile(
 )
 _START = r"(?<![\w/.-])(?:[A-Z]{1,4} (?=\d)|(?=[\w/.-]*\d))"
 _YEAR = re.compile(r"20[23]\d(?:[/-](?:20)?(?:2[5-9]|3\d))?")
-_MIN_LENGTH = 3
+_MIN_LENGTH, _MAX_LENGTH = 3, 60
 
 
 class Identifiers:
@@ -70,7 +70,7 @@ class Identifiers:
 
     def at(self, place: Span) -> Span | None:
         """At the start of the place, if it is no date, no price and no bank account."""
-        page = self._page
+        page, place = self._page, Span(place.start, min(place.end, place.start + _MAX_LENGTH))
         prices = [each.span for each in amounts_in(page, place)]
         others = [each for each in prices if not re.fullmatch(r"[A-Z]*\d+|[\d ]+", page[each])]
         others += (each.span for each in self._calendar.within(place))

@@ -81,8 +81,12 @@ def _find_lines(picture: Image.Image) -> Quads:
     if found is None:
         return np.empty((0, 4, 2))
     quads: Quads = np.array(found[:_MAX_LINES], dtype=float) * picture.width / small.width
-    is_sideways = _heights(quads).sum() > _lengths(quads).sum()
-    return np.roll(quads, 1, axis=1) if is_sideways else quads
+    if is_sideways := np.diff(np.ptp(quads, axis=1).sum(0)).item() > 0:
+        quads = quads[:, :, ::-1] * (1, -1)
+    # RapidOCR sorts the corners from left to right, which twists a long line that runs downwards.
+    ends = np.take_along_axis(quads, quads[:, :, :1].argsort(1), 1).reshape(-1, 2, 2, 2)
+    quads = np.take_along_axis(ends, ends[..., 1:].argsort(2), 2).reshape(-1, 4, 2)[:, [0, 2, 3, 1]]
+    return np.asarray((quads * (1, -1))[:, :, ::-1] if is_sideways else quads)
 
 
 def _read(picture: Image.Image, quads: Quads) -> list[tuple[str, float, tuple[int, ...]]]:
@@ -108,9 +112,7 @@ def _read(picture: Image.Image, quads: Quads) -> list[tuple[str, float, tuple[in
 def _straightened(picture: Image.Image, quads: Quads) -> tuple[Image.Image, Quads]:
     across, down = ((quads[:, 1] - quads[:, 0]) * _lengths(quads)[:, None]).sum(0)
     angle = math.atan2(down, across)
-    turned = picture.rotate(
-        math.degrees(angle), Image.Resampling.BILINEAR, expand=True, fillcolor="white"
-    )
+    turned = picture.rotate(math.degrees(angle), Image.Resampling.BILINEAR, True, fillcolor="white")
     rotation = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
     return turned, (quads - np.array(picture.size) / 2) @ rotation + np.array(turned.size) / 2
 

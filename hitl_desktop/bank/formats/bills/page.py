@@ -51,7 +51,7 @@ class Page:
         table = {ord(each): " " if each.isspace() else None for each in odd}
         text, edge = "\n".join(e.translate(table).rstrip() for e in lines), _CHARACTERS_AT_EACH_END
         # A long bill says what to pay at its start or its end.
-        self._index(text[:edge].ljust(len(text) - edge, "\n") + text[edge:][-edge:])
+        self._index(f"{text[:edge]}\n\n…\n\n{text[-edge:]}" if text[2 * edge :] else text)
 
     def without(self, span: Span) -> Self:
         """The same page with a part left blank, so that every place stays what it was."""

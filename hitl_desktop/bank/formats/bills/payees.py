@@ -19,6 +19,7 @@ _OF_A_LETTERHEAD = {"addressed", "imprint", "return_address", "legal_form", "con
 _OF_A_SENDER = {*_OF_A_LETTERHEAD, "holder", "seller"}
 _OF_AN_ADDRESS = {"addressed", "repeated", "by_account"}
 _NO_ADDRESSEE = {"contact", "registration", "above_customer", "only_other"}
+_BY_PLACE = {"first", "above_customer", "only_other", "return_address", "trade"}
 _MISREAD = 0.86
 
 
@@ -44,7 +45,9 @@ def payee_candidates(page: Page, *, is_scan: bool, may_be_own: bool) -> list[Pro
             evidence -= {"above_customer"}
         if (is_plain and "first" in own) or evidence & _NO_ADDRESSEE:
             evidence -= {"addressed"}
-        found.add(_shown(page, party, is_scan=is_scan), *sorted(evidence))
+        shown, is_placed = _shown(page, party, is_scan=is_scan), evidence <= _BY_PLACE
+        doubt = "It may be a line under a logo." if is_placed and not is_plain else shown.doubt
+        found.add(replace(shown, doubt=doubt), *sorted(evidence))
     return found.ranked()
 
 

@@ -18,7 +18,7 @@ _END_IN_SENTENCE = r"[.,;](?: |$)| \(| [·•|-] |(?<=[\dA-Z]) [a-zà-ÿ]| IBAN"
 _ABOUT_PAYING = "paying request reference transfer iban bank_code"
 _NUMBER_NAMES = "invoice_number customer_number account plain_reference no code"
 _LABELS = "iban bank document total due_date reference transfer"
-_EXPLAINING = "registration bank bic contact mandate legal_form postcode"
+_EXPLAINING = "registration tax bank bic contact mandate legal_form postcode"
 _ASKED_FOR = "check_digits label by_account quoted"
 _PROSE_WORDS = 4
 

@@ -12,6 +12,7 @@ from hitl_desktop.bank.formats.bills.page import Page
 from hitl_desktop.bank.formats.bills.reading import WORTH_ASKING, Exemption, Proposal, Span, winner
 
 _IBAN = r"[A-Z]{2}\d\d"
+_NOT_A_FACT = "hedge duty offer earlier later"
 _PAYMENT_ROWS = 6
 _Clues = Iterator[tuple[Span, list[str]]]
 
@@ -123,9 +124,7 @@ def _is_method(page: Page, phrase: Span) -> bool:
     return any(0 <= phrase.start - place.start < 12 for e in labels for place in page.places(e))
 
 
-def _statements(
-    page: Page, meanings: str, unless: str = "hedge duty offer earlier later"
-) -> Iterator[Span]:
+def _statements(page: Page, meanings: str, unless: str = _NOT_A_FACT) -> Iterator[Span]:
     """Phrases that are said of this bill as a fact, and not offered, denied or supposed."""
     for phrase in page.find(meanings):
         sentence = page.sentence(phrase)
