@@ -15,6 +15,16 @@ from tests.support.statements import as_zip
 
 WEEK = Path(os.environ.get("HITL_WEEK") or ROOT.parent / "shared/week")
 OWN = ("--workspace", "own")
+ONCE_MISSED = {
+    "us": {"internet.eml": ("2027-01-14", None)},
+    "uk": {
+        "1-water.pdf": ("2027-01-08", "5123456789012"),
+        "4-piano.eml": ("2027-01-15", "Whitfield piano"),
+        "5-hmrc.pdf": ("2027-01-31", "1234567890K"),
+        "us-electric.pdf": ("2027-01-12", "9100 4471 2238"),
+    },
+    "nl": {"17-peeters.zip › EP-42.pdf": ("2027-01-16", "EP-42")},
+}
 
 
 @pytest.fixture
@@ -77,3 +87,5 @@ def test_every_bill_of_a_week_goes_in(data_dir, week):
     files = [e for e in (WEEK / week).iterdir() if e.suffix in (".pdf", ".jpg", ".eml", ".zip")]
     bills = command_json(data_dir, *OWN, "bills", "import", *sorted(files))
     assert len(bills) == {"us": 3, "uk": 6, "nl": 8}[week]
+    read = {each["file"]: (each["due"], each["reference"]) for each in bills}
+    assert read.items() >= ONCE_MISSED[week].items()

@@ -181,3 +181,9 @@ async def test_a_folder_that_cannot_be_watched_is_refused_and_a_lost_one_is_name
     assert "Cannot read" in (await folder.connections.sync(folder.id)).connection.error
     folder.path.mkdir()
     assert (await folder.connections.sync(folder.id)).connection.error is None
+
+
+async def test_a_table_among_the_bills_of_an_archive_does_not_hide_them(folder):
+    bills = {f"{n}.xml": cii(number=f"RE-{n}", reference=f"RE-{n}") for n in (1, 2)}
+    folder.put("a.zip", as_zip(bills | {"list.csv": b"number,sum\nRE-1,119.00\n"}))
+    assert [outcome for _, outcome in await folder.sync()] == ["added", "added", "statement"]

@@ -163,3 +163,11 @@ async def test_bills_of_an_earlier_release_open_teach_and_learn(own, data_dir):
     await own.bills.change(first.id, {"iban": OTHER_IBAN, "due": "2099-01-01"})
     assert (await own.bills.bill(second.id)).iban == OTHER_IBAN
     assert (await take(own, unsigned(3, f"IBAN: {OTHER_IBAN}"))).payee == PAYEE
+
+
+async def test_a_shared_sign_is_the_currency_of_the_persons_account(own):
+    text = "From: Wirecast <a@wirecast.example>\nCard ending in 5521\nAuto pay amount: $%s.99\n"
+    text += "Total: $%s.99\nYour card will be charged automatically."
+    assert (await take(own, (text % (5, 5)).encode())).stored.needs_answer
+    await own.import_csv([f"{own.day(-3)},Baker,-4.00,"], "USD")
+    assert (await take(own, (text % (6, 6)).encode())).amount.currency == "USD"

@@ -62,7 +62,7 @@ def _ibans(page: Page) -> Iterator[_Account]:
         length = registry.get_iban_spec(country).iban_length
         number, reached = compact(page[start]), start.end
         while len(number) < length and (group := _GROUP.match(page.folded, reached)):
-            if group[1].isalpha() and len(number) > 8:
+            if group[1].isalpha() and len(number) > 8 and not page[Span(*group.span(1))].isupper():
                 break
             number, reached = number + group[1].upper(), group.end()
         span, number = Span(start.start, reached), re.sub(rf"(?<=^.{{{length}}})BIC.*", "", number)

@@ -72,7 +72,7 @@ class Identifiers:
         """At the start of the place, if it is no date, no price and no bank account."""
         page, place = self._page, Span(place.start, min(place.end, place.start + _MAX_LENGTH))
         prices = [each.span for each in amounts_in(page, place)]
-        others = [each for each in prices if not re.fullmatch(r"[A-Z]*\d+|[\d ]+", page[each])]
+        others = [each for each in prices if not re.fullmatch(r"[A-Z]*[\d ]+\)?", page[each])]
         others += (each.span for each in self._calendar.within(place))
         ends = [e.start for e in others if e.start == place.start or page.text[e.start - 1] == " "]
         if match := _IDENTIFIER.match(page.text, place.start, min(ends, default=place.end)):

@@ -19,7 +19,6 @@ from hitl_desktop.core.errors import Refusal
 _MAX_ATTACHMENTS = 20
 # A long bill says what to pay on its first or last pages; between them are only its items.
 _PAGES_READ_AT_EACH_END = 5
-_RENDERED_PX = 2400
 _SOFT_HYPHENS = (0x02, 0xFFFE)  # What PDFium makes of a hyphen that ends a line.
 
 
@@ -99,8 +98,8 @@ def is_mostly_picture(page: pdfium.PdfPage) -> bool:
     return bool(area > math.prod(page.get_size()) / 2)
 
 
-def rendered(page: pdfium.PdfPage) -> Image.Image:
-    return cast(Image.Image, page.render(_RENDERED_PX / max(page.get_size())).to_pil())
+def rendered(page: pdfium.PdfPage, px: int, *, is_grey: bool) -> Image.Image:
+    return cast(Image.Image, page.render(px / max(page.get_size()), grayscale=is_grey).to_pil())
 
 
 def _runs(text: pdfium.PdfTextPage) -> list[_Run]:

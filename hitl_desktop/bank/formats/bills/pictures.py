@@ -9,7 +9,7 @@ from hitl_desktop.core.errors import Refusal
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
 _WORKING_PX = 3200
-_SHOWN_PX = 1800
+SHOWN_PX = 1800
 _MAX_FRAMES = 10
 
 Image.MAX_IMAGE_PIXELS = None  # `_frame` has the limit, and a message of its own.
@@ -30,7 +30,7 @@ def open_pictures(data: bytes) -> list[Image.Image]:
 
 
 def as_jpeg(picture: Image.Image) -> bytes:
-    file, size = BytesIO(), min(_SHOWN_PX, max(picture.size))
+    file, size = BytesIO(), min(SHOWN_PX, max(picture.size))
     shown = ImageOps.contain(picture, (size, size), Image.Resampling.BOX)
     shown.save(file, "JPEG", quality=70)
     return file.getvalue()

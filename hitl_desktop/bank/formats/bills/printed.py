@@ -1,7 +1,6 @@
 """Reads a bill that has pages: a PDF, a scan or a photo."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from PIL import Image
@@ -12,7 +11,7 @@ from hitl_desktop.bank.formats.bills.e_invoice import read_e_invoice
 from hitl_desktop.bank.formats.bills.layout import Piece
 from hitl_desktop.bank.formats.bills.merge import merged, without_places
 from hitl_desktop.bank.formats.bills.page import PrintedPage
-from hitl_desktop.bank.formats.bills.pictures import as_jpeg, open_pictures
+from hitl_desktop.bank.formats.bills.pictures import SHOWN_PX, as_jpeg, open_pictures
 from hitl_desktop.bank.formats.bills.reading import Document, Reading
 from hitl_desktop.bank.formats.bills.text import read_page
 from hitl_desktop.bank.formats.steps import OnStep, Step
@@ -21,6 +20,7 @@ from hitl_desktop.core.errors import Refusal
 _RECOGNISED_AT_START = 2  # And the last page.
 _RECOGNITION_SECONDS = 120
 _FEW_WORDS = 8
+_SHARP_PX = 2400
 _PAGE_UNREAD = "The PDF's page could not be read, so it was not compared with its e-invoice."
 _NOTHING_FOUND = "No amount and no account could be made out."
 
@@ -39,7 +39,7 @@ def read_pdf(data: bytes, on_step: OnStep) -> Document:
 
 def read_picture(data: bytes, on_step: OnStep) -> Document:
     pictures = open_pictures(data)
-    return _with_codes(pictures, _recognised(pictures, lambda _: True, on_step), on_step)
+    return _with_codes(pictures, _recognised(pictures, lambda _: True, on_step), on_step, [])
 
 
 def _read_pages(data: bytes, embedded: Reading | None, on_step: OnStep) -> Document:
@@ -47,20 +47,22 @@ def _read_pages(data: bytes, embedded: Reading | None, on_step: OnStep) -> Docum
         pages = list(pdf.pages_to_read(file))
         words = [each for number, page in enumerate(pages) for each in pdf.words_on(page, number)]
         text = PrintedPage(words)
-        readings = read_page(text) if words else []
-        pictures = []
-        for number, page in enumerate(pages, start=1):
-            on_step(Step(f"Drawing page {number} of {len(pages)}"))
-            pictures.append(pdf.rendered(page))
-        scanned = [pdf.is_mostly_picture(each) for each in pages]
-    known = merged([embedded, *readings, Reading("scan")])
-    # Some PDFs draw their letters as shapes, or have a font whose codes mean nothing.
-    if not (known.is_bill or (text.languages and len(words) > _FEW_WORDS)):
-        readings = [each for each in readings if each.is_bill]
-        readings[:0] = _recognised(pictures, lambda _: True, on_step)
-    elif any(scanned) and not (known.choices("amount") and known.choices("iban")):
-        readings += _recognised(pictures, scanned.__getitem__, on_step)
-    return _with_codes(pictures, [*filter(None, [embedded]), *readings], on_step)
+        readings = [*filter(None, [embedded]), *(read_page(text) if words else [])]
+        known, scanned = merged([*readings, Reading("scan")]), map(pdf.is_mostly_picture, pages)
+        # Some PDFs draw their letters as shapes, or have a font whose codes mean nothing.
+        is_unread = not (known.is_bill or (text.languages and len(words) > _FEW_WORDS))
+        has_gaps = not (known.choices("amount") and known.choices("iban"))
+        wanted = [is_unread or (has_gaps and each) for each in scanned]
+        shown, sharp = [], []
+        for number, page in enumerate(pages):
+            on_step(Step(f"Drawing page {number + 1} of {len(pages)}"))
+            # A code needs the finer picture but no colour, which takes most of the time.
+            sharp.append(pdf.rendered(page, _SHARP_PX, is_grey=not any(wanted)))
+            shown += [] if any(wanted) else [pdf.rendered(page, SHOWN_PX, is_grey=False)]
+    if any(wanted):
+        readings = [each for each in readings if each is embedded or not is_unread]
+        readings += _recognised(sharp, wanted.__getitem__, on_step)
+    return _with_codes(sharp, readings, on_step, shown)
 
 
 def _recognised(
@@ -82,8 +84,8 @@ def _recognised(
     return [each for each in readings if each.is_bill] or [Reading("scan", unread=_NOTHING_FOUND)]
 
 
-def _with_codes(pictures: list[Image.Image], readings: list[Reading], on_step: OnStep) -> Document:
-    on_step(Step("Looking for a payment code", len(pictures) * Step.USUAL_SECONDS))
-    with ThreadPoolExecutor(1) as pool:
-        shown = pool.map(as_jpeg, pictures)
-        return Document(merged([read_codes(pictures), *readings]), tuple(shown))
+def _with_codes(
+    sharp: list[Image.Image], parts: list[Reading], on_step: OnStep, shown: list[Image.Image]
+) -> Document:
+    on_step(Step("Looking for a payment code", len(sharp) * Step.USUAL_SECONDS))
+    return Document(merged([read_codes(sharp), *parts]), tuple(map(as_jpeg, shown or sharp)))

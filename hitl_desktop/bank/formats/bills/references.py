@@ -14,7 +14,7 @@ from hitl_desktop.core.iban import compact
 from hitl_desktop.core.reference import checked_reference, is_creditor_reference, run_together
 
 _RF_GROUPS = r"RF\d\d(?:(?: [A-Z0-9]{4})*(?: [A-Z0-9]{1,3})?|[A-Z0-9]+)(?![A-Za-z0-9])"
-_END_IN_SENTENCE = r"[.,;](?: |$)| \(| [·•|-] |(?<=[\dA-Z]) [a-zà-ÿ]| IBAN"
+_END_IN_SENTENCE = r"[.,;](?: |$)| \(|\)| [·•|-] |(?<=[\dA-Z]) [a-zà-ÿ]| IBAN"
 _ABOUT_PAYING = "paying request reference transfer iban bank_code"
 _NUMBER_NAMES = "invoice_number customer_number account plain_reference no code"
 _LABELS = "iban bank document total due_date reference transfer"
@@ -93,9 +93,8 @@ class References:
                 yield from (at for at in long if at in again or self._is_unexplained(at))
         cells = (cell for at in ids.accounts[:10] for cell in page.cells(page.rows(at, 1, 2)))
         codes = (at for cell in cells for at in ids.within(cell))
-        yield from (
-            e for e in codes if re.search(r"[A-Z].*\d{3}", page[e]) and self._is_unexplained(e)
-        )
+        codes = (each for each in codes if re.search(r"[A-Z].*\d{3}", page[each]))
+        yield from filter(self._is_unexplained, codes)
 
     def _is_unexplained(self, at: Span) -> bool:
         lead = Span(max(self._page.rows(at).start, at.start - 30), at.start + 5)

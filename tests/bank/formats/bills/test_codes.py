@@ -100,3 +100,10 @@ def test_a_slips_heading_is_no_payee_and_a_sum_before_tax_is_no_amount(name, exp
 
 def test_a_row_that_sets_the_total_against_a_means_of_payment_says_that_it_is_paid():
     assert read_bill((SAMPLES / "paid-by-ideal.txt").read_bytes()).exemption == "paid"
+
+
+@pytest.mark.parametrize("code", [epc_code(), epc_code(text="")], ids=["code", "page"])
+def test_a_stated_reference_wins_over_the_number_of_an_e_invoice_that_has_none(code):
+    text = letter(reference="Kunde 7 RE-1" if code.endswith("\n") else "").decode()
+    data = pdf_with_code(text, code, attachments={"factur-x.xml": cii(reference="")})
+    assert read_bill(data).value("reference") == "Kunde 7 RE-1"

@@ -67,3 +67,9 @@ def test_an_accent_that_was_recognised_only_once_is_kept():
 def test_a_dot_that_was_recognised_as_a_dash_still_ends_the_name():
     page = Page(TEXT.replace("Brightline Energy GmbH", "Payee: Corrib Clinic- 8 Abbey Street"))
     assert read_page(page, "scan")[0].value("payee") == "Corrib Clinic"
+
+
+@pytest.mark.parametrize("degrees", [86, 274])
+def test_a_long_line_is_kept_in_a_tilted_picture_that_lies_on_its_side(degrees):
+    text = letter(more="The amount will be collected by direct debit from your account.").decode()
+    assert read_bill(picture(text, degrees=degrees)).exemption == "direct_debit"

@@ -431,3 +431,19 @@ def test_a_legal_form_that_wraps_belongs_to_the_name():
 def test_a_sign_names_its_own_currency_or_leads_to_a_question(total, currency):
     values = fill_fields(read_text(f"Invoice\n\nTotal due: {total}\n"), {}).values
     assert (values["amount"], values["currency"] or None) == ("120.00", currency)
+
+
+def test_an_iban_may_have_a_group_of_letters():
+    assert proposed("IBAN FR47 1815 8992 52XW 2NTY LJWD H06", "iban") == [
+        "FR471815899252XW2NTYLJWDH06"
+    ]
+
+
+def test_a_date_beside_the_label_of_an_account_is_not_the_account():
+    slip = "Sort code\n20-62-10      Payment due\nAccount no.   08/12/2026\n24988112"
+    assert proposed(slip, "iban") == ["20-62-10-24988112"]
+
+
+def test_a_number_before_a_closing_bracket_is_no_price():
+    text = "Invoice no. 17\nTotal £5.00\nIt is payable in two weeks (reference 66918375)."
+    assert "66918375" in proposed(text, "reference")
