@@ -73,8 +73,7 @@ def _recognised(
 
     if not ocr.is_installed():
         return [Reading("scan", unread=ocr.NOT_INSTALLED)]
-    # A page of one colour is blank.
-    wanted = [n for n, each in enumerate(pictures) if is_wanted(n) and not each.getcolors(1)]
+    wanted = [n for n, e in enumerate(pictures) if is_wanted(n) and not e.getcolors(1)]  # No blank.
     pieces: list[Piece] = []
     for number in sorted({*wanted[:_RECOGNISED_AT_START], *wanted[-1:]}):
         on_step(Step(f"Recognising the text of page {number + 1}", _RECOGNITION_SECONDS))

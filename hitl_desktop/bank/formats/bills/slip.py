@@ -11,8 +11,8 @@ from hitl_desktop.bank.formats.bills.state import State, state_by_amount
 from hitl_desktop.core.iban import compact, looks_like_iban, valid_iban
 from hitl_desktop.core.reference import checked_qr_reference, checked_reference
 
-_ROWS_FROM_TITLE = 3
-_MAX_ROWS = 45
+_ROWS_FROM_TITLE, _MAX_ROWS = 3, 45
+_CENTS = r"\d[.,]\d\d"
 
 
 def read_slip(page: Page) -> tuple[Reading, Span] | None:
@@ -23,7 +23,8 @@ def read_slip(page: Page) -> tuple[Reading, Span] | None:
     area = page.rows(accounts[0], _ROWS_FROM_TITLE).until(page.rows(accounts[-1], 0, _MAX_ROWS).tip)
     cells = _under(page, "slip_currency", area)
     monies = [at for cell in cells for at in page.matches(r"(?i)\b(?:chf|eur)(?![a-z])", cell)[:1]]
-    sums = (cell for at in monies for cell in page.cells(page.after(at))[:1])
+    # The standard asks for cents. The corner of an empty box may be recognised as a 7.
+    sums = [e for at in monies for e in page.cells(page.after(at))[:1] if page.matches(_CENTS, e)]
     messages = map(page.proposal, _under(page, "slip_message", area))
     proposals: dict[Field, list[Proposal]] = {
         "iban": distinct(checked(valid_iban, page.proposal(at)) for at in accounts),

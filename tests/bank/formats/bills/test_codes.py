@@ -107,3 +107,9 @@ def test_a_stated_reference_wins_over_the_number_of_an_e_invoice_that_has_none(c
     text = letter(reference="Kunde 7 RE-1" if code.endswith("\n") else "").decode()
     data = pdf_with_code(text, code, attachments={"factur-x.xml": cii(reference="")})
     assert read_bill(data).value("reference") == "Kunde 7 RE-1"
+
+
+@pytest.mark.parametrize(("box", "amount"), [("7", None), ("7.00", "7.00")])
+def test_a_mark_in_the_empty_box_of_a_slip_is_no_amount(box, amount):
+    slip = f"Zahlteil\nKonto / Zahlbar an\n{QR_IBAN}\nVelo AG\nWährung   Betrag\nCHF       {box}\n"
+    assert read_bill(slip.encode()).value("amount") == amount
