@@ -25,7 +25,7 @@ MAX_DEPTH = 3
 MAX_UNPACKED_BYTES = MAX_DEPTH * records.MAX_FILE_BYTES
 STATEMENT = "is_statement"
 
-_INSIDE = " › "
+INSIDE = " › "
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,13 +139,13 @@ class BillFinder:
         files = await asyncio.to_thread(
             archive.unpack,
             data,
-            lambda at, why: bad.append(Found(f"{name}{_INSIDE}{at}", None, why)),
+            lambda at, why: bad.append(Found(f"{name}{INSIDE}{at}", None, why)),
         )
         if not (files or bad):
             raise Refusal("empty_file", "The archive is empty.")
         self._count([content for _, content in files] + [b""] * len(bad))
         for path, content in files:
-            async for each in self.in_data(content, f"{name}{_INSIDE}{path}", depth + 1):
+            async for each in self.in_data(content, f"{name}{INSIDE}{path}", depth + 1):
                 yield each
         for each in bad:
             yield each
@@ -158,7 +158,7 @@ class BillFinder:
         found = [
             each
             for inner, content in zip(mail["names"], contents, strict=True)
-            async for each in self.in_data(content, f"{name}{_INSIDE}{inner}", depth + 1)
+            async for each in self.in_data(content, f"{name}{INSIDE}{inner}", depth + 1)
         ]
         found = _with_twins_joined(found)
         if all(each.refusal for each in found):
@@ -186,7 +186,7 @@ class BillFinder:
 
 async def _kept_as(draft: Draft, name: str, content: bytes) -> Draft:
     digest = (await asyncio.to_thread(hashlib.sha256, content)).hexdigest()
-    file_name = name.rpartition(_INSIDE)[2].rpartition("/")[2]
+    file_name = name.rpartition(INSIDE)[2].rpartition("/")[2]
     return replace(draft, file_name=file_name, file_sha256=digest, content=content)
 
 

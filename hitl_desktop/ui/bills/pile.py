@@ -11,7 +11,7 @@ from shiboken6 import isValid
 
 from hitl_desktop.bank.bills.standing import PAYABLE
 from hitl_desktop.bank.bills.values import LABELS
-from hitl_desktop.bank.services.bill_files import BillFinder, Found
+from hitl_desktop.bank.services.bill_files import INSIDE, BillFinder, Found
 from hitl_desktop.bank.services.bills import Bill, Bills, Taken
 from hitl_desktop.ui.bills.wording import bill_state
 from hitl_desktop.ui.context import Context
@@ -62,7 +62,7 @@ class _Line:
     @property
     def file(self) -> str:
         """The innermost name first, since a narrow column cuts off the end."""
-        return " in ".join(reversed(self.taken.name.split(" › ")))
+        return " in ".join(reversed(self.taken.name.split(INSIDE)))
 
     @property
     def state(self) -> tuple[str, Tone]:
